@@ -1,0 +1,1 @@
+//! Lowered SSA to a static x86-64 executable, through Cranelift.

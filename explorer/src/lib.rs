@@ -1,0 +1,1 @@
+//! Renders a finished trace as web pages.

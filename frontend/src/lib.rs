@@ -1,0 +1,1 @@
+//! Go source to SSA: loading, parsing, type checking and SSA construction.

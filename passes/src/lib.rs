@@ -1,0 +1,1 @@
+//! Analyses, optimizations and lowering.

@@ -1,0 +1,1 @@
+//! The runtime image and the built-in Go packages.
