@@ -1,0 +1,59 @@
+//! Records that compiled code passes to entry points, and the fields that it reads directly.
+
+use crate::Closure;
+
+/// The number of words in `rt_mailbox`, which carries the operands and results of cold calls.
+pub const MAILBOX_WORDS: usize = 8;
+
+/// Where a non-nil map keeps its length.
+pub const MAP_LEN_OFFSET: usize = 0;
+/// Where a non-nil channel keeps its length.
+pub const CHAN_LEN_OFFSET: usize = 0;
+/// Where a non-nil channel keeps its capacity.
+pub const CHAN_CAP_OFFSET: usize = 8;
+
+/// The size of `rt_zeros`, and the largest element for which a map's fast variants may be used.
+pub const ZEROS_SIZE: usize = 1024;
+
+/// The state of a `range` over a map. It lives on the stack and needs no initialization.
+#[repr(C)]
+pub struct MapIterator {
+    /// The current entry, valid until the map is next changed.
+    pub key: *const u8,
+    pub value: *const u8,
+    pub reserved: [usize; 6],
+}
+
+/// Lives on the stack of each function that has a `defer`, and needs no initialization.
+/// Only the runtime looks inside.
+#[repr(C)]
+pub struct DeferFrame {
+    /// `rbx`, `rbp`, `r12` to `r15`, `rsp` and the address at which to resume.
+    pub registers: [usize; 8],
+    pub previous: *mut DeferFrame,
+    pub count: usize,
+    /// The first deferred calls.
+    pub first: [*const Closure; 3],
+    /// A list in the heap of the later ones, latest first.
+    pub rest: *mut u8,
+}
+
+#[repr(C)]
+pub struct SelectCase {
+    pub channel: *mut u8,
+    /// The value to send, or where to put the one received (null to drop it).
+    pub value: *mut u8,
+    /// 1 to send, 0 to receive.
+    pub sends: usize,
+}
+
+/// The arguments, and afterwards the results, of a call made by `rt_call`.
+#[repr(C)]
+pub struct Registers {
+    /// Six arguments or eight results.
+    pub integers: [usize; 8],
+    pub floats: [u64; 8],
+    /// The arguments that go on the stack, lowest address first.
+    pub stack: *const usize,
+    pub stack_words: usize,
+}

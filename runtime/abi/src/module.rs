@@ -1,0 +1,153 @@
+//! What the linker tells the runtime about the program.
+
+use crate::{List, Str, Type};
+
+/// The image ends below this address, and the program's segments start here.
+/// All code lies below 4 GB.
+pub const PROGRAM_BASE: u64 = 0x80_0000;
+
+/// A fault below this address is a nil dereference. Larger offsets need an explicit check.
+pub const NIL_GUARD: u64 = 0x10_0000;
+
+/// The linker overwrites the symbol `rt_module`, in the image's data segment, with this.
+#[repr(C)]
+pub struct Module {
+    /// The code of a Go `func()` that initializes every package, or zero. It takes no closure.
+    pub init: usize,
+    /// The code of `main.main`.
+    pub main: usize,
+    /// The x86-64 level that the code needs, 1 to 4, as in `GOAMD64`.
+    pub cpu_level: usize,
+    /// All compiled code. Every function there keeps a frame pointer.
+    pub text: Range,
+    /// The variables that may hold pointers. They are scanned conservatively.
+    pub roots: List<Range>,
+    /// Every descriptor, in any order.
+    pub types: List<*const Type>,
+    /// Sorted by `pc`.
+    pub lines: List<Line>,
+    pub sites: List<Site>,
+    pub functions: List<Function>,
+    pub files: List<Str>,
+    /// Sorted by `pc`.
+    pub traps: List<Trap>,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct Range {
+    pub start: usize,
+    pub end: usize,
+}
+
+/// The code from address `pc` up to the next entry comes from `sites[site]`.
+/// Each function has an entry for its first byte.
+#[repr(C)]
+pub struct Line {
+    pub pc: u32,
+    pub site: u32,
+}
+
+/// A source position, with the chain of inlined calls that leads to it.
+#[repr(C)]
+pub struct Site {
+    /// An index into `functions`: the function whose source this is.
+    pub function: u32,
+    /// An index into `files`.
+    pub file: u32,
+    pub line: u32,
+    /// The site of the call that was inlined, or [`Site::NO_CALLER`].
+    pub caller: u32,
+}
+
+impl Site {
+    pub const NO_CALLER: u32 = u32::MAX;
+}
+
+#[repr(C)]
+pub struct Function {
+    /// As a traceback prints it: `main.(*T).Method`.
+    pub name: Str,
+    /// Zero if every call was inlined.
+    pub entry: u32,
+    pub flags: u32,
+}
+
+impl Function {
+    /// Made by the compiler. Tracebacks, `runtime.Caller` and `recover` look through it.
+    pub const WRAPPER: u32 = 1;
+}
+
+/// A `ud2` that stands for a failed check. Nil faults and faulting divisions need no entry.
+#[repr(C)]
+pub struct Trap {
+    pub pc: u32,
+    pub check: Check,
+    /// Where the `x` and `y` of the check are when it traps.
+    pub operands: [Operand; 2],
+}
+
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct Operand {
+    pub place: Place,
+    pub value: i32,
+}
+
+#[repr(u32)]
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Place {
+    /// The operand is `value`.
+    Constant,
+    /// It is in the register that x86 encodes as `value`.
+    Register,
+    /// It is at `rsp + value`.
+    Stack,
+}
+
+/// A failed check, with the operands `x` and `y` that its message shows.
+#[repr(u32)]
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Check {
+    /// `s[x]` with length `y`.
+    Index,
+    /// `s[:x]` with length `y`.
+    SliceLength,
+    /// `s[:x]` with capacity `y`.
+    SliceCapacity,
+    /// `s[x:y]`.
+    SliceOrder,
+    /// `s[::x]` with length `y`.
+    Slice3Length,
+    /// `s[::x]` with capacity `y`.
+    Slice3Capacity,
+    /// `s[:x:y]`.
+    Slice3HighOrder,
+    /// `s[x:y:]`.
+    Slice3LowOrder,
+    /// A slice of length `y` converted to an array of length `x`.
+    SliceToArray,
+    Nil,
+    Divide,
+    Shift,
+    MakeSliceLength,
+    MakeSliceCapacity,
+    UnsafeSliceLength,
+    UnsafeSliceNil,
+    UnsafeStringLength,
+    UnsafeStringNil,
+    /// An iterator misbehaved. `x` is the state of the loop: 0 after its body returned false,
+    /// 2 after its body panicked, 3 after the whole loop ended, 4 if the iterator swallowed a panic.
+    RangeFunction,
+    /// Control reached code that the compiler took for unreachable. This is fatal.
+    Unreachable,
+    /// [`Check::Index`] and the slice checks, where `x` has an unsigned type.
+    UnsignedIndex,
+    UnsignedSliceLength,
+    UnsignedSliceCapacity,
+    UnsignedSliceOrder,
+    UnsignedSlice3Length,
+    UnsignedSlice3Capacity,
+    UnsignedSlice3HighOrder,
+    UnsignedSlice3LowOrder,
+}

@@ -1,0 +1,149 @@
+//! Descriptions of types: [`Shape`] for the allocator, and [`Type`] for everything else.
+//!
+//! Both live in writable memory that the collector neither scans nor frees.
+
+use crate::{List, Str};
+
+/// All that the allocator and the collector know of a type. Types of equal size and pointer map
+/// should share one, because each shape fills pages of its own.
+///
+/// Compiled code allocates a value of 1 to [`MAX_INLINE_ALLOCATION`] bytes like this, and the
+/// memory is already zero:
+///
+/// ```text
+/// object = shape.cursor
+/// next = object + slot_size(size)
+/// if next <= shape.limit { shape.cursor = next } else { object = rt_cold_new(shape) }
+/// ```
+#[repr(C)]
+pub struct Shape {
+    /// Zero at first.
+    pub cursor: usize,
+    /// Zero at first.
+    pub limit: usize,
+    /// Zero at first, and private to the runtime.
+    pub reserved: [usize; 3],
+    pub size: usize,
+    /// The pointer map repeats every `stride` bytes: the size of the innermost element for an
+    /// array, and otherwise `size`.
+    pub stride: usize,
+    /// Bit `i % 64` of entry `i / 64` says that word `i` holds a pointer. The first word of an
+    /// interface does not count. Empty if there are no pointers; trailing zeros may be left out.
+    pub pointer_map: List<u64>,
+}
+
+pub const MAX_INLINE_ALLOCATION: usize = 2048;
+
+/// The distance between two values of `size` bytes in the heap.
+pub const fn slot_size(size: usize) -> usize {
+    size.next_multiple_of(8)
+}
+
+/// Numbered as `reflect.Kind` is.
+#[repr(u8)]
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Kind {
+    Invalid,
+    Bool,
+    Int,
+    Int8,
+    Int16,
+    Int32,
+    Int64,
+    Uint,
+    Uint8,
+    Uint16,
+    Uint32,
+    Uint64,
+    Uintptr,
+    Float32,
+    Float64,
+    Complex64,
+    Complex128,
+    Array,
+    Chan,
+    Func,
+    Interface,
+    Map,
+    Pointer,
+    Slice,
+    String,
+    Struct,
+    UnsafePointer,
+}
+
+/// A type descriptor. There is one for each type, so identity is equality of addresses.
+/// A named type repeats the structure of its underlying type. Unused fields are zero.
+#[repr(C)]
+pub struct Type {
+    pub size: usize,
+    pub shape: *mut Shape,
+    pub kind: Kind,
+    pub align: u8,
+    pub flags: u8,
+    /// As `%T` prints it: `[]main.Pair[int]`.
+    pub string: Str,
+    /// Of a named or predeclared type: `Pair[int]`.
+    pub name: Str,
+    /// The import path of the package that declares a named type.
+    pub package: Str,
+    /// Of an array, channel, map, pointer or slice.
+    pub element: *const Type,
+    pub key: *const Type,
+    /// An array's length, a function's number of parameters, or a channel's direction
+    /// (1 receives, 2 sends, 3 does both).
+    pub length: usize,
+    pub fields: List<Field>,
+    /// A function's parameters, then its results.
+    pub signature: List<*const Type>,
+    /// The method set, sorted by name and then by package, as bytes.
+    pub methods: List<Method>,
+    /// The type of pointers to this one, if the program has it.
+    pub pointer_to: *const Type,
+}
+
+impl Type {
+    /// An interface holds the value itself: pointers, maps, channels, funcs, `unsafe.Pointer`.
+    pub const DIRECT: u8 = 1;
+    pub const COMPARABLE: u8 = 2;
+    /// Comparable byte by byte: no floats, strings, interfaces, padding or blank fields.
+    pub const PLAIN_MEMORY: u8 = 4;
+    pub const VARIADIC: u8 = 8;
+
+    pub const fn has(&self, flag: u8) -> bool {
+        self.flags & flag != 0
+    }
+}
+
+#[repr(C)]
+pub struct Field {
+    pub name: Str,
+    /// The import path that qualifies an unexported name; empty for an exported one.
+    pub package: Str,
+    pub tag: Str,
+    pub ty: *const Type,
+    pub offset: usize,
+    pub embedded: bool,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct Method {
+    pub name: Str,
+    /// The import path that qualifies an unexported name; empty for an exported one.
+    pub package: Str,
+    /// The func type, without the receiver.
+    pub ty: *const Type,
+    /// Takes an interface's data word as its receiver. Zero in an interface type, and where the
+    /// compiler proved that nothing calls it.
+    pub code: usize,
+}
+
+/// The first word of a value of an interface with methods. One pair of types may have several
+/// itabs, so it is `ty` that tells the dynamic type.
+#[repr(C)]
+pub struct Itab {
+    pub ty: *const Type,
+    /// The code of each of the interface's methods, in the order of [`Type::methods`].
+    pub methods: [usize; 0],
+}
