@@ -1,5 +1,47 @@
 //! The SSA form that phiscope's stages share.
+//!
+//! A [`Program`] holds [`Function`]s, which are graphs of [`Block`]s of [`Value`]s. What a value
+//! computes is its [`Op`]. Passes change a function only through an [`Editor`], which writes each
+//! change and its reason to a [`Trace`].
+//!
+//! Invariants:
+//! - An id is never reused, and always means the same computation.
+//! - Every reachable block ends in one terminator, and the entry block has no predecessor.
+//! - A value's definition dominates its uses.
+//! - Unreachable blocks are garbage that `dce` collects: no analysis looks into them, and they
+//!   may mention values that are gone.
 
+#[macro_use]
+mod named;
+
+mod analysis;
+mod builder;
+mod change;
+mod editor;
+pub mod eval;
+mod function;
+mod int;
+mod op;
+mod position;
+mod program;
 mod source;
+mod trace;
+mod ty;
+mod types;
 
+pub use analysis::{Cfg, Dominators, Loop, LoopId, Loops, Use, Uses};
+pub use builder::Builder;
+pub use change::{Change, Place};
+pub use cranelift_entity::{EntityRef, EntitySet, PrimaryMap, SecondaryMap};
+pub use editor::{Editor, Reason, Scope};
+pub use function::{Attributes, Block, Edge, EdgeId, Function, Linkage, Signature, Value, Values};
+pub use int::{Int, IntTy};
+pub use op::{BinOp, Builtin, Check, Cmp, Effects, MachineOp, Op, UnOp};
+pub use position::{Frame, InlineSite, Pos, Position, Positions};
+pub use program::{Address, Data, FuncId, Global, GlobalId, Program, StrId};
 pub use source::{Location, SourceFile, SourceMap, Span};
+pub use trace::{Event, FunctionTrace, Note, Outcome, Remark, Stage, Trace};
+pub use ty::{FloatTy, Lane, Ty, part};
+pub use types::{
+    Basic, ChanDir, Field, InterfaceMethod, Layout, Method, Name, TypeId, TypeKind, TypeName, Types,
+};

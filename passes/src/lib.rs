@@ -1,1 +1,10 @@
 //! Analyses, optimizations and lowering.
+//!
+//! A pass is a function from an [`ir::Editor`] and a [`Context`], with a row in [`PASSES`].
+
+pub mod analysis;
+mod context;
+mod table;
+
+pub use context::Context;
+pub use table::{DEFAULT, PASSES, Pass};

@@ -1,0 +1,84 @@
+//! A whole program: its functions, variables, strings and types.
+
+use std::sync::Arc;
+
+use cranelift_entity::{PrimaryMap, entity_impl};
+use rustc_hash::FxHashMap;
+
+use crate::{Function, SourceMap, TypeId, Types};
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct FuncId(u32);
+entity_impl!(FuncId, "f");
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct GlobalId(u32);
+entity_impl!(GlobalId, "g");
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct StrId(u32);
+entity_impl!(StrId, "s");
+
+#[derive(Clone, Debug, Default)]
+pub struct Program {
+    pub sources: SourceMap,
+    pub types: Types,
+    pub funcs: PrimaryMap<FuncId, Function>,
+    pub globals: PrimaryMap<GlobalId, Global>,
+    /// Initializes every package and then runs `main`. A library has none.
+    pub entry: Option<FuncId>,
+    /// Types that the runtime must be able to name, by the names that it knows them by.
+    pub runtime_types: Vec<(String, TypeId)>,
+    strings: PrimaryMap<StrId, Arc<[u8]>>,
+    string_ids: FxHashMap<Arc<[u8]>, StrId>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Global {
+    /// The symbol: `main.total`.
+    pub name: String,
+    pub ty: TypeId,
+    pub data: Data,
+    /// Data that the compiler made and nothing writes. Never true of a package-level variable.
+    pub constant: bool,
+}
+
+/// What a global holds when the program starts.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Data {
+    /// The first bytes. The rest are zero.
+    pub bytes: Vec<u8>,
+    /// The words that hold addresses, by their offsets.
+    pub addresses: Vec<(u64, Address)>,
+}
+
+/// An address that is known once the program is linked.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Address {
+    Global {
+        global: GlobalId,
+        offset: u64,
+    },
+    Bytes(StrId),
+    /// A function value that captures nothing.
+    Closure(FuncId),
+    TypeWord {
+        concrete: TypeId,
+        interface: TypeId,
+    },
+}
+
+impl Program {
+    pub fn intern_string(&mut self, bytes: &[u8]) -> StrId {
+        self.string_ids.get(bytes).copied().unwrap_or_else(|| {
+            let bytes: Arc<[u8]> = bytes.into();
+            let id = self.strings.push(Arc::clone(&bytes));
+            self.string_ids.insert(bytes, id);
+            id
+        })
+    }
+
+    pub fn string(&self, id: StrId) -> &[u8] {
+        &self.strings[id]
+    }
+}

@@ -1,0 +1,3 @@
+//! Facts that more than one pass needs.
+
+pub mod summary;
