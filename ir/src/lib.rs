@@ -17,6 +17,7 @@ mod named;
 mod analysis;
 mod builder;
 mod change;
+mod compact;
 mod editor;
 pub mod eval;
 mod function;
@@ -28,6 +29,7 @@ mod source;
 mod trace;
 mod ty;
 mod types;
+mod variables;
 
 pub use analysis::{Cfg, Dominators, Loop, LoopId, Loops, Use, Uses};
 pub use builder::Builder;
@@ -45,3 +47,4 @@ pub use ty::{FloatTy, Lane, Ty, part};
 pub use types::{
     Basic, ChanDir, Field, InterfaceMethod, Layout, Method, Name, TypeId, TypeKind, TypeName, Types,
 };
+pub use variables::{Variable, Variables};

@@ -54,6 +54,12 @@ impl Dominators {
         (start..end).contains(&self.subtrees[b.index()].0)
     }
 
+    /// The numbers that a walk down the tree gives to a block and to all that it dominates.
+    pub fn subtree(&self, block: Block) -> std::ops::Range<u32> {
+        let (start, end) = self.subtrees[block.index()];
+        start..end
+    }
+
     /// The deepest block that dominates both.
     pub fn common(&self, mut a: Block, b: Block) -> Block {
         while !self.dominates(a, b) {
