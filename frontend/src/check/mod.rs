@@ -1,0 +1,5 @@
+//! The type checker.
+
+mod facts;
+
+pub use facts::{Facts, Mode};
