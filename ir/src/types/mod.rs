@@ -163,11 +163,16 @@ struct TypeData {
 pub struct Types {
     data: PrimaryMap<TypeId, TypeData>,
     literals: FxHashMap<TypeKind, TypeId>,
+    has_sizeless_slices: OnceLock<bool>,
 }
 
 impl Default for Types {
     fn default() -> Types {
-        let mut types = Types { data: PrimaryMap::new(), literals: FxHashMap::default() };
+        let mut types = Types {
+            data: PrimaryMap::new(),
+            literals: FxHashMap::default(),
+            has_sizeless_slices: OnceLock::new(),
+        };
         for &basic in Basic::ALL {
             types.intern(TypeKind::Basic(basic));
         }
@@ -265,7 +270,18 @@ impl Types {
         )
     }
 
+    /// The greatest length or capacity of a string, slice or map. Memory bounds it, unless the
+    /// program has a slice type whose elements take none.
+    pub fn longest(&self, ty: Ty) -> i128 {
+        let sizeless =
+            |kind: &TypeKind| matches!(*kind, TypeKind::Slice(elem) if self.size(elem) == 0);
+        let unbounded = ty == Ty::Slice
+            && *self.has_sizeless_slices.get_or_init(|| self.literals.keys().any(sizeless));
+        if unbounded { IntTy::I64.highest() } else { 1 << 48 }
+    }
+
     fn push(&mut self, definition: Definition) -> TypeId {
+        self.has_sizeless_slices.take();
         self.data.push(TypeData { definition, methods: Vec::new(), layout: OnceLock::new() })
     }
 }

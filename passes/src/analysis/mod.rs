@@ -1,3 +1,6 @@
 //! Facts that more than one pass needs.
 
+pub mod induction;
+pub mod range;
 pub mod summary;
+pub mod termination;
