@@ -1,6 +1,6 @@
 //! Errors in the user's program, and how they are shown.
 
-use std::fmt::Write;
+use std::fmt::{self, Write};
 
 use ir::{SourceMap, Span};
 
@@ -13,6 +13,29 @@ pub struct Diagnostic {
     pub notes: Vec<(Span, String)>,
     pub help: Option<String>,
 }
+
+/// Why a compilation stopped. It displays as the errors, each with its excerpt.
+#[derive(Debug)]
+pub struct Failure {
+    pub diagnostics: Vec<Diagnostic>,
+    pub sources: SourceMap,
+}
+
+impl From<String> for Failure {
+    fn from(message: String) -> Failure {
+        let diagnostics = vec![Diagnostic::error(Span::NONE, message)];
+        Failure { diagnostics, sources: SourceMap::default() }
+    }
+}
+
+impl fmt::Display for Failure {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let text: String = self.diagnostics.iter().map(|it| it.render(&self.sources)).collect();
+        out.write_str(text.trim_end())
+    }
+}
+
+impl std::error::Error for Failure {}
 
 /// How many characters of a long line are shown on each side of the fault.
 const EXCERPT_REACH: usize = 60;

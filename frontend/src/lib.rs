@@ -4,7 +4,11 @@ pub mod check;
 pub mod constant;
 pub mod diagnostic;
 pub mod load;
+mod pipeline;
 pub mod syntax;
 pub mod types;
 
-pub use diagnostic::Diagnostic;
+pub use diagnostic::{Diagnostic, Failure};
+pub use load::{Request, Target, list_targets};
+pub use pipeline::{Built, Timings, build, check};
+pub use syntax::{DumpLine, dump_ast, dump_tokens};

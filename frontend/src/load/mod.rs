@@ -1,5 +1,92 @@
 //! Finds, reads and parses the targets and all that they import.
 
+mod builtin;
+mod constraint;
+mod embed;
+mod graph;
+mod manifest;
+mod module;
+mod order;
 mod package;
+mod read;
+mod target;
+mod test_main;
+mod toolchain;
 
+use std::path::PathBuf;
+
+use crate::diagnostic::Failure;
+use graph::Graph;
+
+pub use builtin::{PREFIX as BUILT_IN_PREFIX, is_stand_in};
 pub use package::{Embed, GoVersion, Origin, Package, PackageFile, PackageId, Workspace};
+pub use toolchain::source_root;
+
+/// What a command asks to have compiled.
+#[derive(Clone, Debug, Default)]
+pub struct Request {
+    /// Go files, directories, import paths, patterns that end in `/...`, or `std`. None means `.`.
+    pub targets: Vec<String>,
+    /// Whether the `_test.go` files of a directory count.
+    pub tests: bool,
+    /// Whether to add a `main` package that runs the tests of the one target.
+    pub test_main: bool,
+}
+
+/// Which standard library a program gets.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Library {
+    /// The built-in stand-ins, wherever they seem to be enough.
+    Light,
+    /// The toolchain's packages, fitted to our runtime.
+    Full,
+    /// The toolchain's packages as they are. They can be checked, but not run.
+    Untouched,
+}
+
+/// One package that the targets stand for.
+#[derive(Clone, Debug)]
+pub struct Target {
+    pub path: String,
+    pub dir: PathBuf,
+    pub origin: Origin,
+    /// The targets that name this package alone.
+    pub arguments: Vec<String>,
+}
+
+pub fn list_targets(targets: &[String]) -> Result<Vec<Target>, Failure> {
+    let describe = |place: target::Place| {
+        let arguments = match place.path.strip_prefix('_') {
+            _ if !place.listed.is_empty() => targets.to_vec(),
+            Some(dir) => vec![dir.to_owned()],
+            None if targets.iter().any(|target| target == &place.path) => vec![place.path.clone()],
+            None => vec![place.dir.to_string_lossy().into_owned()],
+        };
+        Target { path: place.path, dir: place.dir, origin: place.origin, arguments }
+    };
+    Ok(target::expand(targets)?.places.into_iter().map(describe).collect())
+}
+
+pub fn load(request: &Request, library: Library) -> Result<Workspace, Failure> {
+    let target::Targets { places, modules } = target::expand(&request.targets)?;
+    let first = places[0].path.clone();
+    let mut graph = Graph::new(modules, library, request.tests || request.test_main);
+    places.into_iter().for_each(|place| graph.add_target(place));
+    graph.complete();
+    if request.test_main {
+        let tested = [first.clone(), format!("{first}_test")];
+        let text =
+            test_main::generate(tested.iter().filter_map(|path| graph.nodes.get(path)), &first);
+        let path = format!("{first}.test");
+        graph.add_generated(&path, "_testmain.go", text);
+        graph.complete();
+        return order::assemble(graph, Some(&path));
+    }
+    let is_program = |node: &&graph::Node| {
+        node.files.first().is_some_and(|file| file.ast.package.name == "main")
+    };
+    let mut programs = graph.nodes.values().filter(|node| node.is_target).filter(is_program);
+    let main =
+        programs.next().filter(|_| programs.next().is_none()).map(|node| node.place.path.clone());
+    order::assemble(graph, main.as_deref())
+}

@@ -21,7 +21,7 @@ impl PackageId {
 pub struct Workspace {
     pub sources: SourceMap,
     /// In the order in which Go initializes them, so each follows its imports.
-    /// `runtime` and `unsafe` are always here; the checker supplies the members of `unsafe`.
+    /// `unsafe` is always here, without files; the checker supplies its members.
     pub packages: Vec<Package>,
     /// The package whose `main` function runs, when there is exactly one.
     pub main: Option<PackageId>,

@@ -1,0 +1,146 @@
+//! Decides which files belong to a build for linux/amd64 without cgo, by name and by `//go:build`.
+
+use super::GoVersion;
+
+const SYSTEMS: &str = "aix android darwin dragonfly freebsd hurd illumos ios js linux nacl netbsd \
+                       openbsd plan9 solaris wasip1 windows zos";
+
+const ARCHITECTURES: &str = "386 amd64 amd64p32 arm armbe arm64 arm64be loong64 mips mipsle mips64 \
+                             mips64le mips64p32 mips64p32le ppc ppc64 ppc64le riscv riscv64 s390 \
+                             s390x sparc sparc64 wasm";
+
+/// `purego` and `math_big_pure_go` choose Go over assembly. The experiments are Go's defaults.
+const TAGS: &str = "linux unix gc phiscope purego math_big_pure_go goexperiment.regabiwrappers \
+                    goexperiment.regabiargs goexperiment.dwarf5 goexperiment.greenteagc \
+                    goexperiment.randomizedheapbase64";
+
+const MAX_LINE_LENGTH: usize = 10_000;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Architecture {
+    Amd64,
+    /// None in particular, which selects a package's fallbacks instead of its assembly.
+    Portable,
+}
+
+/// What a file's `//go:build` line says.
+pub struct Verdict {
+    pub is_included: bool,
+    /// The oldest Go that could satisfy the line. It sets the file's language version.
+    pub minimum: Option<GoVersion>,
+}
+
+impl Architecture {
+    /// Judges a name such as `sys_linux_arm64_test.go`.
+    pub fn admits_name(self, name: &str) -> bool {
+        let stem = name.split('.').next().unwrap_or(name);
+        let stem = stem.strip_suffix("_test").unwrap_or(stem);
+        let mut suffixes = stem.split_once('_').into_iter().flat_map(|(_, rest)| rest.rsplit('_'));
+        let fits = match (suffixes.next(), suffixes.next()) {
+            (Some(arch), Some(os)) if lists(ARCHITECTURES, arch) && lists(SYSTEMS, os) => {
+                self.has_tag(arch) && self.has_tag(os)
+            }
+            (Some(last), _) if lists(ARCHITECTURES, last) || lists(SYSTEMS, last) => {
+                self.has_tag(last)
+            }
+            _ => true,
+        };
+        fits && !name.starts_with(['_', '.'])
+    }
+
+    /// Judges the comments at the top of a file. `None` means that the line is malformed.
+    pub fn judge(self, text: &str) -> Option<Verdict> {
+        let header = || leading_comments(text);
+        if let Some(line) = header().find_map(|line| line.strip_prefix("//go:build ")) {
+            let mut formula = Formula { rest: line, architecture: self };
+            let verdict = (line.len() <= MAX_LINE_LENGTH).then(|| formula.any())??;
+            return formula.rest.trim().is_empty().then_some(verdict);
+        }
+        // Before Go 1.17: lines must all hold, spaces mean "or" and commas mean "and".
+        let holds =
+            |term: &str| self.has_tag(term.trim_start_matches('!')) != term.starts_with('!');
+        let mut old_lines = header().filter_map(|line| line.strip_prefix("// +build "));
+        let is_included = old_lines
+            .all(|line| line.split_whitespace().any(|option| option.split(',').all(holds)));
+        Some(Verdict { is_included, minimum: None })
+    }
+
+    fn has_tag(self, tag: &str) -> bool {
+        match tag {
+            "amd64" | "amd64.v1" => self == Architecture::Amd64,
+            _ => release(tag)
+                .map_or_else(|| lists(TAGS, tag), |version| version <= GoVersion::LATEST),
+        }
+    }
+}
+
+fn release(tag: &str) -> Option<GoVersion> {
+    tag.strip_prefix("go1.")?.parse().ok().map(GoVersion)
+}
+
+fn lists(list: &str, word: &str) -> bool {
+    list.split(' ').any(|listed| listed == word)
+}
+
+/// The lines before the package clause, less those inside block comments.
+fn leading_comments(text: &str) -> impl Iterator<Item = &str> {
+    let mut rest = text;
+    std::iter::from_fn(move || {
+        rest = rest.trim_start();
+        let end = match rest.get(..2)? {
+            "//" => "\n",
+            "/*" => "*/",
+            _ => return None,
+        };
+        let comment;
+        (comment, rest) = rest.split_once(end)?;
+        Some(comment)
+    })
+}
+
+/// Evaluates `a && (b || !c)` as it reads it.
+struct Formula<'a> {
+    rest: &'a str,
+    architecture: Architecture,
+}
+
+impl Formula<'_> {
+    fn any(&mut self) -> Option<Verdict> {
+        let mut verdict = self.all()?;
+        while self.eat("||") {
+            let other = self.all()?;
+            verdict.is_included |= other.is_included;
+            verdict.minimum = verdict.minimum.min(other.minimum);
+        }
+        Some(verdict)
+    }
+
+    fn all(&mut self) -> Option<Verdict> {
+        let mut verdict = self.term()?;
+        while self.eat("&&") {
+            let other = self.term()?;
+            verdict.is_included &= other.is_included;
+            verdict.minimum = verdict.minimum.max(other.minimum);
+        }
+        Some(verdict)
+    }
+
+    fn term(&mut self) -> Option<Verdict> {
+        if self.eat("!") {
+            return Some(Verdict { is_included: !self.term()?.is_included, minimum: None });
+        }
+        if self.eat("(") {
+            return self.any().filter(|_| self.eat(")"));
+        }
+        let end = self.rest.find(|c: char| !c.is_alphanumeric() && c != '_' && c != '.');
+        let tag;
+        (tag, self.rest) = self.rest.split_at(end.unwrap_or(self.rest.len()));
+        let is_included = self.architecture.has_tag(tag);
+        (!tag.is_empty()).then(|| Verdict { is_included, minimum: release(tag) })
+    }
+
+    fn eat(&mut self, symbol: &str) -> bool {
+        self.rest = self.rest.trim_start();
+        self.rest.strip_prefix(symbol).map(|rest| self.rest = rest).is_some()
+    }
+}

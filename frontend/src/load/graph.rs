@@ -1,0 +1,321 @@
+//! Walks the import graph in waves. The files of each wave are read and parsed in parallel, but
+//! enter the source map in a fixed order, so positions do not depend on threads.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use ir::{SourceFile, SourceMap, Span};
+use rayon::prelude::*;
+use rustc_hash::FxHashSet;
+
+use super::builtin::{self, Overlay, STAND_INS};
+use super::module::{Modules, within};
+use super::read::{Text, read_package};
+use super::target::{Place, is_standard};
+use super::{GoVersion, Library, Origin, toolchain};
+use crate::diagnostic::Diagnostic;
+use crate::syntax::ast::{File, Import};
+use crate::syntax::{self, Bodies};
+
+pub struct Graph {
+    pub sources: SourceMap,
+    pub nodes: BTreeMap<String, Node>,
+    modules: Modules,
+    library: Library,
+    with_tests: bool,
+    pending: BTreeMap<String, Node>,
+    /// The stand-ins that have given way.
+    outgrown: BTreeSet<&'static str>,
+}
+
+/// A package, or what is known of it so far.
+pub struct Node {
+    pub place: Place,
+    pub is_target: bool,
+    pub files: Vec<ParsedFile>,
+    pub has_foreign_code: bool,
+    pub errors: Vec<Diagnostic>,
+    /// The first import that named it.
+    wanted_at: Span,
+}
+
+pub struct ParsedFile {
+    pub ast: File,
+    pub version: GoVersion,
+    /// The key in [`Graph::nodes`] of each import.
+    pub imports: Vec<String>,
+}
+
+impl Node {
+    fn new(place: Place, is_target: bool, wanted_at: Span) -> Node {
+        Node {
+            place,
+            is_target,
+            files: Vec::new(),
+            has_foreign_code: false,
+            errors: Vec::new(),
+            wanted_at,
+        }
+    }
+
+    fn fail(&mut self, message: String) {
+        self.errors.push(Diagnostic::error(self.wanted_at, message));
+    }
+
+    pub fn imports(&self) -> impl Iterator<Item = (&Import, &str)> {
+        self.files
+            .iter()
+            .flat_map(|file| file.ast.imports.iter().zip(file.imports.iter().map(String::as_str)))
+    }
+}
+
+impl Graph {
+    pub fn new(modules: Modules, library: Library, with_tests: bool) -> Graph {
+        let unsafe_package = Node::new(Place::built_in("unsafe"), false, Span::NONE);
+        Graph {
+            sources: SourceMap::default(),
+            nodes: BTreeMap::from([("unsafe".to_owned(), unsafe_package)]),
+            modules,
+            library,
+            with_tests,
+            pending: BTreeMap::new(),
+            outgrown: BTreeSet::new(),
+        }
+    }
+
+    pub fn add_target(&mut self, mut place: Place) {
+        if place.origin == Origin::Toolchain && self.is_replaced(&place.path) {
+            place = Place::built_in(&place.path);
+        }
+        if place.path != "unsafe" {
+            self.pending.insert(place.path.clone(), Node::new(place, true, Span::NONE));
+        }
+    }
+
+    /// Adds a target that consists of one generated file.
+    pub fn add_generated(&mut self, path: &str, name: &str, text: String) {
+        let mut node = Node::new(Place::built_in(path), true, Span::NONE);
+        let text = Text { name: name.to_owned(), text, version: GoVersion::LATEST, fault: None };
+        if let Some((source, version)) = self.add_source(text, &mut node) {
+            let ast = syntax::parse(&source, Bodies::Parse).expect("generated code is well formed");
+            node.files.push(ParsedFile { ast, version, imports: Vec::new() });
+        }
+        self.add_nodes(vec![node]);
+    }
+
+    /// Loads all that is wanted, and all that this imports in turn.
+    pub fn complete(&mut self) {
+        while !self.pending.is_empty() {
+            self.load_wave();
+            if self.pending.is_empty() {
+                self.replace_outgrown_stand_ins();
+            }
+        }
+    }
+
+    fn load_wave(&mut self) {
+        let mut wave: Vec<_> = std::mem::take(&mut self.pending).into_values().collect();
+        let texts: Vec<_> = wave.par_iter_mut().map(|node| self.read(node)).collect();
+        let mut sources = Vec::new();
+        for (node, texts) in wave.iter_mut().zip(texts) {
+            sources.push(Vec::from_iter(
+                texts.into_iter().filter_map(|text| self.add_source(text, node)),
+            ));
+        }
+        wave.par_iter_mut().zip(sources).for_each(|(node, sources)| parse_package(node, &sources));
+        let external_tests: Vec<_> = wave.iter_mut().filter_map(split_external_tests).collect();
+        wave.extend(external_tests);
+        self.add_nodes(wave);
+    }
+
+    fn read(&self, node: &mut Node) -> Vec<Text> {
+        let place = &node.place;
+        let has_overlay = place.origin == Origin::Toolchain && self.library != Library::Untouched;
+        let overlay = if has_overlay { Overlay::of(&place.path) } else { Overlay::default() };
+        match read_package(place, &overlay, self.with_tests && node.is_target) {
+            Err(message) => node.fail(message),
+            Ok(texts) if texts.files.is_empty() && !place.is_optional => {
+                let what =
+                    if texts.has_excluded_files { "build constraints exclude all" } else { "no" };
+                node.fail(format!("{what} Go files in {}", place.dir.display()));
+            }
+            Ok(texts) => {
+                node.has_foreign_code = texts.has_foreign_code;
+                return texts.files;
+            }
+        }
+        Vec::new()
+    }
+
+    fn add_source(&mut self, text: Text, node: &mut Node) -> Option<(Arc<SourceFile>, GoVersion)> {
+        let Some(source) = self.sources.add(text.name, text.text) else {
+            node.fail("the program has more than 4 GB of source".into());
+            return None;
+        };
+        let Some((offset, message)) = text.fault else { return Some((source, text.version)) };
+        let at = source.base + offset as u32;
+        node.errors.push(Diagnostic::error(Span::new(at, at), message));
+        None
+    }
+
+    /// Enters parsed packages, and asks for what they import.
+    fn add_nodes(&mut self, mut wave: Vec<Node>) {
+        let arriving: FxHashSet<_> = wave.iter().map(|node| node.place.path.clone()).collect();
+        for Node { place, files, errors, .. } in &mut wave {
+            for ParsedFile { ast, imports, .. } in files {
+                for import in &ast.imports {
+                    let is_vendored =
+                        place.origin == Origin::Toolchain && import.path.starts_with("golang.org/");
+                    let path =
+                        format!("{}{}", if is_vendored { "vendor/" } else { "" }, import.path);
+                    let allowed = check_import(place, &import.path);
+                    let wanted = allowed.and_then(|()| match arriving.contains(&path) {
+                        true => Ok(()),
+                        false => self.want(&path, import.path_span),
+                    });
+                    errors.extend(wanted.err().map(|why| Diagnostic::error(import.path_span, why)));
+                    imports.push(path);
+                }
+            }
+        }
+        self.nodes.extend(wave.into_iter().map(|node| (node.place.path.clone(), node)));
+    }
+
+    fn want(&mut self, path: &str, wanted_at: Span) -> Result<(), String> {
+        if self.nodes.contains_key(path) || self.pending.contains_key(path) {
+            return Ok(());
+        }
+        let stands_in = self.library == Library::Light && !self.outgrown.contains(path);
+        let place = if self.is_replaced(path) || stands_in && builtin::has(path) {
+            Place::built_in(path)
+        } else if is_standard(path, &self.modules) {
+            Place::in_toolchain(path)?
+        } else {
+            Place::in_module(path, &self.modules)?
+        };
+        self.pending.insert(path.to_owned(), Node::new(place, false, wanted_at));
+        Ok(())
+    }
+
+    fn is_replaced(&self, path: &str) -> bool {
+        self.library != Library::Untouched && builtin::has(path) && !builtin::is_stand_in(path)
+    }
+
+    fn replace_outgrown_stand_ins(&mut self) {
+        let of_toolchain =
+            self.nodes.values().filter(|node| node.place.origin == Origin::Toolchain);
+        let imported: FxHashSet<_> =
+            of_toolchain.flat_map(Node::imports).map(|(_, path)| path).collect();
+        let lacking = self.stand_ins_lacking_members();
+        let outgrown = STAND_INS.iter().filter(|stand_in| {
+            let is_in_use = self
+                .nodes
+                .get(stand_in.path)
+                .is_some_and(|node| node.place.origin == Origin::BuiltIn);
+            let is_too_light = stand_in.outgrown_by.iter().any(|path| imported.contains(path));
+            is_in_use && (is_too_light || lacking.contains(stand_in.path))
+        });
+        for path in Vec::from_iter(outgrown.map(|stand_in| stand_in.path)) {
+            if toolchain::source_root().is_ok() {
+                self.outgrown.insert(path);
+                let stand_in = self.nodes.remove(path).expect("it is in use");
+                if let Err(message) = self.want(path, stand_in.wanted_at) {
+                    self.nodes.entry(path.to_owned()).or_insert(stand_in).fail(message);
+                }
+            }
+        }
+    }
+
+    /// A glance at each `os.Name` in the targets, which spares most programs a second attempt.
+    fn stand_ins_lacking_members(&self) -> FxHashSet<&str> {
+        let mut lacking = FxHashSet::default();
+        let stand_in = |path: &str| {
+            self.nodes
+                .get(path)
+                .filter(|node| builtin::is_stand_in(path) && node.place.origin == Origin::BuiltIn)
+        };
+        for file in self.nodes.values().filter(|node| node.is_target).flat_map(|node| &node.files) {
+            let (mut qualifiers, mut packages) = (Vec::new(), Vec::new());
+            for import in &file.ast.imports {
+                let Some(node) = stand_in(&import.path) else { continue };
+                let Some(first) = node.files.first() else { continue };
+                let members = node.files.iter().flat_map(|file| builtin::members(&file.ast));
+                qualifiers.push(import.alias.unwrap_or(first.ast.package).name.as_str());
+                packages.push((
+                    node.place.path.as_str(),
+                    FxHashSet::from_iter(members.map(|name| name.as_str())),
+                ));
+            }
+            for (index, member) in syntax::qualified_names(&file.ast.source, &qualifiers) {
+                let (path, members) = &packages[index];
+                if member.starts_with(char::is_uppercase) && !members.contains(member) {
+                    lacking.insert(*path);
+                }
+            }
+        }
+        lacking
+    }
+}
+
+fn parse_package(node: &mut Node, sources: &[(Arc<SourceFile>, GoVersion)]) {
+    let bodies = if node.is_target { Bodies::Parse } else { Bodies::Defer };
+    let parsed: Vec<_> =
+        sources.par_iter().map(|(source, _)| syntax::parse(source, bodies)).collect();
+    for (result, &(_, version)) in parsed.into_iter().zip(sources) {
+        match result {
+            Ok(ast) => node.files.push(ParsedFile { ast, version, imports: Vec::new() }),
+            Err(errors) => node.errors.extend(errors),
+        }
+    }
+    builtin::apply_overlay(node.files.iter_mut().map(|file| &mut file.ast));
+    // As with CGO_ENABLED=0, files that need cgo are left out if the package has a way without.
+    let needs_cgo = |file: &ParsedFile| file.ast.imports.iter().any(|import| import.path == "C");
+    if node.files.iter().any(needs_cgo) {
+        let has_fallback = node.files.iter().any(|file| file.ast.source.text.contains("!cgo"));
+        if has_fallback || node.place.origin == Origin::Toolchain {
+            node.files.retain(|file| !needs_cgo(file));
+        }
+    }
+}
+
+/// Moves the files of `package p_test` to a package of their own.
+fn split_external_tests(node: &mut Node) -> Option<Node> {
+    let is_external = |file: &mut ParsedFile| {
+        file.ast.source.name.ends_with("_test.go")
+            && file.ast.package.name.as_str().ends_with("_test")
+    };
+    let files: Vec<_> = node.files.extract_if(.., is_external).collect();
+    if files.is_empty() {
+        return None;
+    }
+    let place = Place { path: format!("{}_test", node.place.path), ..node.place.clone() };
+    Some(Node { files, ..Node::new(place, true, Span::NONE) })
+}
+
+fn check_import(importer: &Place, path: &str) -> Result<(), String> {
+    let is_illegal = |c: char| {
+        c.is_control() || c.is_whitespace() || "!\"#$%&'()*,:;<=>?[\\]^`{|}\u{fffd}".contains(c)
+    };
+    if path == "C" {
+        return Err(format!("package {} uses cgo, which phiscope does not support", importer.path));
+    }
+    if path.starts_with("./") || path.starts_with("../") {
+        return Err(format!(
+            "{path:?} is relative, but relative import paths are not supported in module mode"
+        ));
+    }
+    if path.contains(is_illegal)
+        || path.split('/').any(|element| matches!(element, "" | "." | ".."))
+    {
+        return Err(format!("invalid import path: {path:?}"));
+    }
+    let Some(at) = format!("/{path}/").rfind("/internal/") else { return Ok(()) };
+    let parent = &path[..at.saturating_sub(1)];
+    let own_path = importer.path.strip_suffix("_test").unwrap_or(&importer.path);
+    let is_inside =
+        within(own_path, parent).is_some() || !importer.listed.is_empty() && !parent.is_empty();
+    if importer.origin == Origin::User && !is_inside {
+        return Err(format!("use of internal package {path} not allowed"));
+    }
+    Ok(())
+}

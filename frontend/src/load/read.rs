@@ -1,0 +1,133 @@
+//! Reads the files that make up a package, as text.
+
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+use std::{env, fs, io};
+
+use memchr::memmem;
+
+use super::builtin::{self, Overlay};
+use super::constraint::{Architecture, Verdict};
+use super::target::Place;
+use super::{GoVersion, Origin};
+
+const BYTE_ORDER_MARK: &str = "\u{feff}";
+
+pub struct Text {
+    /// As messages show it.
+    pub name: String,
+    pub text: String,
+    pub version: GoVersion,
+    /// Why this is not Go source, and at which offset that shows.
+    pub fault: Option<(usize, &'static str)>,
+}
+
+#[derive(Default)]
+pub struct Texts {
+    pub files: Vec<Text>,
+    pub has_foreign_code: bool,
+    pub has_excluded_files: bool,
+}
+
+pub fn read_package(place: &Place, overlay: &Overlay, with_tests: bool) -> Result<Texts, String> {
+    let mut texts = Texts::default();
+    if place.origin == Origin::BuiltIn {
+        texts.files.extend(builtin::files(&place.path).map(embedded));
+        return Ok(texts);
+    }
+    let architecture =
+        if overlay.is_portable { Architecture::Portable } else { Architecture::Amd64 };
+    let mut paths = place.listed.clone();
+    if paths.is_empty() {
+        let names = list(&place.dir).map_err(|error| unreadable(&place.dir, &error))?;
+        for name in names.iter().filter(|name| !overlay.omitted.contains(&name.as_str())) {
+            let is_go = name.ends_with(".go") && (with_tests || !name.ends_with("_test.go"));
+            if !architecture.admits_name(name) {
+                texts.has_excluded_files |= is_go;
+            } else if is_go {
+                paths.push(shortened(place.dir.join(name)));
+            } else {
+                texts.has_foreign_code |= name.ends_with(".s") || name.ends_with(".syso");
+            }
+        }
+    }
+    for path in paths {
+        let bytes = fs::read(&path).map_err(|error| unreadable(&path, &error))?;
+        let mut file = decode(path.to_string_lossy().into_owned(), bytes, place.version);
+        match architecture.judge(&file.text) {
+            Some(Verdict { is_included: false, .. }) if place.listed.is_empty() => {
+                texts.has_excluded_files = true;
+                continue;
+            }
+            // Go cannot be asked to go back further than 1.21 for one file.
+            Some(Verdict { minimum: Some(version), .. }) => {
+                file.version = version.max(GoVersion(21))
+            }
+            Some(_) => {}
+            None => {
+                file.fault =
+                    file.text.find("//go:build").map(|at| (at, "malformed //go:build line"))
+            }
+        }
+        texts.files.push(file);
+    }
+    texts.files.extend(overlay.files.iter().copied().map(embedded));
+    Ok(texts)
+}
+
+fn embedded((name, text): (&str, &str)) -> Text {
+    let name = format!("{}{name}", builtin::PREFIX);
+    Text { name, text: text.to_owned(), version: GoVersion::LATEST, fault: None }
+}
+
+fn list(dir: &Path) -> io::Result<Vec<String>> {
+    let mut names = Vec::new();
+    for entry in fs::read_dir(dir)? {
+        let entry = entry?;
+        if !entry.file_type()?.is_dir() {
+            names.push(entry.file_name().to_string_lossy().into_owned());
+        }
+    }
+    names.sort();
+    Ok(names)
+}
+
+fn unreadable(path: &Path, error: &io::Error) -> String {
+    format!("cannot read {}: {error}", path.display())
+}
+
+/// Relative to the current directory, if it lies below that.
+fn shortened(path: PathBuf) -> PathBuf {
+    static CURRENT: LazyLock<Option<PathBuf>> = LazyLock::new(|| env::current_dir().ok());
+    let relative = CURRENT.as_ref().and_then(|current| path.strip_prefix(current).ok());
+    relative.map(Path::to_owned).unwrap_or(path)
+}
+
+fn decode(name: String, mut bytes: Vec<u8>, version: GoVersion) -> Text {
+    if bytes.starts_with(BYTE_ORDER_MARK.as_bytes()) {
+        bytes.drain(..BYTE_ORDER_MARK.len());
+    }
+    let mut fault = match bytes.as_slice() {
+        [0xff, 0xfe, ..]
+        | [0xfe, 0xff, ..]
+        | [1..=127, 0, 1..=127, 0, ..]
+        | [0, 1..=127, 0, 1..=127, ..] => {
+            Some((0, "this file is UTF-16; Go source must be saved as UTF-8"))
+        }
+        text if text.trim_ascii().is_empty() => Some((0, "this file is empty; expected 'package'")),
+        text => {
+            let nul = memchr::memchr(0, text)
+                .map(|at| (at, "invalid NUL character; is this a binary file?"));
+            let mark = || memmem::find(text, BYTE_ORDER_MARK.as_bytes());
+            nul.or_else(|| mark().map(|at| (at, "invalid BOM in the middle of the file")))
+        }
+    };
+    let text = String::from_utf8(bytes).unwrap_or_else(|error| {
+        let at = error.utf8_error().valid_up_to();
+        let (first, message) =
+            fault.unwrap_or((at, "invalid UTF-8 encoding; save this file as UTF-8"));
+        fault = Some((first.min(at), message));
+        String::from_utf8_lossy(error.as_bytes()).into_owned()
+    });
+    Text { name, text, version, fault }
+}
