@@ -69,6 +69,20 @@ pub struct Attributes {
     pub initializer: bool,
 }
 
+impl Attributes {
+    /// Each attribute, with its name in the text form.
+    pub(crate) fn flags(&mut self) -> Vec<(&'static str, &mut bool)> {
+        let Attributes { target, noinline, noescape, wrapper, initializer } = self;
+        vec![
+            ("target", target),
+            ("noinline", noinline),
+            ("noescape", noescape),
+            ("wrapper", wrapper),
+            ("initializer", initializer),
+        ]
+    }
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct ValueData {
     pub op: Op,
@@ -285,6 +299,23 @@ impl Function {
     /// The identifier of the Go variable that holds the value, if one does.
     pub fn variable(&self, value: Value) -> Option<Span> {
         Some(self.values[value].name).filter(|&name| name != Span::NONE)
+    }
+
+    /// Whether two functions have the same values in the same blocks.
+    pub fn same_code(&self, other: &Function) -> bool {
+        let same_value = |value| {
+            (self.op(value), self.ty(value)) == (other.op(value), other.ty(value))
+                && self.args(value).eq(other.args(value))
+        };
+        self.blocks().eq(other.blocks())
+            && self.blocks().all(|block| {
+                self.values(block).eq(other.values(block))
+                    && self.values(block).all(same_value)
+                    && self
+                        .edges(block)
+                        .map(|it| self.edge(it))
+                        .eq(other.edges(block).map(|it| other.edge(it)))
+            })
     }
 
     /// Points every use straight at what stands for it now, which keeps `resolve` quick.

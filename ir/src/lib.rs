@@ -22,14 +22,18 @@ mod editor;
 pub mod eval;
 mod function;
 mod int;
+pub mod interpret;
 mod op;
 mod position;
 mod program;
+mod reachable;
 mod source;
+pub mod text;
 mod trace;
 mod ty;
 mod types;
 mod variables;
+mod verify;
 
 pub use analysis::{Cfg, Dominators, Loop, LoopId, Loops, Use, Uses};
 pub use builder::Builder;
@@ -38,7 +42,7 @@ pub use cranelift_entity::{EntityRef, EntitySet, PrimaryMap, SecondaryMap};
 pub use editor::{Editor, Reason, Scope};
 pub use function::{Attributes, Block, Edge, EdgeId, Function, Linkage, Signature, Value, Values};
 pub use int::{Int, IntTy};
-pub use op::{BinOp, Builtin, Check, Cmp, Effects, MachineOp, Op, UnOp};
+pub use op::{BinOp, Builtin, Check, Cmp, Effects, Immediate, MachineOp, Op, UnOp};
 pub use position::{Frame, InlineSite, Pos, Position, Positions};
 pub use program::{Address, Data, FuncId, Global, GlobalId, Program, StrId};
 pub use source::{Location, SourceFile, SourceMap, Span};
@@ -48,3 +52,4 @@ pub use types::{
     Basic, ChanDir, Field, InterfaceMethod, Layout, Method, Name, TypeId, TypeKind, TypeName, Types,
 };
 pub use variables::{Variable, Variables};
+pub use verify::{Fault, verify};

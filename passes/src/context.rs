@@ -2,6 +2,7 @@
 
 use ir::{Effects, FuncId, Function, Program, SecondaryMap, Types, Value};
 
+use crate::analysis::call_graph::Implementations;
 use crate::analysis::summary::Summary;
 
 /// A function that has been through the whole pipeline.
@@ -20,6 +21,7 @@ pub struct Context<'a> {
     pub id: FuncId,
     /// Whether `-verify` wants each removed check left as an `Op::Assert`.
     pub assert_checks: bool,
+    pub implementations: &'a Implementations,
     pub(crate) optimized: &'a SecondaryMap<FuncId, Option<Box<Optimized>>>,
 }
 

@@ -4,7 +4,11 @@
 
 pub mod analysis;
 mod context;
+mod manager;
+mod pipeline;
 mod table;
 
 pub use context::Context;
+pub use manager::{Optimization, Options, optimize};
+pub use pipeline::Pipeline;
 pub use table::{DEFAULT, PASSES, Pass};

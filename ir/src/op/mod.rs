@@ -7,12 +7,14 @@ mod arithmetic;
 mod builtin;
 mod effects;
 mod machine;
+mod spelling;
 
 use crate::{FuncId, GlobalId, StrId, TypeId};
 pub use arithmetic::{BinOp, Cmp, UnOp};
 pub use builtin::{Builtin, Check};
 pub use effects::Effects;
 pub use machine::MachineOp;
+pub use spelling::Immediate;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Op {

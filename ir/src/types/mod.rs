@@ -46,7 +46,7 @@ impl Basic {
         TypeId(self as u32)
     }
 
-    fn ty(self) -> Ty {
+    pub(crate) fn ty(self) -> Ty {
         match self {
             Basic::Bool => Ty::Bool,
             Basic::Int8 => Ty::Int(IntTy::I8),
@@ -93,6 +93,24 @@ pub enum TypeKind {
     Struct(Vec<Field>),
     /// The results of a call, or a closure's code and captures. Laid out like a struct.
     Tuple(Vec<TypeId>),
+}
+
+impl TypeKind {
+    /// The types that this one is written with.
+    pub fn mentions(&self) -> Vec<TypeId> {
+        match self {
+            TypeKind::Basic(_) => Vec::new(),
+            TypeKind::Pointer(elem)
+            | TypeKind::Slice(elem)
+            | TypeKind::Array { elem, .. }
+            | TypeKind::Chan { elem, .. } => vec![*elem],
+            TypeKind::Map { key, value } => vec![*key, *value],
+            TypeKind::Func { params, results, .. } => [&params[..], results].concat(),
+            TypeKind::Interface(methods) => methods.iter().map(|method| method.ty).collect(),
+            TypeKind::Struct(fields) => fields.iter().map(|field| field.ty).collect(),
+            TypeKind::Tuple(fields) => fields.clone(),
+        }
+    }
 }
 
 named_enum! {

@@ -1,5 +1,6 @@
 //! Facts that more than one pass needs.
 
+pub mod call_graph;
 pub mod induction;
 pub mod range;
 pub mod summary;

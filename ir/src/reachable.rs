@@ -1,0 +1,91 @@
+//! Which functions a function can lead to.
+
+use crate::{
+    Address, EntitySet, FuncId, Function, GlobalId, Immediate, Op, Program, TypeId, TypeKind,
+};
+
+impl Program {
+    /// The functions that can run once `roots` do, in the order of their ids: through calls,
+    /// closures, the data of globals, and the methods of every type that gets a descriptor.
+    pub fn reachable(&self, roots: &[FuncId]) -> Vec<FuncId> {
+        let mut search = Search::default();
+        search.pending.extend(roots.iter().map(|&root| Item::Func(root)));
+        search.pending.extend(self.runtime_types.iter().map(|&(_, ty)| Item::Type(ty)));
+        while let Some(item) = search.pending.pop() {
+            match item {
+                Item::Func(id) if search.funcs.insert(id) => search.function(&self.funcs[id]),
+                Item::Global(id) if search.globals.insert(id) => search.global(self, id),
+                Item::Type(id) if search.types.insert(id) => search.ty(self, id),
+                _ => {}
+            }
+        }
+        self.funcs.keys().filter(|&id| search.funcs.contains(id)).collect()
+    }
+}
+
+enum Item {
+    Func(FuncId),
+    Global(GlobalId),
+    Type(TypeId),
+}
+
+#[derive(Default)]
+struct Search {
+    pending: Vec<Item>,
+    funcs: EntitySet<FuncId>,
+    globals: EntitySet<GlobalId>,
+    types: EntitySet<TypeId>,
+}
+
+impl Search {
+    fn function(&mut self, func: &Function) {
+        for inst in func.blocks().flat_map(|block| func.insts(block)) {
+            let mut op = func.op(inst);
+            let needs_only_layout = matches!(
+                op,
+                Op::FieldAddr { .. }
+                    | Op::ElemAddr(_)
+                    | Op::SliceAddr(_)
+                    | Op::Slot { .. }
+                    | Op::New(_)
+                    | Op::NewArray(_)
+                    | Op::Copy(_)
+                    | Op::Clear(_)
+                    | Op::Closure { .. }
+                    | Op::Capture { .. }
+            );
+            self.pending.extend(op.immediates().into_iter().filter_map(
+                |immediate| match immediate {
+                    Immediate::Func(id) => Some(Item::Func(*id)),
+                    Immediate::Global(id) => Some(Item::Global(*id)),
+                    Immediate::Type(id) if !needs_only_layout => Some(Item::Type(*id)),
+                    _ => None,
+                },
+            ));
+        }
+    }
+
+    fn global(&mut self, program: &Program, id: GlobalId) {
+        for &(_, address) in &program.globals[id].data.addresses {
+            match address {
+                Address::Global { global, .. } => self.pending.push(Item::Global(global)),
+                Address::Closure(func) => self.pending.push(Item::Func(func)),
+                Address::TypeWord { concrete, interface } => {
+                    self.pending.extend([concrete, interface].map(Item::Type));
+                }
+                Address::Bytes(_) => {}
+            }
+        }
+    }
+
+    /// Reflection leads from a descriptor to those of its parts, and to that of a pointer to it.
+    fn ty(&mut self, program: &Program, id: TypeId) {
+        let types = &program.types;
+        for method in types.methods(id) {
+            self.pending.push(Item::Type(method.ty));
+            self.pending.extend(method.code.map(Item::Func));
+        }
+        self.pending.extend(types.find(&TypeKind::Pointer(id)).map(Item::Type));
+        self.pending.extend(types.kind(id).mentions().into_iter().map(Item::Type));
+    }
+}

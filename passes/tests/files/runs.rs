@@ -1,0 +1,115 @@
+//! `; run: f(1, [4, 7]) == 7` and `; run: f(1, []) panics`.
+
+use ir::interpret::{Interpreter, Stop, Words};
+use ir::text::parse_constant;
+use ir::{FloatTy, FuncId, IntTy, Program, Ty};
+
+const FUEL: u64 = 5_000_000;
+
+/// What a caller can see: the results or the panic, and the memory that it passed or shares.
+#[derive(Debug, PartialEq)]
+struct Observed {
+    results: Result<Vec<u64>, Stop>,
+    memory: Vec<Vec<u8>>,
+}
+
+pub fn check(run: &str, before: &Program, variants: &[(String, Program)]) -> Result<(), String> {
+    let (name, rest) = run.split_once('(').ok_or("expected a call")?;
+    let (args, expected) = rest.split_once(')').ok_or("expected `)`")?;
+    let (id, func) = before.funcs.iter().find(|it| it.1.name == name).ok_or("no such function")?;
+    let observed = observe(before, id, args)?;
+    let holds =
+        match (expected.trim().split_once(' ').unwrap_or((expected.trim(), "")), &observed.results)
+        {
+            (("==", values), Ok(results)) => {
+                let tys = func.signature.results.iter().flat_map(|&ty| before.types.scalars(ty));
+                let wanted =
+                    items(values).into_iter().zip(tys).map(|(text, (_, ty))| scalar(text, ty));
+                wanted.collect::<Result<Vec<_>, _>>()? == *results
+            }
+            (("panics", kind), Err(Stop::Check(check, _))) => check.name().contains(kind),
+            (("panics", ""), Err(Stop::Panic))
+            | (("", _), Ok(_))
+            | (("loops", _), Err(Stop::OutOfFuel)) => true,
+            _ => false,
+        };
+    if !holds {
+        return Err(format!("got {:?}", observed.results));
+    }
+    for (label, after) in variants {
+        let again = observe(after, id, args)?;
+        if again != observed {
+            return Err(format!("{observed:?} became, after {label}, {again:?}"));
+        }
+    }
+    Ok(())
+}
+
+fn observe(program: &Program, id: FuncId, args: &str) -> Result<Observed, String> {
+    let bodies = |id| Some(&program.funcs[id]);
+    let mut interpreter = Interpreter::new(program, &bodies, FUEL);
+    interpreter.at_run_time = true;
+    let mut shared = Vec::new();
+    for (id, global) in program.globals.iter() {
+        shared.push((
+            interpreter.address_of(ir::Op::Global(id)).unwrap(),
+            program.types.size(global.ty),
+        ));
+    }
+    let (texts, params) = (items(args), &program.funcs[id].signature.params);
+    if texts.len() != params.len() {
+        return Err("the wrong number of arguments".into());
+    }
+    let mut passed: Vec<Words> = Vec::new();
+    for (text, &ty) in texts.into_iter().zip(params) {
+        passed.push(if let Some(earlier) = text.strip_prefix('$') {
+            passed[earlier.parse::<usize>().unwrap()].clone()
+        } else if let Some((bytes, len)) = elements(program, text)? {
+            let address = interpreter.memory.allocate_copy(&bytes).unwrap();
+            shared.push((address, bytes.len() as u64));
+            [address, len, len][..program.types.scalars(ty).len()].into()
+        } else {
+            [scalar(text, ty)?][..].into()
+        });
+    }
+    let results = interpreter.call(id, passed).map(|words| words.to_vec());
+    if results == Err(Stop::OutOfFuel) {
+        shared.clear();
+    }
+    let memory =
+        shared.into_iter().map(|(at, len)| interpreter.memory.bytes(at, len).unwrap().to_vec());
+    Ok(Observed { results, memory: memory.collect() })
+}
+
+/// The bytes and the length of `"text"`, `[1, 2]` or `u8[1, 2]`.
+fn elements(program: &Program, text: &str) -> Result<Option<(Vec<u8>, u64)>, String> {
+    if let Some(string) = text.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')) {
+        return Ok(Some((string.into(), string.len() as u64)));
+    }
+    let Some((name, list)) = text.strip_suffix(']').and_then(|rest| rest.split_once('[')) else {
+        return Ok(None);
+    };
+    let ty = IntTy::from_name(name)
+        .map(Ty::Int)
+        .or(FloatTy::from_name(name).map(Ty::Float))
+        .unwrap_or(Ty::INT);
+    let mut bytes = Vec::new();
+    for item in items(list) {
+        bytes.extend(&scalar(item, ty)?.to_le_bytes()[..program.types.value_size(ty) as usize]);
+    }
+    Ok(Some((bytes, items(list).len() as u64)))
+}
+
+fn scalar(text: &str, ty: Ty) -> Result<u64, String> {
+    parse_constant(text, ty).map(|it| it.bits).ok_or(format!("`{text}` is no {ty:?}"))
+}
+
+/// Splits at the commas outside brackets.
+fn items(list: &str) -> Vec<&str> {
+    let mut depth = 0;
+    let separates = |c| {
+        depth += i32::from(c == '[') - i32::from(c == ']');
+        c == ',' && depth == 0
+    };
+    list.split(separates).map(str::trim).filter(|item| !item.is_empty()).collect()
+}
