@@ -3,11 +3,12 @@
 //! Only the checker can tell that a program needs a method which a stand-in package lacks. So when
 //! something is found missing, the stages run again on more of the toolchain's library.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use crate::diagnostic::{Diagnostic, Failure};
-use crate::load::{self, Library, Origin, Request, Workspace};
+use crate::load::{self, BUILT_IN_PREFIX, Library, Origin, Request, STAND_INS, Workspace};
 
 /// Each stage that ran, with how long it took.
 pub type Timings = Vec<(&'static str, Duration)>;
@@ -24,21 +25,22 @@ pub struct Built {
 /// Parses and type-checks the targets.
 pub fn check(request: &Request) -> Result<Timings, Failure> {
     let targets = load::list_targets(&request.targets)?;
-    let libraries: &[_] = match targets.iter().any(|target| target.origin == Origin::Toolchain) {
-        true => &[Library::Untouched],
-        false => &[Library::Light, Library::Full, Library::Untouched],
-    };
     let mut timings = Timings::new();
-    with_enough_library(request, libraries, &mut timings, check_workspace)?;
+    if targets.iter().all(|target| target.origin != Origin::Toolchain) {
+        match with_enough_library(request, Library::default(), &mut timings, check_workspace) {
+            Err(failure) if lacks_runtime_member(&failure) => {}
+            result => return result.map(|_| timings),
+        }
+    }
+    with_enough_library(request, Library::Untouched, &mut timings, check_workspace)?;
     Ok(timings)
 }
 
 /// Builds the SSA form of the targets and of all that they reach.
 pub fn build(request: &Request) -> Result<Built, Failure> {
     let mut timings = Timings::new();
-    let libraries = [Library::Light, Library::Full];
     let (program, workspace) =
-        with_enough_library(request, &libraries, &mut timings, build_workspace)?;
+        with_enough_library(request, Library::default(), &mut timings, build_workspace)?;
     let users = workspace.packages.iter().filter(|package| package.origin == Origin::User);
     let inputs =
         users.flat_map(|package| &package.files).map(|file| file.ast.source.name.as_str().into());
@@ -65,40 +67,75 @@ fn timed<T>(timings: &mut Timings, stage: &'static str, run: impl FnOnce() -> T)
 
 fn with_enough_library<T>(
     request: &Request,
-    libraries: &[Library],
+    library: Library,
     timings: &mut Timings,
     stages: fn(&Workspace, &mut Timings) -> Result<T, Vec<Diagnostic>>,
 ) -> Result<(T, Workspace), Failure> {
-    let workspace = timed(timings, "parse", || load::load(request, libraries[0]))?;
+    let workspace = timed(timings, "parse", || load::load(request, library.clone()))?;
     let mut diagnostics = match stages(&workspace, timings) {
         Ok(result) => return Ok((result, workspace)),
         Err(diagnostics) => diagnostics,
     };
-    if libraries.len() > 1 && diagnostics.iter().any(|error| may_be_ours(error, &workspace)) {
-        match load::source_root() {
-            Ok(_) => return with_enough_library(request, &libraries[1..], timings, stages),
-            Err(advice) => {
-                for error in diagnostics.iter_mut().filter(|error| may_be_ours(error, &workspace)) {
-                    error.help = Some(format!(
-                        "the built-in packages have only their everyday parts; for the rest, {advice}"
-                    ));
-                }
-            }
+    let mut lacking = BTreeSet::new();
+    for error in diagnostics.iter_mut().filter(|error| says_missing(error)) {
+        let suspects = suspected_stand_ins(error, &workspace);
+        if suspects.iter().any(|path| mentions(error, path))
+            && let Err(advice) = load::source_root()
+        {
+            error.help = Some(format!(
+                "only the everyday parts of this package are built in; for the rest, {advice}"
+            ));
         }
+        lacking.extend(suspects);
     }
-    Err(Failure { diagnostics, sources: workspace.sources })
+    match library {
+        Library::Fitted { outgrown } if !lacking.is_empty() && load::source_root().is_ok() => {
+            with_enough_library(
+                request,
+                Library::Fitted { outgrown: &outgrown | &lacking },
+                timings,
+                stages,
+            )
+        }
+        _ => Err(Failure { diagnostics, sources: workspace.sources }),
+    }
 }
 
-/// Whether the error says that something is missing, and might mean a built-in package.
-fn may_be_ours(error: &Diagnostic, workspace: &Workspace) -> bool {
-    let has_built_in =
-        workspace.packages.iter().any(|it| it.origin == Origin::BuiltIn && !it.files.is_empty());
-    let is_bare_name = error
+fn says_missing(error: &Diagnostic) -> bool {
+    let signs = ["undefined", "missing method", "unknown field"];
+    signs.iter().any(|sign| error.message.contains(sign))
+}
+
+/// Whether the message names a member of the package.
+fn mentions(error: &Diagnostic, path: &str) -> bool {
+    let name = path.rsplit('/').next().unwrap_or(path);
+    let mut words = error.message.split(|c: char| !c.is_alphanumeric() && c != '.');
+    words.any(|word| word.split_once('.').is_some_and(|(qualifier, _)| qualifier == name))
+}
+
+/// The stand-ins in use that might lack what the error misses.
+fn suspected_stand_ins(error: &Diagnostic, workspace: &Workspace) -> Vec<&'static str> {
+    let is_in_use = |path: &&str| {
+        workspace.find(path).is_some_and(|id| workspace.package(id).origin == Origin::BuiltIn)
+    };
+    let in_use = || STAND_INS.iter().map(|stand_in| stand_in.path).filter(is_in_use);
+    let named: Vec<_> = in_use().filter(|path| mentions(error, path)).collect();
+    // A name may come from a dot import, and a method from an embedded field.
+    let is_private = error
         .message
         .strip_prefix("undefined: ")
-        .is_some_and(|name| !name.contains('.') && !name.starts_with(char::is_uppercase));
-    let signs = ["undefined", "missing method", "unknown field", "not exported"];
-    has_built_in && !is_bare_name && signs.iter().any(|sign| error.message.contains(sign))
+        .is_some_and(|name| !name.contains(char::is_uppercase));
+    if named.is_empty() && !is_private { in_use().collect() } else { named }
+}
+
+/// Whether Go's own `runtime`, `reflect` and so on might have what ours lack.
+fn lacks_runtime_member(failure: &Failure) -> bool {
+    let files =
+        failure.sources.files().iter().filter_map(|file| file.name.strip_prefix(BUILT_IN_PREFIX));
+    let mut paths = files.filter_map(|name| Some(name.rsplit_once('/')?.0));
+    let missing: Vec<_> = failure.diagnostics.iter().filter(|error| says_missing(error)).collect();
+    paths.any(|path| missing.iter().any(|error| mentions(error, path)))
+        && load::source_root().is_ok()
 }
 
 fn output_name(request: &Request) -> String {

@@ -1,7 +1,7 @@
 //! Walks the import graph in waves. The files of each wave are read and parsed in parallel, but
 //! enter the source map in a fixed order, so positions do not depend on threads.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use ir::{SourceFile, SourceMap, Span};
@@ -24,8 +24,6 @@ pub struct Graph {
     library: Library,
     with_tests: bool,
     pending: BTreeMap<String, Node>,
-    /// The stand-ins that have given way.
-    outgrown: BTreeSet<&'static str>,
 }
 
 /// A package, or what is known of it so far.
@@ -79,7 +77,6 @@ impl Graph {
             library,
             with_tests,
             pending: BTreeMap::new(),
-            outgrown: BTreeSet::new(),
         }
     }
 
@@ -185,7 +182,8 @@ impl Graph {
         if self.nodes.contains_key(path) || self.pending.contains_key(path) {
             return Ok(());
         }
-        let stands_in = self.library == Library::Light && !self.outgrown.contains(path);
+        let stands_in =
+            matches!(&self.library, Library::Fitted { outgrown } if !outgrown.contains(path));
         let place = if self.is_replaced(path) || stands_in && builtin::has(path) {
             Place::built_in(path)
         } else if is_standard(path, &self.modules) {
@@ -216,8 +214,10 @@ impl Graph {
             is_in_use && (is_too_light || lacking.contains(stand_in.path))
         });
         for path in Vec::from_iter(outgrown.map(|stand_in| stand_in.path)) {
-            if toolchain::source_root().is_ok() {
-                self.outgrown.insert(path);
+            if let (Library::Fitted { outgrown }, Ok(_)) =
+                (&mut self.library, toolchain::source_root())
+            {
+                outgrown.insert(path);
                 let stand_in = self.nodes.remove(path).expect("it is in use");
                 if let Err(message) = self.want(path, stand_in.wanted_at) {
                     self.nodes.entry(path.to_owned()).or_insert(stand_in).fail(message);

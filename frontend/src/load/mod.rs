@@ -11,14 +11,17 @@ mod package;
 mod read;
 mod target;
 mod test_main;
+#[cfg(test)]
+mod tests;
 mod toolchain;
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use crate::diagnostic::Failure;
 use graph::Graph;
 
-pub use builtin::{PREFIX as BUILT_IN_PREFIX, is_stand_in};
+pub use builtin::{PREFIX as BUILT_IN_PREFIX, STAND_INS};
 pub use package::{Embed, GoVersion, Origin, Package, PackageFile, PackageId, Workspace};
 pub use toolchain::source_root;
 
@@ -34,14 +37,18 @@ pub struct Request {
 }
 
 /// Which standard library a program gets.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Library {
-    /// The built-in stand-ins, wherever they seem to be enough.
-    Light,
-    /// The toolchain's packages, fitted to our runtime.
-    Full,
+    /// One that runs on our runtime. It uses each stand-in that seems enough and is not `outgrown`.
+    Fitted { outgrown: BTreeSet<&'static str> },
     /// The toolchain's packages as they are. They can be checked, but not run.
     Untouched,
+}
+
+impl Default for Library {
+    fn default() -> Library {
+        Library::Fitted { outgrown: BTreeSet::new() }
+    }
 }
 
 /// One package that the targets stand for.

@@ -8,6 +8,8 @@ mod name;
 mod operator;
 mod parser;
 mod scanner;
+#[cfg(test)]
+mod tests;
 mod token;
 
 use std::sync::Arc;
@@ -47,7 +49,9 @@ pub fn qualified_names<'a>(source: &'a SourceFile, qualifiers: &[&str]) -> Vec<(
     let mut found = Vec::new();
     while window[3].kind != End {
         window = [window[1], window[2], window[3], scanner.next_token()];
-        if window[0].kind != Dot && [window[1].kind, window[2].kind, window[3].kind] == [Name, Dot, Name] {
+        if window[0].kind != Dot
+            && [window[1].kind, window[2].kind, window[3].kind] == [Name, Dot, Name]
+        {
             let index = qualifiers.iter().position(|&name| name == source.slice(window[1].span));
             found.extend(index.map(|index| (index, source.slice(window[3].span))));
         }

@@ -41,7 +41,10 @@ impl Parser<'_> {
         match self.token.kind {
             TokenKind::Keyword(Keyword::Import) => {
                 if !decls.is_empty() {
-                    self.syntax_error(self.token.span, "imports must appear before other declarations");
+                    self.syntax_error(
+                        self.token.span,
+                        "imports must appear before other declarations",
+                    );
                 }
                 self.group(Keyword::Import, |parser, _| {
                     imports.push(parser.import()?);
@@ -89,7 +92,9 @@ impl Parser<'_> {
     fn import(&mut self) -> Parse<Import> {
         let alias = match self.token.kind {
             TokenKind::Name => Some(self.ident()?),
-            TokenKind::Dot => Some(Ident { id: self.new_id(), span: self.bump(), name: Name::new(".") }),
+            TokenKind::Dot => {
+                Some(Ident { id: self.new_id(), span: self.bump(), name: Name::new(".") })
+            }
             _ => None,
         };
         let path_span = self.token.span;
@@ -192,7 +197,8 @@ impl Parser<'_> {
 
     fn type_declaration(&mut self) -> Parse<DeclKind> {
         let name = self.ident()?;
-        let type_params = if self.at_type_parameters() { self.type_parameters()? } else { Vec::new() };
+        let type_params =
+            if self.at_type_parameters() { self.type_parameters()? } else { Vec::new() };
         let is_alias = self.eat_equals();
         if !self.at_type() {
             return Err(self.unexpected(" in type declaration"));
@@ -218,7 +224,7 @@ impl Parser<'_> {
         if kind == TokenKind::Name {
             return true;
         }
-        let (mut depth, mut starts_operand) = (0usize, true);
+        let (mut depth, mut starts_operand) = (0usize, kind != TokenKind::Open(Bracket::Round));
         loop {
             match kind {
                 _ if starts_operand && is_type_only(kind) => return true,

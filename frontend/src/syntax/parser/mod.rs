@@ -193,8 +193,11 @@ impl<'a> Parser<'a> {
             while !parser.at(TokenKind::Close(bracket)) && !parser.at(TokenKind::End) {
                 item(parser)?;
                 if !parser.eat(separator) && !parser.at(TokenKind::Close(bracket)) {
-                    let missing =
-                        if separator == TokenKind::Comma { "comma" } else { "semicolon or newline" };
+                    let missing = if separator == TokenKind::Comma {
+                        "comma"
+                    } else {
+                        "semicolon or newline"
+                    };
                     let closing = bracket.closing();
                     let advice = format!(" in {context}; possibly missing {missing} or {closing}");
                     return Err(parser.unexpected(&advice));
@@ -233,7 +236,9 @@ impl<'a> Parser<'a> {
     fn lengthen_chain(&mut self) -> Parse<()> {
         self.height += 1;
         if self.height > MAX_CHAIN {
-            return Err(self.give_up(format!("chain of more than {MAX_CHAIN} operators or branches")));
+            return Err(
+                self.give_up(format!("chain of more than {MAX_CHAIN} operators or branches"))
+            );
         }
         Ok(())
     }
@@ -260,7 +265,8 @@ impl<'a> Parser<'a> {
     fn syntax_error(&mut self, span: Span, message: &str) -> Abandoned {
         // An early end of file, like an invalid token, has been explained already.
         let has_errors = !self.errors.is_empty() || !self.scanner.errors.is_empty();
-        if !(self.at(TokenKind::Invalid) || has_errors && self.token.span.lo == self.scanner.end()) {
+        if !(self.at(TokenKind::Invalid) || has_errors && self.token.span.lo == self.scanner.end())
+        {
             self.error(span, format!("syntax error: {message}"));
         }
         Abandoned
@@ -305,17 +311,14 @@ impl<'a> Parser<'a> {
             let is_outermost = self.open_brackets.len() == depth;
             if is_outermost && self.at(TokenKind::Close(Bracket::Curly)) {
                 // Unless it starts a line, this brace is more likely the fault than a block's end.
-                let gap = self.source.slice(Span::new(self.previous_end, self.token.span.lo));
-                self.is_lost = !gap.contains('\n');
+                self.is_lost = !self.starts_line();
                 break;
             }
-            let is_line_end = self.token.is_inserted_semicolon();
+            let is_end = is_outermost && self.at(TokenKind::Semicolon);
             self.bump();
-            if is_outermost && is_line_end {
-                // What follows a broken header is its body, which makes no sense alone.
-                if !matches!(self.token.kind, TokenKind::Open(Bracket::Curly)) {
-                    return Ok(());
-                }
+            // A brace here opens the body of a broken header, which makes no sense alone.
+            if is_end && self.starts_line() && !self.at(TokenKind::Open(Bracket::Curly)) {
+                return Ok(());
             }
         }
         self.is_lost |= !self.at(TokenKind::Close(Bracket::Curly));
@@ -329,6 +332,10 @@ impl<'a> Parser<'a> {
         }
         self.open_brackets.clear();
         self.is_lost = false;
+    }
+
+    fn starts_line(&self) -> bool {
+        self.source.slice(Span::new(self.previous_end, self.token.span.lo)).contains('\n')
     }
 
     fn at_new_declaration(&self) -> bool {
