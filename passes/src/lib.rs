@@ -3,7 +3,12 @@
 //! A pass is a function from an [`ir::Editor`] and a [`Context`], with a row in [`PASSES`].
 
 pub mod analysis;
+mod cfg;
 mod context;
+mod copy;
+mod cse;
+mod dce;
+mod inline;
 mod manager;
 mod pipeline;
 mod table;

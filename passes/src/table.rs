@@ -23,9 +23,14 @@ const fn pass(
 /// Every pass that can be switched. Each is correct alone and in any order.
 #[rustfmt::skip]
 pub const PASSES: &[Pass] = &[
+    pass("inline", crate::inline::run, "Copies small functions into their callers."),
+    pass("dce", crate::dce::run, "Removes work that affects nothing."),
+    pass("cse", crate::cse::run, "Computes each repeated expression once."),
+    pass("cfg", crate::cfg::run, "Removes jumps and blocks that decide nothing."),
 ];
 
 /// The tuned order.
 #[rustfmt::skip]
 pub const DEFAULT: &[&str] = &[
+    "inline", "cfg", "cse", "dce",
 ];

@@ -1,7 +1,9 @@
 //! Facts that more than one pass needs.
 
+pub mod address;
 pub mod call_graph;
 pub mod induction;
+pub mod known;
 pub mod range;
 pub mod summary;
 pub mod termination;

@@ -1,26 +1,69 @@
 //! What a caller may assume of a function without looking inside it.
 
-use ir::{Cfg, Effects, Function, Op, Value};
+use ir::{Cfg, Dominators, Effects, Function, Linkage, Loops, Op, Value};
 
+use super::address;
+use super::induction::Induction;
 use crate::Context;
+use crate::inline::Weight;
+
+/// The runtime promises that functions so named compute a number and do nothing else.
+const PURE_RUNTIME_PREFIX: &str = "rt_math_";
 
 #[derive(Clone, Debug)]
 pub struct Summary {
     /// The most that a call can do. One that may never end is `VISIBLE`.
     pub effects: Effects,
+    pub weight: Weight,
 }
 
 impl Summary {
     pub fn of(func: &Function, cx: &Context<'_>) -> Summary {
         let cfg = Cfg::new(func);
-        let effects = cfg.insts(func).into_iter().map(|inst| cx.effects(func, inst));
-        Summary { effects: effects.fold(Effects::GUARDED, |all, one| all | one) }
+        let effects =
+            if func.attributes.noinline { Effects::ALL } else { outward_effects(func, &cfg, cx) };
+        Summary { effects, weight: Weight::of(func, cx.types) }
     }
 }
 
 pub fn effects(cx: &Context<'_>, func: &Function, inst: Value) -> Effects {
-    match func.op(inst) {
-        Op::Call(callee) => cx.summary(callee).map_or(Effects::ALL, |summary| summary.effects),
-        _ => func.effects(inst),
+    let Op::Call(callee) = func.op(inst) else { return func.effects(inst) };
+    match (cx.summary(callee), &cx.program.funcs[callee].linkage) {
+        (Some(summary), _) => summary.effects,
+        (_, Linkage::Runtime(symbol)) if symbol.starts_with(PURE_RUNTIME_PREFIX) => {
+            Effects::GUARDED
+        }
+        _ => Effects::ALL,
     }
+}
+
+/// What a function does to its own variables is nothing to its caller.
+fn outward_effects(func: &Function, cfg: &Cfg, cx: &Context<'_>) -> Effects {
+    let outward = |inst: Value| match func.op(inst) {
+        Op::Jump | Op::Branch | Op::Switch | Op::Return | Op::Unreachable | Op::Slot { .. } => {
+            Effects::NONE
+        }
+        Op::Panic => Effects::PANICS,
+        Op::Load if address::is_allocation(func, address::base(func, func.arg(inst, 0))) => {
+            Effects::NONE
+        }
+        _ if address::filled_allocation(func, inst).is_some() => {
+            func.effects(inst).without(Effects::WRITES)
+        }
+        _ => cx.effects(func, inst),
+    };
+    let all = cfg.insts(func).into_iter().fold(Effects::GUARDED, |all, inst| all | outward(inst));
+    if all.any(Effects::VISIBLE) || always_ends(func, cfg, cx) {
+        all
+    } else {
+        all | Effects::VISIBLE
+    }
+}
+
+fn always_ends(func: &Function, cfg: &Cfg, cx: &Context<'_>) -> bool {
+    let dominators = Dominators::new(func, cfg);
+    let loops = Loops::new(cfg, &dominators);
+    let induction =
+        Induction { func, types: cx.types, cfg, dominators: &dominators, loops: &loops };
+    loops.is_reducible() && loops.ids().all(|id| induction.ends(id).is_some())
 }

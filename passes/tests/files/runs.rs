@@ -4,7 +4,7 @@ use ir::interpret::{Interpreter, Stop, Words};
 use ir::text::parse_constant;
 use ir::{FloatTy, FuncId, IntTy, Program, Ty};
 
-const FUEL: u64 = 5_000_000;
+const FUEL: u64 = 300_000;
 
 /// What a caller can see: the results or the panic, and the memory that it passed or shares.
 #[derive(Debug, PartialEq)]

@@ -1,0 +1,40 @@
+//! Dead-code elimination: removes what cannot affect anything that the program does.
+//!
+//! Three kinds of code are dead: blocks that nothing reaches, values that no effect depends on
+//! (`values`), and loops that end and leave nothing behind (`loops`).
+//!
+//! Soundness: a panic is an effect, and so is running for ever. So a check stays even when its
+//! expression goes, and a loop or a call goes only with a proof that it ends.
+
+mod loops;
+mod values;
+
+use ir::{Block, Cfg, Editor};
+
+use crate::Context;
+
+/// Removing a loop can kill the values that fed it, and so the loop before it.
+const MAX_ROUNDS: usize = 4;
+
+pub fn run(edit: &mut Editor<'_>, cx: &Context<'_>) {
+    for round in 1.. {
+        let cfg = Cfg::new(edit);
+        remove_unreachable_blocks(edit, &cfg);
+        values::remove_dead(edit, &cfg, cx);
+        if round == MAX_ROUNDS || !loops::remove_idle(edit, &cfg, cx) {
+            break;
+        }
+    }
+}
+
+fn remove_unreachable_blocks(edit: &mut Editor<'_>, cfg: &Cfg) {
+    let unreachable: Vec<Block> = edit.blocks().filter(|&block| !cfg.is_reachable(block)).collect();
+    for block in unreachable {
+        let subject =
+            edit.first_inst(block).unwrap_or_else(|| edit.terminator(ir::Function::ENTRY));
+        let why = |_: ir::Scope<'_>| {
+            ir::Remark::new("removed code that can never run").rule("unreachable")
+        };
+        edit.rewrite(subject, &why, |builder| builder.remove_block(block));
+    }
+}

@@ -1,0 +1,114 @@
+//! Inlining: replaces a call by a copy of the function's body.
+//!
+//! That saves the call, and lets later passes see caller and callee together. Callees are
+//! optimized first, so it is their final code that is weighed (`cost`) and copied (`splice`).
+//! One copy can reveal the target of a call through a closure or an interface, so we go round
+//! until nothing more is worth copying. This is how a chain of iterators becomes one loop.
+//!
+//! Soundness: a body means the same wherever it stands, unless it depends on having a frame of
+//! its own. `defer` and `recover` do, so a function that uses them is never copied.
+
+mod cost;
+mod splice;
+
+use ir::{Cfg, Dominators, Editor, Loops, Remark, Scope, Value};
+
+use crate::Context;
+use crate::analysis::known;
+pub use cost::Weight;
+use cost::{Model, Refusal};
+
+const MAX_ROUNDS: usize = 32;
+
+#[derive(Clone, Copy)]
+struct Site {
+    call: Value,
+    /// How many loops the call is in.
+    depth: u32,
+    is_cold: bool,
+}
+
+pub fn run(edit: &mut Editor<'_>, cx: &Context<'_>) {
+    let mut sites = call_sites(edit);
+    let mut model = Model::new(edit, cx);
+    let mut refused = Vec::new();
+    for _ in 0..MAX_ROUNDS {
+        // The hottest calls get the room first. Going backward keeps each split of a block short.
+        sites.reverse();
+        sites.sort_by_key(|site| std::cmp::Reverse(site.depth));
+        let mut progress = false;
+        refused.clear();
+        for site in std::mem::take(&mut sites) {
+            match try_inline(edit, cx, &mut model, site) {
+                Ok(new_sites) => {
+                    progress = true;
+                    sites.extend(new_sites.into_iter().rev());
+                }
+                Err(refusal) => {
+                    sites.extend(refusal.may_change().then_some(site));
+                    refused.push((site.call, refusal));
+                }
+            }
+        }
+        sites.reverse();
+        refused.retain(|(call, refusal)| {
+            if !refusal.may_change() {
+                edit.keep(*call, refusal);
+            }
+            refusal.may_change()
+        });
+        if !progress {
+            break;
+        }
+    }
+    refused.iter().for_each(|(call, refusal)| edit.keep(*call, refusal));
+}
+
+/// Returns the calls that came with the copy.
+fn try_inline(
+    edit: &mut Editor<'_>,
+    cx: &Context<'_>,
+    model: &mut Model<'_>,
+    site: Site,
+) -> Result<Vec<Site>, Refusal> {
+    let id = known::callee(edit, cx.types, site.call).ok_or(Refusal::UnknownCallee)?;
+    let price = model.judge(edit, site, id)?;
+    let callee = cx.callee(id);
+    let why = |_: Scope<'_>| {
+        let text = format!(
+            "inlined `{}`: it costs {}, within the budget of {}",
+            callee.name, price.cost, price.budget.most
+        );
+        Remark::new(text)
+            .rule("inline")
+            .note(format!("the budget is that of {}", price.budget.kind), None)
+    };
+    let inner = model.sites(id);
+    let copies = edit.rewrite(site.call, &why, |builder| {
+        let copier = splice::splice(builder, cx.types, site.call, id, callee);
+        let copy = |inner: &Site| Site {
+            call: copier.value(inner.call),
+            depth: site.depth + inner.depth,
+            is_cold: site.is_cold || inner.is_cold,
+        };
+        inner.iter().map(copy).collect()
+    });
+    copies.ok_or(Refusal::Stopped)
+}
+
+fn call_sites(func: &ir::Function) -> Vec<Site> {
+    let mut insts = func.blocks().flat_map(|block| func.insts(block));
+    if !insts.any(|inst| func.op(inst).is_call()) {
+        return Vec::new();
+    }
+    let cfg = Cfg::new(func);
+    let loops = Loops::new(&cfg, &Dominators::new(func, &cfg));
+    let mut sites = Vec::new();
+    for &block in cfg.order() {
+        let is_cold = func.is_cold(block)
+            || matches!(func.op(func.terminator(block)), ir::Op::Panic | ir::Op::Unreachable);
+        let calls = func.insts(block).filter(|&inst| func.op(inst).is_call());
+        sites.extend(calls.map(|call| Site { call, depth: loops.depth(block), is_cold }));
+    }
+    sites
+}
