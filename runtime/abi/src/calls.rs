@@ -12,7 +12,7 @@ pub const CHAN_LEN_OFFSET: usize = 0;
 /// Where a non-nil channel keeps its capacity.
 pub const CHAN_CAP_OFFSET: usize = 8;
 
-/// The size of `rt_zeros`, and the largest element for which a map's fast variants may be used.
+/// The size of `rt_zeros`.
 pub const ZEROS_SIZE: usize = 1024;
 
 /// The state of a `range` over a map. It lives on the stack and needs no initialization.

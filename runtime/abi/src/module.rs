@@ -1,6 +1,6 @@
 //! What the linker tells the runtime about the program.
 
-use crate::{List, Str, Type};
+use crate::{Itab, List, Str, Type};
 
 /// The image ends below this address, and the program's segments start here.
 /// All code lies below 4 GB.
@@ -31,6 +31,15 @@ pub struct Module {
     pub files: List<Str>,
     /// Sorted by `pc`.
     pub traps: List<Trap>,
+    /// Every itab that the compiler made, in any order.
+    pub itabs: List<StaticItab>,
+}
+
+#[repr(C)]
+pub struct StaticItab {
+    /// Any one of the interface types that have the itab's methods.
+    pub interface: *const Type,
+    pub itab: *const Itab,
 }
 
 #[repr(C)]

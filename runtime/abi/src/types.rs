@@ -91,7 +91,7 @@ pub struct Type {
     pub element: *const Type,
     pub key: *const Type,
     /// An array's length, a function's number of parameters, or a channel's direction
-    /// (1 receives, 2 sends, 3 does both).
+    /// (1 receives, 2 sends, 3 does both). For a map it starts as zero, and is the runtime's.
     pub length: usize,
     pub fields: List<Field>,
     /// A function's parameters, then its results.
@@ -139,8 +139,8 @@ pub struct Method {
     pub code: usize,
 }
 
-/// The first word of a value of an interface with methods. One pair of types may have several
-/// itabs, so it is `ty` that tells the dynamic type.
+/// The first word of a value of an interface with methods. There is one itab for each dynamic
+/// type and list of methods.
 #[repr(C)]
 pub struct Itab {
     pub ty: *const Type,

@@ -1,6 +1,8 @@
 // Package runtime gives programs access to the collector, the scheduler and the call stack.
 package runtime
 
+import "internal/phirt"
+
 const (
 	GOOS     = "linux"
 	GOARCH   = "amd64"
@@ -12,3 +14,71 @@ type Error interface {
 	error
 	RuntimeError()
 }
+
+// A TypeAssertionError explains a failed type assertion.
+type TypeAssertionError struct{ message string }
+
+func (e *TypeAssertionError) Error() string { return e.message }
+func (*TypeAssertionError) RuntimeError()   {}
+
+// A PanicNilError is what recover returns after panic(nil).
+type PanicNilError struct{ _ [0]*PanicNilError }
+
+func (*PanicNilError) Error() string { return "panic called with nil argument" }
+func (*PanicNilError) RuntimeError() {}
+
+// Version returns the release of Go whose language and library this follows.
+func Version() string { return "go1.26" }
+
+// GOROOT returns the environment variable of that name.
+func GOROOT() string {
+	const prefix = "GOROOT="
+	for _, entry := range phirt.Envs() {
+		if len(entry) >= len(prefix) && entry[:len(prefix)] == prefix {
+			return entry[len(prefix):]
+		}
+	}
+	return ""
+}
+
+// Gosched lets other goroutines run.
+//
+//phiscope:runtime rt_yield
+func Gosched()
+
+// Goexit runs the goroutine's deferred calls and ends it.
+//
+//phiscope:runtime rt_goexit
+func Goexit()
+
+//phiscope:runtime rt_goroutine_count
+func NumGoroutine() int
+
+// NumCPU returns how many processors the program can use. Goroutines share one thread.
+func NumCPU() int { return 1 }
+
+var maxProcs = 1
+
+// GOMAXPROCS remembers a positive n and returns the previous setting. It has no other effect.
+func GOMAXPROCS(n int) int {
+	previous := maxProcs
+	if n > 0 {
+		maxProcs = n
+	}
+	return previous
+}
+
+func SetDefaultGOMAXPROCS() { maxProcs = 1 }
+
+// LockOSThread has nothing to do: every goroutine always runs on the same thread.
+func LockOSThread()   {}
+func UnlockOSThread() {}
+
+func NumCgoCall() int64 { return 0 }
+
+// There is no profiler, so these settings change nothing.
+var MemProfileRate = 512 * 1024
+
+func SetBlockProfileRate(rate int)         {}
+func SetCPUProfileRate(hz int)             {}
+func SetMutexProfileFraction(rate int) int { return 0 }

@@ -1,11 +1,42 @@
-//! The runtime that is linked into every compiled program.
+//! The runtime that is linked into every compiled program. `docs/runtime.md` is its contract: an
+//! `unsafe` function here trusts its arguments to be what that page and the `abi` crate say.
 
 #![no_std]
+// Most functions here do nothing but follow pointers that compiled code vouches for.
+#![allow(unsafe_op_in_unsafe_fn)]
 
-core::arch::global_asm!(".globl _start", "_start:", "ud2");
+extern crate alloc;
+
+mod call;
+mod channel;
+mod complex;
+mod equal;
+mod global;
+mod hash;
+mod heap;
+mod itab;
+mod malloc;
+mod map;
+mod memory;
+mod os;
+mod panic;
+mod print;
+mod rounding;
+mod scheduler;
+mod slices;
+mod strings;
+mod sys;
+mod traceback;
+mod types;
 
 #[panic_handler]
-fn panic(_: &core::panic::PanicInfo<'_>) -> ! {
-    // SAFETY: stops the process.
-    unsafe { core::arch::asm!("ud2", options(noreturn)) }
+fn on_bug(info: &core::panic::PanicInfo<'_>) -> ! {
+    report!("phiscope's runtime {info}\n");
+    panic::crash::fatal("internal error")
+}
+
+/// The precompiled `alloc` crate mentions unwinding, which never happens here.
+#[unsafe(no_mangle)]
+extern "C" fn _Unwind_Resume() -> ! {
+    panic::crash::fatal("internal error")
 }

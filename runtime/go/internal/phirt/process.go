@@ -1,0 +1,66 @@
+// Package phirt gives the built-in packages the runtime's services.
+package phirt
+
+//phiscope:runtime rt_syscall
+func syscall(number uintptr, arguments *[6]uintptr) int
+
+// Nothing switches goroutines between filling this and the call.
+var syscallArguments [6]uintptr
+
+// Syscall6 makes a system call, which blocks every goroutine. errno is zero on success.
+func Syscall6(number, a, b, c, d, e, f uintptr) (result, errno uintptr) {
+	syscallArguments = [6]uintptr{a, b, c, d, e, f}
+	r := syscall(number, &syscallArguments)
+	if -4096 < r && r < 0 {
+		return ^uintptr(0), uintptr(-r)
+	}
+	return uintptr(r), 0
+}
+
+//phiscope:runtime rt_exit
+func Exit(status int)
+
+// Fatal ends the program with a traceback. It cannot be recovered.
+//
+//phiscope:runtime rt_fatal
+func Fatal(message string)
+
+// PanicError panics with a runtime.Error that has exactly this message.
+//
+//phiscope:runtime rt_panic_plain
+func PanicError(message string)
+
+//phiscope:runtime rt_argument_count
+func argumentCount() int
+
+//phiscope:runtime rt_argument
+func argument(index int) string
+
+//phiscope:runtime rt_environment_count
+func environmentCount() int
+
+//phiscope:runtime rt_environment
+func environment(index int) string
+
+// Args returns the command line.
+func Args() []string {
+	list := make([]string, argumentCount())
+	for i := range list {
+		list[i] = argument(i)
+	}
+	return list
+}
+
+// Envs returns the environment that the process started with, as "NAME=value".
+func Envs() []string {
+	list := make([]string, environmentCount())
+	for i := range list {
+		list[i] = environment(i)
+	}
+	return list
+}
+
+// Rand returns random bits that are not fit for secrets.
+//
+//phiscope:runtime rt_random
+func Rand() uint64

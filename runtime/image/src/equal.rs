@@ -1,0 +1,63 @@
+//! `==` on values whose type is known only from a descriptor.
+
+use abi::{Any, Field, Kind, Type};
+
+use crate::memory::{self, load};
+use crate::types::{read_interface, text};
+use crate::{runtime_error, strings};
+
+/// The fields that take part in comparing and hashing.
+pub unsafe fn compared_fields(ty: &Type) -> impl Iterator<Item = &'static Field> {
+    ty.fields.as_slice().iter().filter(|field| field.name.len != 1 || *field.name.data != b'_')
+}
+
+#[inline]
+pub unsafe fn values(ty: &Type, a: *const u8, b: *const u8) -> bool {
+    if ty.has(Type::PLAIN_MEMORY) {
+        memory::equal(a, b, ty.size)
+    } else if ty.kind == Kind::String {
+        strings::equal(load(a, 0), load(b, 0))
+    } else {
+        structured(ty, a, b)
+    }
+}
+
+unsafe fn structured(ty: &Type, a: *const u8, b: *const u8) -> bool {
+    let part = |ty: *const Type, offset: usize| values(&*ty, a.add(offset), b.add(offset));
+    match ty.kind {
+        Kind::Float32 => load::<f32>(a, 0) == load(b, 0),
+        Kind::Float64 => load::<f64>(a, 0) == load(b, 0),
+        Kind::Complex64 => load::<[f32; 2]>(a, 0) == load::<[f32; 2]>(b, 0),
+        Kind::Complex128 => load::<[f64; 2]>(a, 0) == load::<[f64; 2]>(b, 0),
+        Kind::Interface => interfaces(read_interface(ty, a), read_interface(ty, b)),
+        Kind::Array => (0..ty.length).all(|index| part(ty.element, index * (*ty.element).size)),
+        Kind::Struct => compared_fields(ty).all(|field| part(field.ty, field.offset)),
+        _ => memory::equal(a, b, ty.size),
+    }
+}
+
+#[inline]
+unsafe fn interfaces(a: Any, b: Any) -> bool {
+    match a.ty.as_ref() {
+        _ if a.ty != b.ty => false,
+        None => true,
+        Some(ty) if !ty.has(Type::COMPARABLE) => uncomparable(ty),
+        Some(ty) if ty.has(Type::DIRECT) => a.data == b.data,
+        Some(ty) => values(ty, a.data, b.data),
+    }
+}
+
+#[cold]
+fn uncomparable(ty: &Type) -> ! {
+    runtime_error!("comparing uncomparable type {}", text(ty.string))
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn rt_any_equal(a: Any, b: Any) -> usize {
+    interfaces(a, b).into()
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn rt_equal(ty: &Type, a: *const u8, b: *const u8) -> usize {
+    values(ty, a, b).into()
+}

@@ -1,0 +1,129 @@
+//! Finalizers, cleanups and weak pointers: what happens when an object becomes unreachable.
+
+use alloc::collections::{BTreeMap, VecDeque};
+use core::cell::RefCell;
+
+use abi::{Closure, Kind, Type};
+
+use super::mark::Marker;
+use crate::call::{self, RustClosure};
+use crate::global::Global;
+use crate::{heap, itab, scheduler};
+
+/// A call to make: a closure and its argument words.
+type Call = [usize; 3];
+
+struct Tables {
+    /// By the address of the object.
+    finalizers: BTreeMap<usize, Call>,
+    /// By the address of the object and a serial number.
+    cleanups: BTreeMap<(usize, usize), usize>,
+    cleanups_added: usize,
+    /// From an address to a word that holds it, where the collector does not look.
+    weak_handles: BTreeMap<usize, usize>,
+    due: VecDeque<Call>,
+    runner_started: bool,
+}
+
+static TABLES: Global<RefCell<Tables>> = Global(RefCell::new(Tables {
+    finalizers: BTreeMap::new(),
+    cleanups: BTreeMap::new(),
+    cleanups_added: 0,
+    weak_handles: BTreeMap::new(),
+    due: VecDeque::new(),
+    runner_started: false,
+}));
+
+/// Returns whether the arguments are valid. A nil function removes the finalizer.
+#[unsafe(no_mangle)]
+unsafe extern "C" fn rt_set_finalizer(
+    object_type: Option<&'static Type>,
+    object: usize,
+    function_type: Option<&Type>,
+    closure: usize,
+) -> usize {
+    let Some(object_type) = object_type.filter(|ty| ty.kind == Kind::Pointer) else { return 0 };
+    let Some(function_type) = function_type else {
+        TABLES.borrow_mut().finalizers.remove(&object);
+        return 1;
+    };
+    if function_type.kind != Kind::Func || function_type.length != 1 {
+        return 0;
+    }
+    let parameter = &**function_type.signature.data;
+    let call = match parameter.kind {
+        Kind::Pointer if parameter.element == object_type.element => [closure, object, 0],
+        Kind::Interface if parameter.methods.len == 0 => {
+            [closure, core::ptr::from_ref(object_type) as usize, object]
+        }
+        Kind::Interface => match itab::find(parameter, object_type) as usize {
+            0 => return 0,
+            itab => [closure, itab, object],
+        },
+        _ => return 0,
+    };
+    TABLES.borrow_mut().finalizers.insert(object, call);
+    1
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn rt_add_cleanup(object: usize, closure: usize) -> usize {
+    let tables = &mut *TABLES.borrow_mut();
+    tables.cleanups_added += 1;
+    tables.cleanups.insert((object, tables.cleanups_added), closure);
+    tables.cleanups_added
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn rt_stop_cleanup(object: usize, serial: usize) {
+    TABLES.borrow_mut().cleanups.remove(&(object, serial));
+}
+
+/// Returns a word that holds `object` until it dies, and then zero. It is the same word each time.
+#[unsafe(no_mangle)]
+unsafe extern "C" fn rt_weak_handle(object: usize) -> usize {
+    if let Some(&handle) = TABLES.borrow().weak_handles.get(&object) {
+        return handle;
+    }
+    let handle = heap::new_bytes(8, 0).cast::<usize>();
+    *handle = object;
+    TABLES.borrow_mut().weak_handles.insert(object, handle as usize);
+    handle as usize
+}
+
+/// Marks what the tables keep alive, drains the marker, and queues the calls that are now due.
+pub fn finish_marking(marker: &mut Marker) {
+    let tables = &mut *TABLES.borrow_mut();
+    // A finalizer may use all that its object points to, so those objects wait their turn.
+    for (&object, &[closure, ..]) in &tables.finalizers {
+        marker.mark_children(object);
+        marker.mark(closure);
+    }
+    let kept = tables.cleanups.values().chain(tables.weak_handles.values());
+    kept.chain(tables.due.iter().flatten()).for_each(|&word| marker.mark(word));
+    marker.drain();
+
+    for (_, handle) in tables.weak_handles.extract_if(.., |&object, _| marker.is_dead(object)) {
+        // SAFETY: the handle was marked above.
+        unsafe { *(handle as *mut usize) = 0 };
+    }
+    let finalized = tables.finalizers.extract_if(.., |&object, _| marker.is_dead(object));
+    tables.due.extend(finalized.map(|(_, call)| call));
+    tables.due.iter().flatten().for_each(|&word| marker.mark(word));
+    marker.drain();
+    let cleaned = tables.cleanups.extract_if(.., |&(object, _), _| marker.is_dead(object));
+    tables.due.extend(cleaned.map(|(_, closure)| [closure, 0, 0]));
+
+    if !tables.due.is_empty() && !core::mem::replace(&mut tables.runner_started, true) {
+        static RUNNER: Global<RustClosure> = Global(RustClosure(run_due_calls));
+        scheduler::ready(scheduler::spawn(RUNNER.as_closure()));
+    }
+}
+
+unsafe extern "C" fn run_due_calls(_: *const Closure) {
+    let next = || TABLES.borrow_mut().due.pop_front();
+    while let Some(call) = next() {
+        call::go(*(call[0] as *const usize), call);
+    }
+    TABLES.borrow_mut().runner_started = false;
+}

@@ -1,0 +1,136 @@
+//! The values of run-time panics. They implement `runtime.Error`.
+//!
+//! Their descriptors are made here, on first use, so that a program pays no compile time for them.
+//! Each value's data word points to its message.
+
+use alloc::boxed::Box;
+use core::arch::naked_asm;
+use core::cell::Cell;
+use core::fmt::Arguments;
+
+use abi::{Any, Kind, List, Method, Shape, Str, Type};
+
+use crate::global::Global;
+use crate::heap::{self, StaticShape};
+use crate::{strings, types};
+
+#[derive(Clone, Copy)]
+pub enum ErrorType {
+    Runtime,
+    Plain,
+    Bounds,
+    Assertion,
+    NilPanic,
+}
+
+const NAMES: [&str; 5] = [
+    "runtime.errorString",
+    "runtime.plainError",
+    "runtime.boundsError",
+    "*runtime.TypeAssertionError",
+    "*runtime.PanicNilError",
+];
+
+static DESCRIPTORS: Global<[Cell<Option<&Type>>; NAMES.len()]> =
+    Global([const { Cell::new(None) }; _]);
+static STRING: StaticShape = StaticShape::new::<Str>(&[1]);
+static POINTER: StaticShape = StaticShape::new::<usize>(&[1]);
+
+/// Panics with a message that starts with `runtime error: `.
+#[macro_export]
+macro_rules! runtime_error {
+    ($($format:tt)*) => {
+        $crate::panic::errors::raise(
+            $crate::panic::errors::ErrorType::Runtime,
+            format_args!("runtime error: {}", format_args!($($format)*)),
+        )
+    };
+}
+
+#[cold]
+#[inline(never)]
+pub fn raise(ty: ErrorType, message: Arguments<'_>) -> ! {
+    super::raise(new(ty, message))
+}
+
+#[cold]
+#[inline(never)]
+pub fn raise_plain(message: &str) -> ! {
+    raise(ErrorType::Plain, format_args!("{message}"))
+}
+
+pub fn nil_panic() -> Any {
+    new(ErrorType::NilPanic, format_args!("panic called with nil argument"))
+}
+
+pub fn new(ty: ErrorType, message: Arguments<'_>) -> Any {
+    let message = strings::from_bytes(alloc::fmt::format(message).as_bytes());
+    let cached = &DESCRIPTORS[ty as usize];
+    let ty = cached.get().unwrap_or_else(|| describe(NAMES[ty as usize]));
+    cached.set(Some(ty));
+    // SAFETY: the shape is that of a string.
+    Any { ty, data: unsafe { heap::boxed(STRING.get(), (&raw const message).cast()) } }
+}
+
+fn blank(kind: Kind, string: &'static str, shape: *mut Shape, flags: u8) -> &'static mut Type {
+    // SAFETY: unused fields of a descriptor are zero, and the shape is static.
+    let (zero, size) = unsafe { (core::mem::zeroed(), (*shape).size) };
+    let string = Str::new(string.as_bytes());
+    Box::leak(Box::new(Type { size, shape, kind, align: 8, flags, string, ..zero }))
+}
+
+fn named_string(string: &'static str) -> &'static mut Type {
+    let ty = blank(Kind::String, string, STRING.get(), Type::COMPARABLE);
+    ty.name = Str::new(string.trim_start_matches("runtime.").as_bytes());
+    ty.package = Str::new(b"runtime");
+    ty
+}
+
+fn describe(string: &'static str) -> &'static Type {
+    let ty = match (types::find(string), string.strip_prefix('*')) {
+        // SAFETY: descriptors are writable. The compiler may have left out this one's methods.
+        (Some(declared), Some(_)) => unsafe { &mut *declared.cast_mut() },
+        (None, Some(element)) => {
+            let flags = Type::COMPARABLE | Type::PLAIN_MEMORY | Type::DIRECT;
+            let pointer = blank(Kind::Pointer, string, POINTER.get(), flags);
+            pointer.element = named_string(element);
+            pointer
+        }
+        (_, None) => named_string(string),
+    };
+    let returns_string = function("func() string", || {
+        let string = types::find("string").unwrap_or_else(|| named_string("string"));
+        List::new(Box::leak(Box::new([string])))
+    });
+    let method = |name: &'static [u8], ty, code: unsafe extern "C" fn()| Method {
+        name: Str::new(name),
+        package: Str::EMPTY,
+        ty,
+        code: code as usize,
+    };
+    ty.methods = List::new(Box::leak(Box::new([
+        method(b"Error", returns_string, read_message),
+        method(b"RuntimeError", function("func()", || List::EMPTY), read_message),
+    ])));
+    ty
+}
+
+/// The program's own descriptor if it has one, since methods match by the address of their type.
+fn function(string: &'static str, results: impl FnOnce() -> List<*const Type>) -> *const Type {
+    types::find(string).unwrap_or_else(|| {
+        let ty = blank(Kind::Func, string, POINTER.get(), Type::DIRECT);
+        ty.signature = results();
+        ty
+    })
+}
+
+/// The code of `Error`, in Go's convention. It also serves for `RuntimeError`, which does nothing.
+#[unsafe(naked)]
+unsafe extern "C" fn read_message() {
+    naked_asm!("mov rax, [rdi]; mov rcx, [rdi + 8]; ret")
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn rt_panic_plain(message: Str) -> ! {
+    raise_plain(types::text(message))
+}

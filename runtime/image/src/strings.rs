@@ -1,0 +1,148 @@
+//! Comparing, joining and converting strings.
+
+use abi::Str;
+
+use crate::call::Pair;
+use crate::{heap, memory};
+
+const REPLACEMENT: char = char::REPLACEMENT_CHARACTER;
+
+/// Copies bytes into the collected heap.
+#[inline]
+pub fn from_bytes(bytes: &[u8]) -> Str {
+    let data = match *bytes {
+        [] => return Str::EMPTY,
+        [byte] => (&raw const heap::SMALL_INTEGERS[usize::from(byte)]).cast(),
+        _ => copy_to_heap(bytes, bytes.len()).cast_const(),
+    };
+    Str { data, len: bytes.len() }
+}
+
+#[inline]
+fn copy_to_heap(bytes: &[u8], capacity: usize) -> *mut u8 {
+    let data = heap::new_bytes(capacity, bytes.len());
+    // SAFETY: callers ask for at least the length.
+    unsafe { data.copy_from_nonoverlapping(bytes.as_ptr(), bytes.len()) };
+    data
+}
+
+#[inline(always)]
+pub unsafe fn equal(a: Str, b: Str) -> bool {
+    a.len == b.len && memory::equal(a.data, b.data, a.len)
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn rt_string_compare(a: Str, b: Str) -> isize {
+    memory::compare(a.data, b.data, a.len.min(b.len)).then(a.len.cmp(&b.len)) as isize
+}
+
+/// Always copies unless the result is empty or one of the parts.
+#[inline(always)]
+unsafe fn concat(parts: &[Str]) -> Str {
+    let len = parts.iter().map(|part| part.len).sum();
+    if let Some(only) = parts.iter().find(|part| part.len == len) {
+        return *only;
+    }
+    let data = heap::new_bytes(len, len);
+    parts.iter().fold(data, |to, part| {
+        to.copy_from_nonoverlapping(part.data, part.len);
+        to.add(part.len)
+    });
+    Str { data, len }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn rt_concat2(a: Str, b: Str) -> Str {
+    concat(&[a, b])
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn rt_concat3(a: Str, b: Str, c: Str) -> Str {
+    concat(&[a, b, c])
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn rt_concat(parts: abi::List<Str>) -> Str {
+    concat(parts.as_slice())
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn rt_bytes_to_string(bytes: Str) -> Str {
+    from_bytes(bytes.as_slice())
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn rt_string_to_bytes(text: Str) -> Pair<*mut u8, usize> {
+    let capacity = if text.len == 0 { 0 } else { heap::go_rounded_size(text.len, false) };
+    Pair(copy_to_heap(text.as_slice(), capacity), capacity)
+}
+
+fn to_char(rune: i64) -> char {
+    u32::try_from(rune).ok().and_then(char::from_u32).unwrap_or(REPLACEMENT)
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn rt_rune_to_string(rune: i64) -> Str {
+    from_bytes(to_char(rune).encode_utf8(&mut [0; 4]).as_bytes())
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn rt_runes_to_string(runes: abi::List<i32>) -> Str {
+    let chars = || runes.as_slice().iter().map(|&rune| to_char(rune.into()));
+    let len = chars().map(char::len_utf8).sum();
+    let bytes = core::slice::from_raw_parts_mut(heap::new_bytes(len, len), len);
+    chars().fold(0, |offset, each| offset + each.encode_utf8(&mut bytes[offset..]).len());
+    Str::new(bytes)
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn rt_string_to_runes(text: Str) -> Pair<*mut char, usize> {
+    let len = rt_count_runes(text);
+    let data = heap::new_bytes(len * 4, len * 4).cast::<char>();
+    runes(text.as_slice()).enumerate().for_each(|(index, rune)| *data.add(index) = rune);
+    Pair(data, len)
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn rt_count_runes(text: Str) -> usize {
+    let bytes = text.as_slice();
+    if bytes.is_ascii() { bytes.len() } else { runes(bytes).count() }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn rt_decode_rune(text: Str, index: usize) -> Pair<usize, usize> {
+    let (rune, width) = decode(core::slice::from_raw_parts(text.data.add(index), text.len - index));
+    Pair(rune as usize, index + width)
+}
+
+#[unsafe(naked)]
+#[unsafe(no_mangle)]
+unsafe extern "C" fn rt_cold_decode_rune() {
+    crate::cold_call!(rt_decode_rune)
+}
+
+fn runes(mut bytes: &[u8]) -> impl Iterator<Item = char> {
+    core::iter::from_fn(move || {
+        let (rune, width) = decode(bytes);
+        bytes = bytes.get(width..)?;
+        Some(rune)
+    })
+}
+
+/// The first rune and its width. Each byte of an invalid sequence is one replacement character.
+#[inline(always)]
+pub fn decode(bytes: &[u8]) -> (char, usize) {
+    let join = |lead: u8, rest: &[u8]| {
+        rest.iter().fold(u32::from(lead), |code, byte| code << 6 | u32::from(byte & 0x3f))
+    };
+    let (code, width, least) = match *bytes {
+        [a @ ..0x80, ..] => return (a.into(), 1),
+        [a @ 0xc0..0xe0, b @ 0x80..0xc0, ..] => (join(a & 0x1f, &[b]), 2, 0x80),
+        [a @ 0xe0..0xf0, b @ 0x80..0xc0, c @ 0x80..0xc0, ..] => (join(a & 0xf, &[b, c]), 3, 0x800),
+        [a @ 0xf0..0xf8, b @ 0x80..0xc0, c @ 0x80..0xc0, d @ 0x80..0xc0, ..] => {
+            (join(a & 7, &[b, c, d]), 4, 0x1_0000)
+        }
+        _ => return (REPLACEMENT, 1),
+    };
+    char::from_u32(code).filter(|_| code >= least).map_or((REPLACEMENT, 1), |rune| (rune, width))
+}
