@@ -19,6 +19,7 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use crate::diagnostic::Failure;
+use constraint::Architecture;
 use graph::Graph;
 
 pub use builtin::{PREFIX as BUILT_IN_PREFIX, STAND_INS};
@@ -59,6 +60,16 @@ pub struct Target {
     pub origin: Origin,
     /// The targets that name this package alone.
     pub arguments: Vec<String>,
+}
+
+impl Target {
+    pub fn has_tests(&self) -> bool {
+        let is_test = |name: &str| name.ends_with("_test.go") && Architecture::Amd64.admits_name(name);
+        if self.arguments.iter().all(|argument| argument.ends_with(".go")) {
+            return self.arguments.iter().any(|file| file.ends_with("_test.go"));
+        }
+        read::list(&self.dir).unwrap_or_default().iter().any(|name| is_test(name))
+    }
 }
 
 pub fn list_targets(targets: &[String]) -> Result<Vec<Target>, Failure> {

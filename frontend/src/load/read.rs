@@ -80,7 +80,7 @@ fn embedded((name, text): (&str, &str)) -> Text {
     Text { name, text: text.to_owned(), version: GoVersion::LATEST, fault: None }
 }
 
-fn list(dir: &Path) -> io::Result<Vec<String>> {
+pub fn list(dir: &Path) -> io::Result<Vec<String>> {
     let mut names = Vec::new();
     for entry in fs::read_dir(dir)? {
         let entry = entry?;
