@@ -64,7 +64,8 @@ pub struct Target {
 
 impl Target {
     pub fn has_tests(&self) -> bool {
-        let is_test = |name: &str| name.ends_with("_test.go") && Architecture::Amd64.admits_name(name);
+        let is_test =
+            |name: &str| name.ends_with("_test.go") && Architecture::Amd64.admits_name(name);
         if self.arguments.iter().all(|argument| argument.ends_with(".go")) {
             return self.arguments.iter().any(|file| file.ends_with("_test.go"));
         }

@@ -46,7 +46,8 @@ pub fn dump_tokens(source: &Arc<SourceFile>) -> Vec<DumpLine> {
             TokenKind::Comma | TokenKind::Colon | TokenKind::Dot => "punctuation",
             _ => "operator",
         };
-        let text = if token.is_inserted_semicolon() { "(inserted)" } else { source.slice(token.span) };
+        let text =
+            if token.is_inserted_semicolon() { "(inserted)" } else { source.slice(token.span) };
         lines.push(DumpLine { kind, text: on_one_line(text), span: token.span, depth: 0 });
     }
 }
@@ -56,7 +57,9 @@ pub fn dump_ast(source: &Arc<SourceFile>) -> Vec<DumpLine> {
     let mut dumper = Dumper { source, lines: Vec::new(), depth: 0 };
     if let Ok(file) = parse(source, Bodies::Parse) {
         dumper.leaf("package", file.package.name.as_str(), file.package.span);
-        file.imports.iter().for_each(|import| dumper.leaf("import", &import.path, import.path_span));
+        file.imports
+            .iter()
+            .for_each(|import| dumper.leaf("import", &import.path, import.path_span));
         file.decls.iter().for_each(|decl| dumper.decl(decl));
     }
     dumper.lines
@@ -78,7 +81,11 @@ impl Dumper<'_> {
     }
 
     /// Adds the children of a node, whose kind and text `children` returns.
-    fn node<'t>(&mut self, span: Span, children: impl FnOnce(&mut Self) -> (&'static str, &'t str)) {
+    fn node<'t>(
+        &mut self,
+        span: Span,
+        children: impl FnOnce(&mut Self) -> (&'static str, &'t str),
+    ) {
         let row = self.lines.len();
         self.leaf("", "", span);
         self.depth += 1;
@@ -111,7 +118,11 @@ impl Dumper<'_> {
         self
     }
 
-    fn fields<'a>(&mut self, kind: &'static str, fields: impl IntoIterator<Item = &'a Field>) -> &mut Self {
+    fn fields<'a>(
+        &mut self,
+        kind: &'static str,
+        fields: impl IntoIterator<Item = &'a Field>,
+    ) -> &mut Self {
         for field in fields {
             self.node(field.span, |this| this.names(&field.names).one(&field.ty).is(kind));
         }
@@ -140,7 +151,9 @@ impl Dumper<'_> {
 
     fn decl(&mut self, decl: &Decl) {
         self.node(decl.span, |this| match &decl.kind {
-            DeclKind::Const(ConstDecl { names, inherited: true, .. }) => this.names(names).is("const"),
+            DeclKind::Const(ConstDecl { names, inherited: true, .. }) => {
+                this.names(names).is("const")
+            }
             DeclKind::Const(ConstDecl { names, ty, values, .. }) => {
                 this.names(names).exprs(ty).exprs(values).is("const")
             }
@@ -169,7 +182,9 @@ impl Dumper<'_> {
                 decls.iter().for_each(|decl| self.decl(decl));
                 self.is("declaration")
             }
-            StmtKind::Labeled { label, stmt } => self.stmts([&**stmt]).with("label", label.name.as_str()),
+            StmtKind::Labeled { label, stmt } => {
+                self.stmts([&**stmt]).with("label", label.name.as_str())
+            }
             StmtKind::Expr(expr) => self.one(expr).is("expression"),
             StmtKind::Send { channel, value } => self.one(channel).one(value).is("send"),
             StmtKind::IncDec { op: BinaryOp::Add, target } => self.one(target).is("increment"),
@@ -178,7 +193,9 @@ impl Dumper<'_> {
             StmtKind::OpAssign { op, target, value, .. } => {
                 self.one(target).one(value).with("assign", op.text())
             }
-            StmtKind::Define { targets, values, .. } => self.exprs(targets).exprs(values).is("define"),
+            StmtKind::Define { targets, values, .. } => {
+                self.exprs(targets).exprs(values).is("define")
+            }
             StmtKind::Go(call) => self.one(call).is("go"),
             StmtKind::Defer(call) => self.one(call).is("defer"),
             StmtKind::Return(values) => self.exprs(values).is("return"),
@@ -187,13 +204,21 @@ impl Dumper<'_> {
             StmtKind::Goto(label) => self.names([label]).is("goto"),
             StmtKind::Fallthrough => self.is("fallthrough"),
             StmtKind::Block(block) => self.stmts(&block.stmts).is("block"),
-            StmtKind::If(it) => {
-                self.stmts(&it.init).one(&it.condition).block(&it.then).stmts(&it.otherwise).is("if")
+            StmtKind::If(it) => self
+                .stmts(&it.init)
+                .one(&it.condition)
+                .block(&it.then)
+                .stmts(&it.otherwise)
+                .is("if"),
+            StmtKind::Switch(it) => {
+                self.stmts(&it.init).exprs(&it.tag).cases(&it.cases).is("switch")
             }
-            StmtKind::Switch(it) => self.stmts(&it.init).exprs(&it.tag).cases(&it.cases).is("switch"),
-            StmtKind::TypeSwitch(it) => {
-                self.stmts(&it.init).names(&it.binding).one(&it.subject).cases(&it.cases).is("type switch")
-            }
+            StmtKind::TypeSwitch(it) => self
+                .stmts(&it.init)
+                .names(&it.binding)
+                .one(&it.subject)
+                .cases(&it.cases)
+                .is("type switch"),
             StmtKind::Select(cases) => {
                 for SelectCase { span, communication, body } in cases {
                     let kind = if communication.is_none() { "default" } else { "case" };
@@ -204,7 +229,9 @@ impl Dumper<'_> {
             StmtKind::For(it) => {
                 self.stmts(&it.init).exprs(&it.condition).stmts(&it.post).block(&it.body).is("for")
             }
-            StmtKind::Range(it) => self.exprs(&it.targets).one(&it.subject).block(&it.body).is("range"),
+            StmtKind::Range(it) => {
+                self.exprs(&it.targets).one(&it.subject).block(&it.body).is("range")
+            }
         }
     }
 }
@@ -219,27 +246,38 @@ impl<'a> Dumper<'a> {
                 self.exprs(ty.as_deref());
                 for Element { key, value } in elements {
                     match key {
-                        Some(key) => self.node(key.span.to(value.span), |this| this.one(key).one(value).is("pair")),
+                        Some(key) => self.node(key.span.to(value.span), |this| {
+                            this.one(key).one(value).is("pair")
+                        }),
                         None => _ = self.one(value),
                     }
                 }
                 self.is("composite")
             }
-            ExprKind::FuncLit(it) => self.signature(&it.signature).block(&it.body).is("func literal"),
-            ExprKind::Paren(inner) => self.one(inner).is("parentheses"),
-            ExprKind::Selector { base, member } => self.one(base).with("selector", member.name.as_str()),
-            ExprKind::Index { base, indices } => self.one(base).exprs(indices).is("index"),
-            ExprKind::Slice { base, low, high, max } => {
-                self.one(base).exprs([low, high, max].into_iter().flat_map(Option::as_deref)).is("slice")
+            ExprKind::FuncLit(it) => {
+                self.signature(&it.signature).block(&it.body).is("func literal")
             }
+            ExprKind::Paren(inner) => self.one(inner).is("parentheses"),
+            ExprKind::Selector { base, member } => {
+                self.one(base).with("selector", member.name.as_str())
+            }
+            ExprKind::Index { base, indices } => self.one(base).exprs(indices).is("index"),
+            ExprKind::Slice { base, low, high, max } => self
+                .one(base)
+                .exprs([low, high, max].into_iter().flat_map(Option::as_deref))
+                .is("slice"),
             ExprKind::TypeAssert { base, ty } => self.one(base).one(ty).is("type assertion"),
             ExprKind::Call { callee, args, spread } => {
                 self.one(callee).exprs(args).with("call", if *spread { "..." } else { "" })
             }
             ExprKind::Star(operand) => self.one(operand).with("unary", "*"),
             ExprKind::Unary { op, operand } => self.one(operand).with("unary", op.text()),
-            ExprKind::Binary { op, left, right, .. } => self.one(left).one(right).with("binary", op.text()),
-            ExprKind::ArrayType { len, element } => self.exprs(len.as_deref()).one(element).is("array type"),
+            ExprKind::Binary { op, left, right, .. } => {
+                self.one(left).one(right).with("binary", op.text())
+            }
+            ExprKind::ArrayType { len, element } => {
+                self.exprs(len.as_deref()).one(element).is("array type")
+            }
             ExprKind::SliceType(element) => self.one(element).is("slice type"),
             ExprKind::Ellipsis(element) => self.one(element).is("variadic"),
             ExprKind::StructType(fields) => self.fields("field", fields).is("struct type"),
@@ -262,9 +300,10 @@ impl<'a> Dumper<'a> {
 
     fn interface_element(&mut self, element: &InterfaceElement) {
         match element {
-            InterfaceElement::Method { name, signature } => self.node(name.span.to(signature.span), |this| {
-                this.signature(signature).with("method", name.name.as_str())
-            }),
+            InterfaceElement::Method { name, signature } => self
+                .node(name.span.to(signature.span), |this| {
+                    this.signature(signature).with("method", name.name.as_str())
+                }),
             InterfaceElement::Embedded(ty) => _ = self.one(ty),
         }
     }

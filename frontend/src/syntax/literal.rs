@@ -65,7 +65,9 @@ fn check_shape(text: &str, radix: u32, prefix_length: usize) -> Result<bool, Fau
         return fault(0, format!("{} literal has no digits", base_name(radix)));
     }
     match exponent_at.map(|at| (at, text.as_bytes()[at])) {
-        None if has_point && radix == 16 => fault(0, "hexadecimal mantissa requires a 'p' exponent"),
+        None if has_point && radix == 16 => {
+            fault(0, "hexadecimal mantissa requires a 'p' exponent")
+        }
         None => Ok(has_point),
         Some((at, b'e')) if radix != 10 => fault(at, "'e' exponent requires decimal mantissa"),
         Some((at, b'p')) if radix != 16 => fault(at, "'p' exponent requires hexadecimal mantissa"),

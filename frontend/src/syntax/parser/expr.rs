@@ -41,7 +41,13 @@ impl Parser<'_> {
         })
     }
 
-    pub(super) fn binary_node(&mut self, op: BinaryOp, op_span: Span, left: Expr, right: Expr) -> Expr {
+    pub(super) fn binary_node(
+        &mut self,
+        op: BinaryOp,
+        op_span: Span,
+        left: Expr,
+        right: Expr,
+    ) -> Expr {
         let (left, right) = (Box::new(left), Box::new(right));
         self.node(left.span, ExprKind::Binary { op, op_span, left, right })
     }
@@ -126,7 +132,9 @@ impl Parser<'_> {
         let start = self.token.span;
         let kind = match self.token.kind {
             TokenKind::Name => return self.ident().map(name_expr),
-            TokenKind::Number => self.decode(literal::number).map_or(ExprKind::Bad, ExprKind::Literal),
+            TokenKind::Number => {
+                self.decode(literal::number).map_or(ExprKind::Bad, ExprKind::Literal)
+            }
             TokenKind::Rune => self.decode(literal::rune).map_or(ExprKind::Bad, ExprKind::Literal),
             TokenKind::String => ExprKind::Literal(Literal::String(self.string())),
             TokenKind::Open(Bracket::Round) => {

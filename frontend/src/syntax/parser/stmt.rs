@@ -110,7 +110,9 @@ impl Parser<'_> {
             Continue => StmtKind::Continue(self.optional_label()?),
             Goto => StmtKind::Goto(self.ident()?),
             Fallthrough => StmtKind::Fallthrough,
-            _ if self.at(TokenKind::Semicolon) || self.at(CLOSE_BRACE) => StmtKind::Return(Vec::new()),
+            _ if self.at(TokenKind::Semicolon) || self.at(CLOSE_BRACE) => {
+                StmtKind::Return(Vec::new())
+            }
             _ => StmtKind::Return(self.expressions()?),
         })
     }
@@ -137,7 +139,11 @@ impl Parser<'_> {
     fn simple(&mut self, place: Place) -> Parse<Simple> {
         let start = self.token.span;
         if place == Place::ForHeader && self.eat_keyword(Keyword::Range) {
-            return Ok(Simple::Range { targets: Vec::new(), defines: false, subject: self.expression()? });
+            return Ok(Simple::Range {
+                targets: Vec::new(),
+                defines: false,
+                subject: self.expression()?,
+            });
         }
         let first = self.expression()?;
         let kind = match (self.token.kind, first.as_ident()) {
@@ -240,7 +246,10 @@ impl Parser<'_> {
                 return Err(self.syntax_error(self.token.span, "missing condition in if statement"));
             };
             let condition = self.as_value(condition, "value")?;
-            arms.push((start, If { init, condition, then: self.block("if clause")?, otherwise: None }));
+            arms.push((
+                start,
+                If { init, condition, then: self.block("if clause")?, otherwise: None },
+            ));
             if !self.eat_keyword(Keyword::Else) {
                 break None;
             }
@@ -292,7 +301,10 @@ impl Parser<'_> {
             {
                 if targets[0].as_ident().is_none() {
                     let name = self.excerpt(targets[0].span);
-                    self.error(targets[0].span, format!("invalid variable name {name} in type switch"));
+                    self.error(
+                        targets[0].span,
+                        format!("invalid variable name {name} in type switch"),
+                    );
                 }
                 (targets[0].as_ident(), values.pop())
             }
@@ -327,7 +339,10 @@ impl Parser<'_> {
     }
 
     /// `case head: body` or `default: body`.
-    fn clause<T>(&mut self, head: fn(&mut Self) -> Parse<T>) -> Parse<(Span, Option<T>, Vec<Stmt>)> {
+    fn clause<T>(
+        &mut self,
+        head: fn(&mut Self) -> Parse<T>,
+    ) -> Parse<(Span, Option<T>, Vec<Stmt>)> {
         let start = self.token.span;
         let head = if self.eat_keyword(Keyword::Case) {
             Some(head(self)?)
@@ -346,7 +361,8 @@ impl Parser<'_> {
     }
 
     fn select_case(&mut self) -> Parse<SelectCase> {
-        let (span, communication, body) = self.clause(|parser| parser.simple_statement(Place::Other))?;
+        let (span, communication, body) =
+            self.clause(|parser| parser.simple_statement(Place::Other))?;
         Ok(SelectCase { span, communication, body })
     }
 }

@@ -308,7 +308,12 @@ impl Parser<'_> {
     }
 
     /// Reads `a, b T, c U` as two fields, in a list where every item must have a name.
-    fn group_names(&mut self, entries: Vec<Entry>, no_name: &str, no_type: &str) -> Parse<Vec<Field>> {
+    fn group_names(
+        &mut self,
+        entries: Vec<Entry>,
+        no_name: &str,
+        no_type: &str,
+    ) -> Parse<Vec<Field>> {
         let (mut fields, mut names) = (Vec::new(), Vec::new());
         for Entry { name, ty } in entries {
             match (name, ty.as_ident()) {
@@ -330,7 +335,9 @@ impl Parser<'_> {
         for (index, field) in fields.iter().enumerate() {
             let is_final = index + 1 == fields.len() && field.names.len() <= 1;
             match field.ty.kind {
-                ExprKind::Ellipsis(_) if !is_allowed => self.error(field.ty.span, "invalid use of ..."),
+                ExprKind::Ellipsis(_) if !is_allowed => {
+                    self.error(field.ty.span, "invalid use of ...")
+                }
                 ExprKind::Ellipsis(_) if !is_final => {
                     self.error(field.ty.span, "can only use ... with final parameter");
                 }

@@ -1,0 +1,107 @@
+//! The functions of package `math` that are too large to inline.
+//!
+//! People compare printed floats, so each function uses the published method that Go uses on
+//! x86-64, with its operations in the same order. Where that method is FreeBSD's, the `libm`
+//! crate supplies it. `docs/differences.md` lists the functions whose last bit can differ.
+
+mod exponential;
+mod hyperbolic;
+mod special;
+mod trigonometric;
+
+/// The NaN that Go's `math.NaN` returns.
+const NAN: f64 = f64::from_bits(0x7ff8_0000_0000_0001);
+
+macro_rules! export {
+    ($($symbol:ident($($argument:ident: $type:ty),*) = $body:expr;)*) => {$(
+        #[unsafe(no_mangle)]
+        pub extern "C" fn $symbol($($argument: $type),*) -> f64 {
+            $body
+        }
+    )*};
+}
+
+export! {
+    rt_math_mod(x: f64, y: f64) = libm::fmod(x, y);
+    rt_math_remainder(x: f64, y: f64) = libm::remainder(x, y);
+    rt_math_ldexp(x: f64, exponent: i64) = libm::scalbn(x, saturate(exponent));
+    rt_math_hypot(p: f64, q: f64) = exponential::hypot(p, q);
+    rt_math_cbrt(x: f64) = exponential::cbrt(x);
+    rt_math_pow(x: f64, y: f64) = exponential::pow(x, y);
+    rt_math_pow10(n: i64) = exponential::pow10(n);
+    rt_math_exp(x: f64) = exponential::exp(x);
+    rt_math_exp2(x: f64) = exponential::exp2(x);
+    rt_math_expm1(x: f64) = libm::expm1(x);
+    rt_math_log(x: f64) = exponential::log(x);
+    rt_math_log2(x: f64) = exponential::log2(x);
+    rt_math_log10(x: f64) = exponential::log(x) * core::f64::consts::LOG10_E;
+    rt_math_log1p(x: f64) = libm::log1p(x);
+    rt_math_sin(x: f64) = trigonometric::sin(x);
+    rt_math_cos(x: f64) = trigonometric::cos(x);
+    rt_math_tan(x: f64) = trigonometric::tan(x);
+    rt_math_asin(x: f64) = trigonometric::asin(x);
+    rt_math_acos(x: f64) = core::f64::consts::FRAC_PI_2 - trigonometric::asin(x);
+    rt_math_atan(x: f64) = trigonometric::atan(x);
+    rt_math_atan2(y: f64, x: f64) = trigonometric::atan2(y, x);
+    rt_math_sinh(x: f64) = hyperbolic::sinh(x);
+    rt_math_cosh(x: f64) = hyperbolic::cosh(x);
+    rt_math_tanh(x: f64) = hyperbolic::tanh(x);
+    rt_math_asinh(x: f64) = hyperbolic::asinh(x);
+    rt_math_acosh(x: f64) = hyperbolic::acosh(x);
+    rt_math_atanh(x: f64) = libm::atanh(x);
+    rt_math_erf(x: f64) = libm::erf(x);
+    rt_math_erfc(x: f64) = libm::erfc(x);
+    rt_math_erfinv(x: f64) = special::erfinv(x);
+    rt_math_gamma(x: f64) = special::gamma(x);
+    rt_math_j0(x: f64) = libm::j0(x);
+    rt_math_j1(x: f64) = if x == 0.0 { 0.0 } else { libm::j1(x) };
+    rt_math_jn(n: i64, x: f64) = if n != 0 && (x == 0.0 || x.is_infinite()) { 0.0 } else { libm::jn(saturate(n), x) };
+    rt_math_y0(x: f64) = libm::y0(x);
+    rt_math_y1(x: f64) = libm::y1(x);
+    rt_math_yn(n: i64, x: f64) = libm::yn(saturate(n), x);
+}
+
+/// Two results for Go. A float travels as its bits, because both must be integer words.
+#[repr(C)]
+pub struct Words(pub u64, pub i64);
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rt_math_frexp(x: f64) -> Words {
+    let (fraction, exponent) = libm::frexp(x);
+    Words(fraction.to_bits(), exponent.into())
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn rt_math_lgamma(x: f64) -> Words {
+    let (logarithm, sign) = if x.is_infinite() { (x, 1) } else { libm::lgamma_r(x) };
+    Words(logarithm.to_bits(), if x == 0.0 { 1 } else { sign.into() })
+}
+
+/// The quotient and remainder of `high:low` by `divisor`, which must exceed `high`.
+#[unsafe(no_mangle)]
+pub extern "C" fn rt_bits_divide_wide(high: u64, low: u64, divisor: u64) -> Words {
+    let (quotient, remainder);
+    // SAFETY: `div` touches only the named registers, and the quotient fits by the precondition.
+    unsafe {
+        core::arch::asm!(
+            "div {}", in(reg) divisor, inout("rax") low => quotient, inout("rdx") high => remainder,
+            options(pure, nomem, nostack),
+        );
+    }
+    Words(quotient, remainder)
+}
+
+fn saturate(n: i64) -> i32 {
+    n.clamp(-i64::from(i32::MAX), i32::MAX.into()) as i32
+}
+
+/// Evaluates a polynomial, highest coefficient first, by Horner's rule.
+#[inline(always)]
+fn horner<const N: usize>(x: f64, coefficients: [f64; N]) -> f64 {
+    coefficients[1..].iter().fold(coefficients[0], |sum, coefficient| sum * x + coefficient)
+}
+
+/// Negates `magnitude` if `x` is negative or -0: the value at `x` of an odd function.
+fn odd(x: f64, magnitude: f64) -> f64 {
+    if x.is_sign_negative() { -magnitude } else { magnitude }
+}
