@@ -1,1 +1,102 @@
-//! Lowered SSA to a static x86-64 executable, through Cranelift.
+//! Lowered SSA to a static x86-64 executable, through Cranelift. `docs/backend.md` has the design.
+//!
+//! [`compile`] takes each function through three steps, all functions in parallel:
+//! 1. `clif` translates it to Cranelift's IR, in the order of blocks that `layout` chose.
+//! 2. Cranelift selects instructions and allocates registers, with its optimizer off.
+//! 3. `assemble` shortens and places the code, and notes where each check keeps its operands.
+//!
+//! [`link`] then adds the data and the runtime.
+
+mod assemble;
+mod clif;
+mod compiler;
+mod error;
+mod layout;
+mod link;
+mod listing;
+mod sites;
+mod symbol;
+
+use ir::{FuncId, Program};
+use rayon::prelude::*;
+
+use compiler::{Compiled, Compiler, Targets};
+pub use error::Error;
+pub use link::{Executable, Region, link, object};
+pub use listing::{Instruction, Listing};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Options {
+    /// The x86-64 level that the code may use, 1 to 4.
+    pub cpu_level: u8,
+    /// Whether to keep the text of each function's CLIF.
+    pub keep_clif: bool,
+    /// Whether to run Cranelift's verifier.
+    pub verify: bool,
+}
+
+impl Default for Options {
+    fn default() -> Options {
+        Options { cpu_level: 3, keep_clif: false, verify: false }
+    }
+}
+
+impl Options {
+    /// The defaults, at the level that `GOAMD64` names, if it is set.
+    pub fn from_environment() -> Result<Options, Error> {
+        let setting = std::env::var_os("GOAMD64").unwrap_or_default();
+        let cpu_level = match &*setting.to_string_lossy() {
+            "" => Options::default().cpu_level,
+            "v1" => 1,
+            "v2" => 2,
+            "v3" => 3,
+            "v4" => 4,
+            other => return Err(Error::UnknownLevel(other.into())),
+        };
+        Ok(Options { cpu_level, ..Options::default() })
+    }
+}
+
+/// The machine code of some functions, not yet linked.
+pub struct Code {
+    /// Sorted by id.
+    functions: Vec<Compiled>,
+    cpu_level: u8,
+}
+
+/// Compiles those of `ids` that have a body, which must be lowered.
+pub fn compile(program: &Program, ids: &[FuncId], options: &Options) -> Result<Code, Error> {
+    let targets = Targets::new(options);
+    let mut ids: Vec<FuncId> =
+        ids.iter().copied().filter(|&id| program.funcs[id].has_body()).collect();
+    // The largest first, so that no thread is left with one at the end.
+    ids.sort_by_key(|&id| std::cmp::Reverse(program.funcs[id].value_ids()));
+    let compile_one =
+        |compiler: &mut Compiler, &id| (id, compiler.compile(program, id, &targets, options));
+    let mut results: Vec<_> =
+        ids.iter().par_bridge().map_init(Compiler::default, compile_one).collect();
+    results.sort_by_key(|&(id, _)| id);
+    let functions = results.into_iter().map(|(_, result)| result).collect::<Result<_, _>>()?;
+    Ok(Code { functions, cpu_level: options.cpu_level })
+}
+
+impl Code {
+    /// The text of a function's CLIF, if [`Options::keep_clif`] was set.
+    pub fn clif(&self, id: FuncId) -> Option<&str> {
+        self.function(id)?.clif.as_deref()
+    }
+
+    /// The bytes that a function's machine code takes.
+    pub fn size(&self, id: FuncId) -> Option<usize> {
+        Some(self.function(id)?.assembly.bytes.len())
+    }
+
+    pub fn disassemble(&self, program: &Program, id: FuncId) -> Option<Listing> {
+        Some(Listing::new(program, self.function(id)?))
+    }
+
+    fn function(&self, id: FuncId) -> Option<&Compiled> {
+        let index = self.functions.binary_search_by_key(&id, |function| function.id).ok()?;
+        Some(&self.functions[index])
+    }
+}

@@ -42,7 +42,9 @@ pub use cranelift_entity::{EntityRef, EntitySet, PrimaryMap, SecondaryMap};
 pub use editor::{Editor, Reason, Scope};
 pub use function::{Attributes, Block, Edge, EdgeId, Function, Linkage, Signature, Value, Values};
 pub use int::{Int, IntTy};
-pub use op::{BinOp, Builtin, Check, Cmp, Effects, Immediate, MachineOp, Op, UnOp};
+pub use op::{
+    BinOp, Builtin, Check, Cmp, Effects, Immediate, MachineOp, Op, Routine, RuntimeData, UnOp,
+};
 pub use position::{Frame, InlineSite, Pos, Position, Positions};
 pub use program::{Address, Data, FuncId, Global, GlobalId, Program, StrId};
 pub use source::{Location, SourceFile, SourceMap, Span};

@@ -9,6 +9,7 @@ mod copy;
 mod cse;
 mod dce;
 mod inline;
+pub mod lower;
 mod manager;
 mod pipeline;
 mod table;

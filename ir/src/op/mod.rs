@@ -13,7 +13,7 @@ use crate::{FuncId, GlobalId, StrId, TypeId};
 pub use arithmetic::{BinOp, Cmp, UnOp};
 pub use builtin::{Builtin, Check};
 pub use effects::Effects;
-pub use machine::MachineOp;
+pub use machine::{MachineOp, Routine, RuntimeData};
 pub use spelling::Immediate;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -3,6 +3,7 @@
 //! Types are interned, so two ids are equal exactly when Go calls the types identical.
 
 mod display;
+mod equality;
 mod layout;
 
 use std::sync::OnceLock;

@@ -199,6 +199,7 @@ fn is_canonical(ty: Ty, bits: u64) -> bool {
         Ty::Bool => bits <= 1,
         Ty::Int(ty) => Int::from_bits(ty, bits).bits() == bits,
         Ty::F32 => u32::try_from(bits).is_ok(),
+        Ty::Vector(_) => bits == 0,
         _ => ty.is_scalar(),
     }
 }

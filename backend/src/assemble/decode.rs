@@ -1,0 +1,140 @@
+//! Turns Cranelift's bytes into items, telling the code from the jump tables and constants in it.
+
+use cranelift_codegen::ir::{ExternalName, LibCall};
+use cranelift_codegen::{Final, FinalizedMachReloc, FinalizedRelocTarget, MachBufferFinalized};
+use iced_x86::{Code, ConditionCode, Decoder, DecoderOptions, Instruction};
+use ir::{EntityRef, Value};
+use smallvec::SmallVec;
+
+use super::{Item, Kind, Target};
+use crate::symbol::Symbol;
+
+/// The items, and the constants that follow them, from a multiple of 16 bytes on.
+pub fn run<'a>(
+    emitted: &'a MachBufferFinalized<Final>,
+    symbols: &[Symbol],
+) -> (Vec<Item>, &'a [u8]) {
+    let bytes = emitted.data();
+    let mut decoder = Decoder::new(64, bytes, DecoderOptions::NONE);
+    let mut relocations = emitted.relocs().iter().peekable();
+    let mut faults = emitted.traps().iter().map(|trap| trap.offset as usize).peekable();
+    let mut sources = emitted.get_srclocs_sorted().iter().peekable();
+    let (mut items, mut offsets) =
+        (Vec::with_capacity(bytes.len() / 3), Vec::with_capacity(bytes.len() / 3));
+    // Until the end, targets are offsets in `bytes`. All code is reachable, so it ends at the
+    // first instruction that never falls through and that nothing jumps past.
+    let (mut furthest, mut end) = (0, 0);
+    while end <= furthest {
+        let (start, decoded) = (end, decoder.decode());
+        assert!(!decoded.is_invalid(), "Cranelift emitted bytes that are no instruction");
+        end = start + decoded.len();
+        while sources.next_if(|range| range.end as usize <= start).is_some() {}
+        let source =
+            sources.peek().filter(|range| range.start as usize <= start && !range.loc.is_default());
+        let value = source.map(|range| Value::new(range.loc.bits() as usize));
+        let source_end = source.map_or(end, |range| range.end as usize);
+        let may_fault = faults.next_if(|&offset| offset < end).is_some();
+        let kind = if let Some(relocation) =
+            relocations.next_if(|next| (next.offset as usize) < end)
+        {
+            let target =
+                Target::Symbol(symbol_of(relocation, symbols), relocation.addend as i32 + 4);
+            Kind::Relative { field: relocation.offset as usize - start, target }
+        } else if decoded.is_ip_rel_memory_operand() {
+            let field = decoder.get_constant_offsets(&decoded).displacement_offset();
+            Kind::Relative { field, target: Target::Item(decoded.ip_rel_memory_address() as usize) }
+        } else if decoded.is_jcc_short_or_near() || decoded.is_jmp_short_or_near() {
+            furthest = furthest.max(decoded.near_branch64() as usize);
+            Kind::Jump {
+                condition: condition_of(&decoded),
+                target: decoded.near_branch64() as usize,
+            }
+        } else {
+            Kind::Plain
+        };
+        let own = if matches!(kind, Kind::Jump { .. }) { &[] } else { &bytes[start..end] };
+        items.push(Item {
+            kind,
+            bytes: SmallVec::from_slice(own),
+            decoded,
+            value,
+            may_fault,
+            is_target: false,
+        });
+        offsets.push(start);
+        if decoded.code() == Code::Jmp_rm64 {
+            // The table follows its jump, and ends where the code of the switch does.
+            let entries = bytes[end..source_end].as_chunks().0.iter();
+            let targets: Vec<usize> = entries
+                .map(|&entry| end.wrapping_add_signed(i32::from_le_bytes(entry) as isize))
+                .collect();
+            furthest = targets.iter().copied().fold(furthest, usize::max);
+            let (kind, bytes, decoded) =
+                (Kind::Table(targets), SmallVec::new(), Instruction::default());
+            items.push(Item { kind, bytes, decoded, value, may_fault: false, is_target: false });
+            offsets.push(end);
+            end = source_end;
+            decoder.set_position(end).expect("the table is within the code");
+            decoder.set_ip(end as u64);
+        } else if falls_through(&decoded) {
+            furthest = furthest.max(end);
+        }
+    }
+    let constants = end / 16 * 16;
+    resolve_targets(&mut items, &offsets, end, constants);
+    (items, if end < bytes.len() { &bytes[constants..] } else { &[] })
+}
+
+fn resolve_targets(items: &mut [Item], offsets: &[usize], code_end: usize, constants: usize) {
+    let mut reached = Vec::new();
+    let mut resolve = |target: &mut usize| {
+        *target =
+            offsets.binary_search(target).expect("a jump goes to the start of an instruction");
+        reached.push(*target);
+    };
+    for item in items.iter_mut() {
+        match &mut item.kind {
+            Kind::Jump { target, .. } => resolve(target),
+            Kind::Table(targets) => targets.iter_mut().for_each(&mut resolve),
+            Kind::Relative { target, .. } => match target {
+                Target::Item(offset) if *offset >= code_end => {
+                    *target = Target::Constant((*offset - constants) as u32)
+                }
+                Target::Item(offset) => resolve(offset),
+                Target::Constant(_) | Target::Symbol(..) => {}
+            },
+            Kind::Plain | Kind::Trap(..) => {}
+        }
+    }
+    reached.into_iter().for_each(|index| items[index].is_target = true);
+}
+
+fn falls_through(instruction: &Instruction) -> bool {
+    !instruction.is_jmp_short_or_near()
+        && !matches!(instruction.code(), Code::Retnq | Code::Retnq_imm16 | Code::Ud2)
+}
+
+/// iced numbers the conditions as x86 does, but from one.
+fn condition_of(jump: &Instruction) -> Option<u8> {
+    Some(jump.condition_code())
+        .filter(|&code| code != ConditionCode::None)
+        .map(|code| code as u8 - 1)
+}
+
+/// Below x86-64-v3, Cranelift calls out for the instructions that are missing.
+fn symbol_of(relocation: &FinalizedMachReloc, symbols: &[Symbol]) -> Symbol {
+    match &relocation.target {
+        FinalizedRelocTarget::ExternalName(ExternalName::User(name)) => symbols[name.index()],
+        FinalizedRelocTarget::ExternalName(ExternalName::LibCall(routine)) => {
+            Symbol::Runtime(match routine {
+                LibCall::FmaF64 => "rt_fma",
+                LibCall::FloorF64 => "rt_floor",
+                LibCall::CeilF64 => "rt_ceil",
+                LibCall::TruncF64 => "rt_trunc",
+                LibCall::NearestF64 => "rt_round_even",
+                _ => panic!("the runtime has no {routine}"),
+            })
+        }
+        other => panic!("Cranelift refers to {other:?}"),
+    }
+}

@@ -1,0 +1,112 @@
+//! Reads Cranelift's machine code back, and writes it again better.
+//!
+//! Cranelift gives every jump four bytes of distance and aligns no loop, and it cannot say where
+//! a value is when an instruction traps. So its output is decoded into a list of [`Item`]s that
+//! refer to one another by index, which the steps here change freely, and then encoded again.
+
+mod decode;
+mod encode;
+mod peephole;
+mod traps;
+
+use std::ops::Range;
+
+use cranelift_codegen::{Final, MachBufferFinalized};
+use ir::{Function, Pos, Value};
+use runtime::abi;
+use smallvec::SmallVec;
+
+use crate::layout::Layout;
+use crate::symbol::Symbol;
+
+#[derive(Default)]
+pub struct Assembly {
+    pub bytes: Vec<u8>,
+    /// What the function's address must be a multiple of.
+    pub alignment: u32,
+    pub relocations: Vec<Relocation>,
+    /// Their `pc`s are offsets in the function.
+    pub traps: Vec<abi::Trap>,
+    /// Sorted by offset. Each holds up to the next.
+    pub origins: Vec<Origin>,
+    pub jump_tables: Vec<Range<u32>>,
+    /// Where the instructions end, and the constants that they read begin.
+    pub code_size: u32,
+}
+
+/// Four bytes at `offset` that hold `symbol + addend`, less their own address.
+#[derive(Clone, Copy)]
+pub struct Relocation {
+    pub offset: u32,
+    pub symbol: Symbol,
+    pub addend: i32,
+}
+
+#[derive(Clone, Copy)]
+pub struct Origin {
+    pub offset: u32,
+    /// None for the prologue, and for moves that the register allocator put on an edge.
+    pub value: Option<Value>,
+    /// What a traceback shows. For a load that was fused into its user, that of the load.
+    pub pos: Pos,
+}
+
+/// One instruction, or one jump table.
+struct Item {
+    kind: Kind,
+    /// Empty for a jump, whose size is not known yet.
+    bytes: SmallVec<[u8; 16]>,
+    /// As Cranelift emitted it.
+    decoded: iced_x86::Instruction,
+    value: Option<Value>,
+    /// Whether it makes one of the program's loads or stores.
+    may_fault: bool,
+    /// Whether something jumps to it.
+    is_target: bool,
+}
+
+enum Kind {
+    Plain,
+    /// `condition` is the low half of the opcode.
+    Jump {
+        condition: Option<u8>,
+        target: usize,
+    },
+    /// An instruction with the distance to `target` in the four bytes at `field`.
+    Relative {
+        field: usize,
+        target: Target,
+    },
+    Table(Vec<usize>),
+    /// Ends in the `ud2` of a failed check.
+    Trap(abi::Check, [abi::Operand; 2]),
+}
+
+#[derive(Clone, Copy)]
+enum Target {
+    Item(usize),
+    /// An offset in the constants after the code.
+    Constant(u32),
+    Symbol(Symbol, i32),
+}
+
+impl Item {
+    /// Leaves an empty item, so that the indices stay.
+    fn delete(&mut self) {
+        self.kind = Kind::Plain;
+        self.bytes.clear();
+        self.decoded = iced_x86::Instruction::default();
+    }
+}
+
+pub fn run(
+    func: &Function,
+    layout: &Layout,
+    emitted: &MachBufferFinalized<Final>,
+    symbols: &[Symbol],
+) -> Assembly {
+    let (mut items, constants) = decode::run(emitted, symbols);
+    traps::describe(func, &mut items);
+    peephole::run(&mut items);
+    encode::run(func, layout, &items, constants)
+}

@@ -1,0 +1,283 @@
+//! Arithmetic with Go's meaning, which `ir::eval` defines.
+//!
+//! CLIF differs in three ways: it takes shift counts modulo the width, it traps on the lowest
+//! integer divided by -1, and it saturates a float that is too large for an integer.
+
+use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
+use cranelift_codegen::ir::{self as cl, InstBuilder, types};
+use ir::{BinOp, Cmp, IntTy, Op, Ty, UnOp, Value};
+
+use super::{Translator, machine_type};
+
+impl Translator<'_> {
+    pub(super) fn unary(&mut self, op: UnOp, inst: Value) -> cl::Value {
+        let ([x], ty) = (self.operands(inst), lane(self.func.ty(inst)));
+        let ins = self.cursor.ins();
+        match op {
+            UnOp::Neg if ty.is_float() => ins.fneg(x),
+            UnOp::Neg => ins.ineg(x),
+            UnOp::Not if ty == Ty::Bool => ins.bxor_imm_u(x, 1),
+            UnOp::Not => ins.bnot(x),
+            UnOp::Clz => ins.clz(x),
+            UnOp::Ctz => ins.ctz(x),
+            UnOp::Popcount => ins.popcnt(x),
+            UnOp::Bswap if machine_type(ty) == types::I8 => x,
+            UnOp::Bswap => ins.bswap(x),
+            UnOp::Sqrt => ins.sqrt(x),
+            UnOp::Abs => ins.fabs(x),
+            UnOp::Floor => ins.floor(x),
+            UnOp::Ceil => ins.ceil(x),
+            UnOp::Trunc => ins.trunc(x),
+            UnOp::RoundEven => ins.nearest(x),
+        }
+    }
+
+    pub(super) fn binary(&mut self, op: BinOp, inst: Value) -> cl::Value {
+        let ty = lane(self.func.ty(inst));
+        match (op, ty) {
+            (BinOp::Shl | BinOp::Shr, Ty::Int(int)) => return self.shift(op, int, inst),
+            (BinOp::Div | BinOp::Rem, Ty::Int(int)) => return self.divide(op, int, inst),
+            (BinOp::MulHigh, Ty::Int(int)) if int.bits() < 64 => {
+                let [x, y] =
+                    self.func.operands(inst).map(|operand| self.resize(operand, types::I64));
+                let product = self.cursor.ins().imul(x, y);
+                let high = self.cursor.ins().ushr_imm_u(product, i64::from(int.bits()));
+                return self.cursor.ins().ireduce(machine_type(ty), high);
+            }
+            _ => {}
+        }
+        let ([x, y], float, signed) = (self.operands(inst), ty.is_float(), is_signed(ty));
+        let ins = self.cursor.ins();
+        match op {
+            BinOp::Add if float => ins.fadd(x, y),
+            BinOp::Add => ins.iadd(x, y),
+            BinOp::Sub if float => ins.fsub(x, y),
+            BinOp::Sub => ins.isub(x, y),
+            BinOp::Mul if float => ins.fmul(x, y),
+            BinOp::Mul => ins.imul(x, y),
+            BinOp::MulHigh if signed => ins.smulhi(x, y),
+            BinOp::MulHigh => ins.umulhi(x, y),
+            BinOp::Div => ins.fdiv(x, y),
+            BinOp::And => ins.band(x, y),
+            BinOp::Or => ins.bor(x, y),
+            BinOp::Xor => ins.bxor(x, y),
+            BinOp::Rotl => ins.rotl(x, y),
+            BinOp::Min if float => ins.fmin(x, y),
+            BinOp::Min if signed => ins.smin(x, y),
+            BinOp::Min => ins.umin(x, y),
+            BinOp::Max if float => ins.fmax(x, y),
+            BinOp::Max if signed => ins.smax(x, y),
+            BinOp::Max => ins.umax(x, y),
+            BinOp::Copysign => ins.fcopysign(x, y),
+            BinOp::Rem | BinOp::Shl | BinOp::Shr => unreachable!("`{}` is for integers", op.name()),
+        }
+    }
+
+    fn shift(&mut self, op: BinOp, int: IntTy, inst: Value) -> cl::Value {
+        let ([shifted, count], width) = (self.func.operands(inst), u64::from(int.bits()));
+        let in_range = self.upper_bound(count, 4) < width;
+        let (x, mut by) = (self.value(shifted), self.value(self.without_mask(count, width - 1)));
+        if op == BinOp::Shr && int.is_signed() {
+            if !in_range {
+                let most = self.constant_here(self.type_of(by), width - 1);
+                by = self.cursor.ins().umin(by, most);
+            }
+            return self.cursor.ins().sshr(x, by);
+        }
+        let ins = self.cursor.ins();
+        let result = if op == BinOp::Shl { ins.ishl(x, by) } else { ins.ushr(x, by) };
+        if in_range {
+            return result;
+        }
+        let zero = self.constant_here(self.type_of(x), 0);
+        let fits = self.cursor.ins().icmp_imm_u(IntCC::UnsignedLessThan, by, width as i64);
+        self.cursor.ins().select(fits, result, zero)
+    }
+
+    /// `x` for `x & mask`, which the shift instruction does by itself.
+    fn without_mask(&self, count: Value, mask: u64) -> Value {
+        let func = self.func;
+        let is_masked = func.op(count) == Op::Binary(BinOp::And)
+            && func.constant(func.arg(count, 1)) == Some(mask);
+        if is_masked { func.arg(count, 0) } else { count }
+    }
+
+    /// The most that an integer's bits can be, read without a sign, going by the last few
+    /// operations that made it.
+    pub(super) fn upper_bound(&self, value: Value, depth: u32) -> u64 {
+        let func = self.func;
+        let Some(ty) = func.ty(value).as_int() else { return u64::MAX };
+        let all = u64::MAX >> (64 - ty.bits());
+        let bound = |index| {
+            if depth == 0 { u64::MAX } else { self.upper_bound(func.arg(value, index), depth - 1) }
+        };
+        // The bound of an operand whose sign bit cannot be a sign.
+        let natural = |index| {
+            let highest = func.ty(func.arg(value, index)).as_int().map_or(0, IntTy::highest);
+            Some(bound(index)).filter(|&most| i128::from(most) <= highest)
+        };
+        let constant = |index| func.constant(func.arg(value, index));
+        let known = match func.op(value) {
+            Op::Const(bits) => Some(bits & all),
+            Op::Convert => natural(0),
+            Op::Binary(BinOp::And) => Some(bound(0).min(bound(1))),
+            Op::Binary(BinOp::Add) => bound(0).checked_add(bound(1)),
+            Op::Binary(BinOp::Mul) => bound(0).checked_mul(bound(1)),
+            Op::Binary(BinOp::Sub) => {
+                constant(0).map(|from| from & all).filter(|&from| bound(1) <= from)
+            }
+            Op::Binary(BinOp::Shl) => {
+                constant(1).filter(|&by| by < 64).and_then(|by| bound(0).checked_mul(1 << by))
+            }
+            Op::Binary(BinOp::Shr) => {
+                natural(0).map(|most| most >> constant(1).unwrap_or(0).min(63))
+            }
+            Op::Binary(BinOp::Rem) => {
+                natural(0).and(natural(1)).map(|divisor| divisor.saturating_sub(1))
+            }
+            _ => None,
+        };
+        known.map_or(all, |most| most.min(all))
+    }
+
+    fn divide(&mut self, op: BinOp, int: IntTy, inst: Value) -> cl::Value {
+        let (narrow, operands) = (machine_type(Ty::Int(int)), self.func.operands(inst));
+        let wide = if int.bits() < 32 { types::I32 } else { narrow };
+        let [x, y] = operands.map(|operand| self.resize(operand, wide));
+        let may_overflow =
+            wide == narrow && self.func.int_constant(operands[1]).is_none_or(|by| by.value() == -1);
+        let result = match (op, int.is_signed()) {
+            (BinOp::Div, true) if may_overflow => {
+                // x / -1 is -x / 1, which wraps and does not trap.
+                let is_minus_one = self.cursor.ins().icmp_imm_s(IntCC::Equal, y, -1);
+                let (negated, one) = (self.cursor.ins().ineg(x), self.constant_here(wide, 1));
+                let x = self.cursor.ins().select(is_minus_one, negated, x);
+                let y = self.cursor.ins().select(is_minus_one, one, y);
+                self.cursor.ins().sdiv(x, y)
+            }
+            (BinOp::Div, true) => self.cursor.ins().sdiv(x, y),
+            (BinOp::Div, false) => self.cursor.ins().udiv(x, y),
+            (_, true) => self.cursor.ins().srem(x, y),
+            (_, false) => self.cursor.ins().urem(x, y),
+        };
+        self.resize_scalar(result, false, narrow)
+    }
+
+    pub(super) fn compare(&mut self, cmp: Cmp, inst: Value) -> cl::Value {
+        let ty = self.func.ty(self.func.arg(inst, 0));
+        let [x, y] = self.operands(inst);
+        let (float, signed, unsigned) = match cmp {
+            Cmp::Eq => (FloatCC::Equal, IntCC::Equal, IntCC::Equal),
+            Cmp::Ne => (FloatCC::NotEqual, IntCC::NotEqual, IntCC::NotEqual),
+            Cmp::Lt => (FloatCC::LessThan, IntCC::SignedLessThan, IntCC::UnsignedLessThan),
+            Cmp::Le => (
+                FloatCC::LessThanOrEqual,
+                IntCC::SignedLessThanOrEqual,
+                IntCC::UnsignedLessThanOrEqual,
+            ),
+        };
+        if lane(ty).is_float() {
+            self.cursor.ins().fcmp(float, x, y)
+        } else {
+            self.cursor.ins().icmp(if is_signed(lane(ty)) { signed } else { unsigned }, x, y)
+        }
+    }
+
+    pub(super) fn select(&mut self, inst: Value) -> cl::Value {
+        let [condition, then, otherwise] = self.func.operands(inst);
+        let (condition, [then, otherwise]) = self.condition(condition, [then, otherwise]);
+        let (then, otherwise) = (self.value(then), self.value(otherwise));
+        self.cursor.ins().select(condition, then, otherwise)
+    }
+
+    /// A condition without its `not`s, and the two choices swapped to make up for them.
+    pub(super) fn condition<T>(
+        &mut self,
+        mut condition: Value,
+        mut choices: [T; 2],
+    ) -> (cl::Value, [T; 2]) {
+        while self.func.op(condition) == Op::Unary(UnOp::Not) {
+            condition = self.func.arg(condition, 0);
+            choices.reverse();
+        }
+        (self.value(condition), choices)
+    }
+
+    pub(super) fn convert(&mut self, value: Value, to: Ty) -> cl::Value {
+        let (from, target) = (self.func.ty(value), machine_type(to));
+        match (from, to) {
+            (Ty::Float(_), Ty::Int(int)) => {
+                let float = self.value(value);
+                self.float_to_int(float, int)
+            }
+            (Ty::Float(_), _) => match self.value(value) {
+                float if from == to => float,
+                float if to == Ty::F64 => self.cursor.ins().fpromote(target, float),
+                float => self.cursor.ins().fdemote(target, float),
+            },
+            (_, Ty::Float(_)) => {
+                let word = self.resize(value, types::I64);
+                if from == Ty::UINT && self.upper_bound(value, 4) > i64::MAX as u64 {
+                    self.cursor.ins().fcvt_from_uint(target, word)
+                } else {
+                    self.cursor.ins().fcvt_from_sint(target, word)
+                }
+            }
+            _ => self.resize(value, target),
+        }
+    }
+
+    /// The assembler cuts each saturating conversion down to its first instruction, which is all
+    /// that Go uses.
+    fn float_to_int(&mut self, float: cl::Value, to: IntTy) -> cl::Value {
+        let via = if matches!(to, IntTy::U32 | IntTy::I64 | IntTy::U64) {
+            types::I64
+        } else {
+            types::I32
+        };
+        let whole = self.cursor.ins().fcvt_to_sint_sat(via, float);
+        if to != IntTy::U64 {
+            return self.resize_scalar(whole, false, machine_type(Ty::Int(to)));
+        }
+        let ty =
+            if self.type_of(float) == types::F32 { ir::FloatTy::F32 } else { ir::FloatTy::F64 };
+        let two_to_63 = self
+            .constant(Ty::Float(ty), ir::eval::Scalar::from_float(ty, (1u64 << 63) as f64).bits);
+        let excess = self.cursor.ins().fsub(float, two_to_63);
+        let excess = self.cursor.ins().fcvt_to_sint_sat(via, excess);
+        let large = self.cursor.ins().bor_imm_s(excess, i64::MIN);
+        let is_small = self.cursor.ins().fcmp(FloatCC::LessThan, float, two_to_63);
+        self.cursor.ins().select(is_small, whole, large)
+    }
+
+    /// An integer, boolean or pointer, truncated or extended by its own sign.
+    pub(super) fn resize(&mut self, value: Value, to: cl::Type) -> cl::Value {
+        if let Some(bits) = self.func.constant(value) {
+            return self.constant_here(to, bits);
+        }
+        let scalar = self.widened.get(&value).copied().unwrap_or_else(|| self.value(value));
+        self.resize_scalar(scalar, is_signed(self.func.ty(value)), to)
+    }
+
+    pub(super) fn resize_scalar(
+        &mut self,
+        scalar: cl::Value,
+        signed: bool,
+        to: cl::Type,
+    ) -> cl::Value {
+        match self.type_of(scalar).bits().cmp(&to.bits()) {
+            std::cmp::Ordering::Equal => scalar,
+            std::cmp::Ordering::Greater => self.cursor.ins().ireduce(to, scalar),
+            std::cmp::Ordering::Less if signed => self.cursor.ins().sextend(to, scalar),
+            std::cmp::Ordering::Less => self.cursor.ins().uextend(to, scalar),
+        }
+    }
+}
+
+pub fn is_signed(ty: Ty) -> bool {
+    ty.as_int().is_some_and(IntTy::is_signed)
+}
+
+fn lane(ty: Ty) -> Ty {
+    if let Ty::Vector(lane) = ty { lane.ty() } else { ty }
+}

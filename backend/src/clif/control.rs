@@ -1,0 +1,141 @@
+//! Branches, jump tables, and checks.
+//!
+//! A check is a compare and a conditional trap, with no block or call of its own. The assembler
+//! reads off the compare where its operands are, so that the runtime can word the panic.
+
+use cranelift_codegen::cursor::Cursor;
+use cranelift_codegen::ir::condcodes::IntCC;
+use cranelift_codegen::ir::{self as cl, InstBuilder, TrapCode, types};
+use ir::{Block, Check, EdgeId, Function, Op, Ty, Value};
+use runtime::abi;
+use smallvec::SmallVec;
+
+use super::Translator;
+
+/// The value that a trap came from tells the rest.
+const CHECK_FAILED: TrapCode = TrapCode::unwrap_user(1);
+const UNREACHABLE: TrapCode = TrapCode::unwrap_user(2);
+
+impl Translator<'_> {
+    pub(super) fn jump(&mut self) {
+        self.jump_along(EdgeId { from: self.block, index: 0 });
+    }
+
+    pub(super) fn branch(&mut self, inst: Value) {
+        let edges = [0, 1].map(|index| EdgeId { from: self.block, index });
+        let (condition, edges) = self.condition(self.func.arg(inst, 0), edges);
+        let [(then, then_args), (otherwise, other_args)] = edges.map(|edge| self.destination(edge));
+        self.cursor.ins().brif(condition, then, &then_args, otherwise, &other_args);
+    }
+
+    pub(super) fn switch(&mut self, inst: Value) {
+        let mut calls = Vec::new();
+        for edge in self.func.edges(self.block) {
+            let (block, args) = self.destination(edge);
+            calls.push(self.cursor.func.dfg.block_call(block, &args));
+        }
+        let default = calls.pop().expect("a switch has a last edge");
+        let index = self.func.arg(inst, 0);
+        let mut word = self.value(index);
+        // A table takes only 32 bits of its index.
+        if self.upper_bound(index, 4) > u64::from(u32::MAX) {
+            let last = self.constant_here(types::I64, calls.len() as u64);
+            word = self.cursor.ins().umin(word, last);
+        }
+        let narrow = self.cursor.ins().ireduce(types::I32, word);
+        let table = self.cursor.func.create_jump_table(cl::JumpTableData::new(default, &calls));
+        self.cursor.ins().br_table(narrow, table);
+    }
+
+    /// Where an edge of a branch goes. Cranelift would put its moves right after the branch, so
+    /// an edge out of a loop gets a block of its own, which the loop need not jump over.
+    fn destination(&mut self, edge: EdgeId) -> (cl::Block, SmallVec<[cl::BlockArg; 8]>) {
+        let (layout, target) = (self.layout, self.func.target(edge));
+        let leaves_loop =
+            layout.hot_loop(edge.from).is_some_and(|id| !layout.loops.contains(id, target));
+        let is_ahead = !self.cursor.func.layout.is_block_inserted(self.clif_block(target));
+        let falls_out = || {
+            self.func
+                .successors(edge.from)
+                .any(|other| layout.dominators.dominates(other, edge.from))
+        };
+        if leaves_loop && is_ahead && layout.cfg.incoming(target).len() > 1 && !falls_out() {
+            let exit = self.cursor.func.dfg.make_block();
+            self.exits.entry(target).or_default().push((exit, edge));
+            return (exit, SmallVec::new());
+        }
+        (self.clif_block(target), self.edge_args(edge))
+    }
+
+    pub(super) fn emit_exits_to(&mut self, target: Block) {
+        for (exit, edge) in self.exits.remove(&target).unwrap_or_default() {
+            self.start_block(exit, true);
+            self.cursor.set_srcloc(cl::SourceLoc::default());
+            // The entry is in no loop, so constants are made here and not before one.
+            self.block = Function::ENTRY;
+            self.jump_along(edge);
+        }
+    }
+
+    fn jump_along(&mut self, edge: EdgeId) {
+        let (target, args) = (self.clif_block(self.func.target(edge)), self.edge_args(edge));
+        self.cursor.ins().jump(target, &args);
+    }
+
+    fn edge_args(&mut self, edge: EdgeId) -> SmallVec<[cl::BlockArg; 8]> {
+        self.func.edge_args(edge).map(|arg| self.value(arg).into()).collect()
+    }
+
+    pub(super) fn check(&mut self, inst: Value, check: Check) {
+        let holds = match check {
+            Check::Nil | Check::Divisor => self.value(self.func.arg(inst, 0)),
+            Check::Shift if !super::arithmetic::is_signed(self.func.ty(self.func.arg(inst, 0))) => {
+                return;
+            }
+            Check::Shift => {
+                let [count] = self.operands(inst);
+                self.cursor.ins().icmp_imm_s(IntCC::SignedGreaterThanOrEqual, count, 0)
+            }
+            _ => {
+                let [a, b] = self.operands(inst);
+                let strict = check == Check::Bounds;
+                let order =
+                    if strict { IntCC::UnsignedLessThan } else { IntCC::UnsignedLessThanOrEqual };
+                self.cursor.ins().icmp(order, a, b)
+            }
+        };
+        self.cursor.ins().trapz(holds, CHECK_FAILED);
+    }
+
+    pub(super) fn unreachable(&mut self) {
+        self.cursor.ins().trap(UNREACHABLE);
+    }
+}
+
+/// What the runtime is to report when `inst` traps.
+pub fn check_of_trap(func: &Function, inst: Value) -> abi::Check {
+    use abi::Check as C;
+    let check = match func.op(inst) {
+        Op::Check(check) => check,
+        Op::Binary(_) => Check::Divisor,
+        _ => return C::Unreachable,
+    };
+    let by_sign =
+        |signed, unsigned| if func.ty(func.arg(inst, 0)) == Ty::UINT { unsigned } else { signed };
+    match check {
+        Check::Nil => C::Nil,
+        Check::Divisor => C::Divide,
+        Check::Shift => C::Shift,
+        Check::Bounds => by_sign(C::Index, C::UnsignedIndex),
+        Check::HighLen => by_sign(C::SliceLength, C::UnsignedSliceLength),
+        Check::HighCap => by_sign(C::SliceCapacity, C::UnsignedSliceCapacity),
+        Check::LowHigh => by_sign(C::SliceOrder, C::UnsignedSliceOrder),
+        Check::MaxLen => by_sign(C::Slice3Length, C::UnsignedSlice3Length),
+        Check::MaxCap => by_sign(C::Slice3Capacity, C::UnsignedSlice3Capacity),
+        Check::HighMax => by_sign(C::Slice3HighOrder, C::UnsignedSlice3HighOrder),
+        Check::LowHigh3 => by_sign(C::Slice3LowOrder, C::UnsignedSlice3LowOrder),
+        Check::ToArray => C::SliceToArray,
+        Check::MakeLen => C::MakeSliceLength,
+        Check::MakeCap => C::MakeSliceCapacity,
+    }
+}

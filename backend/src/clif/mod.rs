@@ -1,0 +1,322 @@
+//! Translates a lowered function to CLIF, Cranelift's IR.
+//!
+//! Cranelift's optimizer is off, so that a pass that is switched off leaves no trace. What it
+//! would have done for good instruction selection is done here: constants and addresses are made
+//! afresh next to each use, and offsets are gathered into the access. Each CLIF instruction has
+//! the id of its IR value as its source location.
+
+mod arithmetic;
+mod calls;
+mod control;
+mod memory;
+
+use std::fmt::Write;
+
+use cranelift_codegen::cursor::{Cursor, FuncCursor};
+use cranelift_codegen::ir::immediates::{Ieee32, Ieee64};
+use cranelift_codegen::ir::{self as cl, InstBuilder, types};
+use ir::{
+    Block, EntityRef, EntitySet, FloatTy, FuncId, Function, LoopId, MachineOp, Op, Program,
+    SecondaryMap, Ty, Value,
+};
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use crate::Error;
+use crate::layout::Layout;
+use crate::symbol::Symbol;
+pub use control::check_of_trap;
+
+const LARGEST_FRAME: u64 = 1 << 30;
+
+type Scalars = SmallVec<[cl::Value; 8]>;
+
+/// Fills `out`, and returns the symbols that its external names are the indices of.
+pub fn translate(
+    program: &Program,
+    id: FuncId,
+    layout: &Layout,
+    out: &mut cl::Function,
+) -> Result<Vec<Symbol>, Error> {
+    let func = &program.funcs[id];
+    out.clear();
+    let mut translator = Translator {
+        program,
+        func,
+        layout,
+        cursor: FuncCursor::new(out),
+        block: Function::ENTRY,
+        blocks: SecondaryMap::new(),
+        first_scalar: SecondaryMap::with_capacity(func.value_ids()),
+        scalars: Vec::with_capacity(func.value_ids()),
+        widened: FxHashMap::default(),
+        passed: EntitySet::new(),
+        slots: FxHashMap::default(),
+        frame_size: 0,
+        sink: None,
+        result_area: None,
+        exits: FxHashMap::default(),
+        hoisted: FxHashMap::default(),
+        symbols: Vec::new(),
+        addresses: FxHashMap::default(),
+        callees: FxHashMap::default(),
+    };
+    translator.function();
+    if translator.frame_size > LARGEST_FRAME {
+        return Err(Error::FrameTooLarge {
+            place: crate::error::place_of(program, id),
+            function: func.name.clone(),
+        });
+    }
+    Ok(translator.symbols)
+}
+
+/// The CLIF as text, under comments that say what its numbered names stand for.
+pub fn text(program: &Program, id: FuncId, clif: &cl::Function, symbols: &[Symbol]) -> String {
+    let mut text = format!("; {}\n", program.funcs[id].name);
+    for (index, symbol) in symbols.iter().enumerate() {
+        _ = writeln!(text, ";   u0:{index} and userextname{index} are {}", symbol.name(program));
+    }
+    text + &clif.display().to_string()
+}
+
+struct Translator<'a> {
+    program: &'a Program,
+    func: &'a Function,
+    layout: &'a Layout,
+    cursor: FuncCursor<'a>,
+    /// The block being translated.
+    block: Block,
+    blocks: SecondaryMap<Block, Option<cl::Block>>,
+    /// Where each value's scalars start in `scalars`. Only calls and parameters have several.
+    first_scalar: SecondaryMap<Value, u32>,
+    scalars: Vec<cl::Value>,
+    /// Narrow values that are in a register extended to 64 bits already.
+    widened: FxHashMap<Value, cl::Value>,
+    /// The values that some edge passes.
+    passed: EntitySet<Value>,
+    slots: FxHashMap<Value, cl::StackSlot>,
+    frame_size: u64,
+    /// Where values that must be kept alive are stored.
+    sink: Option<cl::StackSlot>,
+    /// Holds the address for the results that do not fit in registers.
+    result_area: Option<cl::StackSlot>,
+    /// The blocks of the edges that leave loops, by the block that each is to precede.
+    exits: FxHashMap<Block, Vec<(cl::Block, ir::EdgeId)>>,
+    /// The float constants that were made before a loop.
+    hoisted: FxHashMap<(LoopId, Ty, u64), cl::Value>,
+    symbols: Vec<Symbol>,
+    addresses: FxHashMap<Symbol, cl::GlobalValue>,
+    callees: FxHashMap<Symbol, cl::FuncRef>,
+}
+
+impl Translator<'_> {
+    fn function(&mut self) {
+        let (func, layout) = (self.func, self.layout);
+        for &block in &layout.order {
+            let made = self.cursor.func.dfg.make_block();
+            self.blocks[block] = Some(made);
+            func.edges(block)
+                .flat_map(|edge| func.edge_args(edge))
+                .for_each(|arg| _ = self.passed.insert(arg));
+            for &param in func.params(block) {
+                self.first_scalar[param] = self.scalars.len() as u32;
+                for (_, ty) in self.program.types.scalars(func.ty(param)) {
+                    self.scalars
+                        .push(self.cursor.func.dfg.append_block_param(made, machine_type(ty)));
+                }
+            }
+        }
+        for &block in &layout.order {
+            self.emit_exits_to(block);
+            self.block = block;
+            self.start_block(self.clif_block(block), layout.is_cold(block));
+            if block == Function::ENTRY {
+                self.enter();
+            }
+            for inst in func.insts(block) {
+                self.cursor.set_srcloc(cl::SourceLoc::new(inst.index() as u32));
+                self.instruction(inst);
+            }
+        }
+    }
+
+    fn start_block(&mut self, block: cl::Block, cold: bool) {
+        self.cursor.func.layout.append_block(block);
+        self.cursor.goto_bottom(block);
+        if cold {
+            self.cursor.func.layout.set_cold(block);
+        }
+    }
+
+    fn instruction(&mut self, inst: Value) {
+        let func = self.func;
+        let result = match func.op(inst) {
+            _ if self.is_made_at_each_use(inst) => return,
+            Op::Pack => return,
+            Op::Unary(op) => self.unary(op, inst),
+            Op::Binary(op) => self.binary(op, inst),
+            Op::Compare(cmp) => self.compare(cmp, inst),
+            Op::Select => self.select(inst),
+            Op::Convert => self.convert(func.arg(inst, 0), func.ty(inst)),
+            Op::Bitcast => {
+                let bits = self.value(func.arg(inst, 0));
+                self.bitcast(machine_type(func.ty(inst)), bits)
+            }
+            Op::Fma => {
+                let [a, b, c] = self.operands(inst);
+                self.cursor.ins().fma(a, b, c)
+            }
+            Op::Offset => {
+                let [base, bytes] = self.operands(inst);
+                self.cursor.ins().iadd(base, bytes)
+            }
+            Op::Load => self.load(inst),
+            Op::Store => return self.store(inst),
+            Op::KeepAlive | Op::Opaque => self.keep_alive(func.arg(inst, 0)),
+            Op::Extract(part) => {
+                let (whole, types) = (func.arg(inst, 0), &self.program.types);
+                let earlier = &types.parts(func.ty(whole))[..part as usize];
+                let skipped: usize = earlier.iter().map(|&(_, ty)| types.scalars(ty).len()).sum();
+                self.first_scalar[inst] = self.first_scalar[whole] + skipped as u32;
+                return;
+            }
+            Op::Machine(MachineOp::SecondResult) => {
+                self.scalars[self.first_scalar[func.arg(inst, 0)] as usize + 1]
+            }
+            Op::Machine(MachineOp::CallRuntime(routine)) => {
+                return self.call_runtime(inst, Symbol::Runtime(routine.name()), routine.is_cold());
+            }
+            Op::Machine(MachineOp::CallIndirect) => return self.call_go(inst, None),
+            Op::Call(callee) => return self.call(inst, callee),
+            Op::Check(check) | Op::Assert(check) => return self.check(inst, check),
+            Op::Jump => return self.jump(),
+            Op::Branch => return self.branch(inst),
+            Op::Switch => return self.switch(inst),
+            Op::Return => return self.leave(inst),
+            Op::Unreachable => return self.unreachable(),
+            op => panic!("{}: `{}` was not lowered", func.name, op.name()),
+        };
+        self.define(inst, &[result]);
+    }
+
+    fn define(&mut self, value: Value, scalars: &[cl::Value]) {
+        self.first_scalar[value] = self.scalars.len() as u32;
+        self.scalars.extend_from_slice(scalars);
+    }
+
+    /// Whether a value takes at most one instruction, which is cheaper than holding a register.
+    fn is_made_at_each_use(&self, value: Value) -> bool {
+        match self.func.op(value) {
+            Op::Const(_) | Op::Slot { .. } => true,
+            Op::Offset => {
+                let [base, bytes] = self.func.operands(value);
+                self.small_constant(bytes).is_some()
+                    && self.func.op(base) != Op::Offset
+                    && self.is_made_at_each_use(base)
+            }
+            op => Symbol::of(op, &self.program.types).is_some(),
+        }
+    }
+
+    /// A constant that fits in an instruction.
+    fn small_constant(&self, value: Value) -> Option<i32> {
+        i32::try_from(self.func.constant(value)? as i64).ok()
+    }
+
+    fn value(&mut self, value: Value) -> cl::Value {
+        match self.func.op(value) {
+            Op::Const(bits) => self.constant(self.func.ty(value), bits),
+            _ if self.is_made_at_each_use(value) => self.fixed_address(value, 0),
+            _ => self.scalars[self.first_scalar[value] as usize],
+        }
+    }
+
+    fn operands<const N: usize>(&mut self, inst: Value) -> [cl::Value; N] {
+        self.func.operands(inst).map(|operand| self.value(operand))
+    }
+
+    /// Each scalar of a value, with its type.
+    fn flatten(&mut self, value: Value, all: &mut SmallVec<[(cl::Value, Ty); 8]>) {
+        let (func, ty) = (self.func, self.func.ty(value));
+        if func.op(value) == Op::Pack {
+            func.args(value).for_each(|part| self.flatten(part, all));
+        } else if ty.is_composite() {
+            let scalars = self.scalars[self.first_scalar[value] as usize..].iter().copied();
+            all.extend(scalars.zip(self.program.types.scalars(ty).into_iter().map(|(_, ty)| ty)));
+        } else {
+            all.push((self.value(value), ty));
+        }
+    }
+
+    fn constant(&mut self, ty: Ty, bits: u64) -> cl::Value {
+        let Some(id) = self.layout.hot_loop(self.block).filter(|_| ty.is_float() && bits != 0)
+        else {
+            return self.constant_here(machine_type(ty), bits);
+        };
+        // A float takes two instructions, and if it is spilled it becomes an operand in memory.
+        if let Some(&hoisted) = self.hoisted.get(&(id, ty, bits)) {
+            return hoisted;
+        }
+        let before = self
+            .layout
+            .dominators
+            .parent(self.layout.loops[id].header)
+            .expect("the entry is in no loop");
+        let position = self.cursor.position();
+        self.cursor.goto_last_inst(self.clif_block(before));
+        let hoisted = self.constant_here(machine_type(ty), bits);
+        self.cursor.set_position(position);
+        self.hoisted.insert((id, ty, bits), hoisted);
+        hoisted
+    }
+
+    /// A vector's constant is always zero.
+    fn constant_here(&mut self, ty: cl::Type, bits: u64) -> cl::Value {
+        match ty {
+            types::F32 => self.cursor.ins().f32const(Ieee32::with_bits(bits as u32)),
+            types::F64 => self.cursor.ins().f64const(Ieee64::with_bits(bits)),
+            _ if ty.is_vector() => {
+                let zeros = self.cursor.func.dfg.constants.insert([0u8; 16].as_slice().into());
+                self.cursor.ins().vconst(ty, zeros)
+            }
+            _ => self.cursor.ins().iconst(ty, (bits & u64::MAX >> (64 - ty.bits())) as i64),
+        }
+    }
+
+    fn bitcast(&mut self, to: cl::Type, bits: cl::Value) -> cl::Value {
+        let flags = cl::MemFlagsData::new().with_endianness(cl::Endianness::Little);
+        self.cursor.ins().bitcast(to, flags, bits)
+    }
+
+    fn external_name(&mut self, symbol: Symbol) -> cl::ExternalName {
+        let name = cl::UserExternalName::new(0, self.symbols.len() as u32);
+        self.symbols.push(symbol);
+        cl::ExternalName::User(self.cursor.func.declare_imported_user_function(name))
+    }
+
+    fn clif_block(&self, block: Block) -> cl::Block {
+        self.blocks[block].expect("the block is reachable")
+    }
+
+    fn type_of(&self, value: cl::Value) -> cl::Type {
+        self.cursor.func.dfg.value_type(value)
+    }
+}
+
+/// The type of a scalar or vector in a register. A boolean is a byte that holds 0 or 1.
+fn machine_type(ty: Ty) -> cl::Type {
+    match ty {
+        Ty::Bool => types::I8,
+        Ty::Int(int) => cl::Type::int(int.bits() as u16).expect("a width that Cranelift has"),
+        Ty::Float(FloatTy::F32) => types::F32,
+        Ty::Float(FloatTy::F64) => types::F64,
+        Ty::Ptr => types::I64,
+        Ty::Vector(lane) => {
+            machine_type(lane.ty()).by(lane.count()).expect("a vector that Cranelift has")
+        }
+        Ty::Void | Ty::Str | Ty::Slice | Ty::Iface | Ty::Tuple(_) => {
+            unreachable!("{ty:?} has no register")
+        }
+    }
+}

@@ -1,0 +1,161 @@
+//! The linker: lays out the code and whatever data it refers to, and joins them to the runtime.
+//!
+//! Data is made on demand. Asking for a symbol's address reserves its bytes, and they are filled
+//! in later, which may ask for more symbols. So nothing is emitted that the code cannot reach.
+
+mod data;
+mod descriptors;
+mod dwarf;
+mod executable;
+mod missing;
+mod relocatable;
+mod section;
+mod tables;
+
+use ir::{FuncId, Linkage, Program};
+use rustc_hash::FxHashMap;
+
+use crate::symbol::Symbol;
+use crate::{Code, Error};
+pub use executable::{Executable, Region};
+use section::{Fixup, Location, Reference, Section, Sections, Target};
+
+/// A static executable that runs the program's entry.
+pub fn link(program: &Program, code: &Code) -> Result<Executable, Error> {
+    let entry = program.entry.ok_or(Error::NoEntry)?;
+    let mut linker = Linker::new(program, code);
+    if let Some(&missing) = linker.missing.first() {
+        return Err(missing::explain(program, code, entry, missing));
+    }
+    let module = linker.module(entry);
+    executable::write(&linker, module)
+}
+
+/// An ELF object with the functions and their data, but not the runtime.
+pub fn object(program: &Program, code: &Code) -> Result<Vec<u8>, Error> {
+    relocatable::write(&Linker::new(program, code))
+}
+
+struct Linker<'a> {
+    program: &'a Program,
+    code: &'a Code,
+    sections: Sections<'a>,
+    placed: FxHashMap<Symbol, Location>,
+    /// Symbols whose bytes are reserved but not written.
+    pending: Vec<(Symbol, Location)>,
+    /// The names that descriptors and tables point at.
+    texts: FxHashMap<Box<[u8]>, Location>,
+    shapes: FxHashMap<descriptors::ShapeKey, Location>,
+    descriptors: Vec<Location>,
+    /// Each itab, after the descriptor of its interface.
+    itabs: Vec<[Symbol; 2]>,
+    /// The functions and variables, with their sizes, for the symbol table.
+    named: Vec<(&'a str, Location, u64)>,
+    /// Functions that something refers to, but that have no code.
+    missing: Vec<FuncId>,
+}
+
+impl<'a> Linker<'a> {
+    fn new(program: &'a Program, code: &'a Code) -> Linker<'a> {
+        let mut linker = Linker {
+            program,
+            code,
+            sections: Sections::default(),
+            placed: FxHashMap::default(),
+            pending: Vec::new(),
+            texts: FxHashMap::default(),
+            shapes: FxHashMap::default(),
+            descriptors: Vec::new(),
+            itabs: Vec::new(),
+            named: Vec::new(),
+            missing: Vec::new(),
+        };
+        for function in &code.functions {
+            let bytes = &function.assembly.bytes;
+            let at = linker.sections.add(Section::Text, bytes, function.assembly.alignment.into());
+            linker.placed.insert(Symbol::Func(function.id), at);
+            linker.named.push((
+                &program.funcs[function.id].name,
+                at,
+                function.assembly.code_size.into(),
+            ));
+        }
+        for function in &code.functions {
+            let start = linker.start_of(function.id);
+            for relocation in &function.assembly.relocations {
+                let (at, target) =
+                    (start.plus(relocation.offset.into()), linker.target(relocation.symbol));
+                let addend = relocation.addend.into();
+                linker.sections.fixups.push(Fixup {
+                    at,
+                    reference: Reference::Relative,
+                    target,
+                    addend,
+                });
+            }
+        }
+        while let Some((symbol, at)) = linker.pending.pop() {
+            linker.fill(symbol, at);
+        }
+        linker
+    }
+
+    fn start_of(&self, id: FuncId) -> Location {
+        self.placed[&Symbol::Func(id)]
+    }
+
+    fn target(&mut self, symbol: Symbol) -> Target<'a> {
+        if let Some(&at) = self.placed.get(&symbol) {
+            return Target::Here(at);
+        }
+        match symbol {
+            Symbol::Runtime(name) => Target::Elsewhere(name),
+            Symbol::Func(id) => Target::Elsewhere(match &self.program.funcs[id].linkage {
+                Linkage::Runtime(name) => name,
+                Linkage::Go | Linkage::Missing => {
+                    self.missing.push(id);
+                    &self.program.funcs[id].name
+                }
+            }),
+            _ => {
+                let at = self.reserve(symbol);
+                self.placed.insert(symbol, at);
+                self.pending.push((symbol, at));
+                Target::Here(at)
+            }
+        }
+    }
+
+    /// Makes the word at `at` hold the address of `symbol`.
+    fn point(&mut self, at: Location, symbol: Symbol) {
+        let target = self.target(symbol);
+        self.sections.point(at, target, 0);
+    }
+
+    /// Makes the `abi::Str` at `at` hold a text.
+    fn put_text(&mut self, at: Location, text: &[u8]) {
+        if !text.is_empty() {
+            let bytes = self.texts.get(text).copied().unwrap_or_else(|| {
+                let bytes = self.sections.add(Section::ReadOnly, text, 1);
+                self.texts.insert(text.into(), bytes);
+                bytes
+            });
+            self.sections.put_list(at, bytes, text.len());
+        }
+    }
+
+    /// Makes the `abi::List<T>` at `at` hold a `T` for each item, which `fill` writes.
+    fn put_records<T, I>(
+        &mut self,
+        at: Location,
+        items: impl ExactSizeIterator<Item = I>,
+        mut fill: impl FnMut(&mut Self, Location, I),
+    ) {
+        let (count, size) = (items.len(), size_of::<T>() as u64);
+        if count > 0 {
+            let first = self.sections.reserve(Section::ReadOnly, count as u64 * size, 8);
+            self.sections.put_list(at, first, count);
+            (0..).zip(items).for_each(|(index, item)| fill(self, first.plus(index * size), item));
+        }
+    }
+}

@@ -1,0 +1,45 @@
+//! Lowering: spells out Go's operations as scalars, loads, stores, calls and branches.
+//!
+//! It always runs, and it optimizes nothing that the programmer wrote. Its steps:
+//!
+//! 1. [`expand`] replaces each Go-level operation by the code that does it.
+//! 2. [`split`] takes strings, slices, interfaces and structs apart into scalars.
+//! 3. [`liveness`] drops the parts that nothing uses, such as a slice's capacity.
+//! 4. [`nil_checks`] drops each nil check that the next access makes anyway, by faulting.
+//!
+//! Two things outlive it. A check stays one instruction, which is a compare and a trap. And
+//! composites are still packed and extracted at calls and returns, where they stand for a list
+//! of registers, so that no signature changes.
+
+mod calls;
+mod emitter;
+mod expand;
+mod interfaces;
+mod liveness;
+mod maps;
+mod memory;
+mod nil_checks;
+mod split;
+mod strings;
+
+use ir::{Cfg, Editor, Program};
+
+/// Lowers one function. With `keep_dead`, work whose result is unused stays in the machine code,
+/// as it must when the pipeline has no `dce`.
+pub fn run(edit: &mut Editor<'_>, program: &Program, keep_dead: bool) {
+    if !edit.has_body() {
+        return;
+    }
+    let mut cfg = Cfg::new(edit);
+    if keep_dead {
+        liveness::keep_dead_work(edit, &cfg);
+    }
+    let blocks = edit.block_ids();
+    expand::run(edit, program, &cfg);
+    if edit.block_ids() != blocks {
+        cfg = Cfg::new(edit);
+    }
+    split::run(edit, program, &cfg);
+    liveness::drop_unused(edit, &cfg);
+    nil_checks::run(edit, program, &cfg);
+}
