@@ -46,6 +46,13 @@ impl<'a> Builder<'a> {
         };
     }
 
+    pub fn current_block(&self) -> Block {
+        match self.place {
+            Place::End(block) => block,
+            Place::Before(next) => self.block_of(next).expect("the cursor is in a block"),
+        }
+    }
+
     pub fn top_of(&self, block: Block) -> Place {
         self.first_inst(block).map_or(Place::End(block), Place::Before)
     }

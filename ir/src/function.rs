@@ -67,18 +67,21 @@ pub struct Attributes {
     pub wrapper: bool,
     /// It initializes a package, so it runs once.
     pub initializer: bool,
+    /// Through `unsafe`, it may see one variable under two types.
+    pub puns: bool,
 }
 
 impl Attributes {
     /// Each attribute, with its name in the text form.
     pub(crate) fn flags(&mut self) -> Vec<(&'static str, &mut bool)> {
-        let Attributes { target, noinline, noescape, wrapper, initializer } = self;
+        let Attributes { target, noinline, noescape, wrapper, initializer, puns } = self;
         vec![
             ("target", target),
             ("noinline", noinline),
             ("noescape", noescape),
             ("wrapper", wrapper),
             ("initializer", initializer),
+("puns", puns),
         ]
     }
 }

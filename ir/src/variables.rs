@@ -58,10 +58,7 @@ impl Variables {
 
     /// What the variable holds at the cursor. Do not look into the value before `finish`.
     pub fn read(&mut self, builder: &mut Builder<'_>, variable: Variable) -> Value {
-        let block = match builder.place {
-            Place::End(block) => block,
-            Place::Before(next) => builder.block_of(next).expect("the cursor is in a block"),
-        };
+        let block = builder.current_block();
         if let Some(latest) = self.latest.get(&(variable, block)) {
             return latest.value;
         }

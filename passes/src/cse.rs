@@ -28,9 +28,7 @@ type Expression = (Op, Ty, smallvec::SmallVec<[Operand; 2]>);
 pub fn run(edit: &mut Editor<'_>, cx: &Context<'_>) {
     let dominators = Dominators::new(edit, &Cfg::new(edit));
     let mut seen = FxHashMap::with_capacity_and_hasher(edit.value_ids() / 4, Default::default());
-    let mut pending = vec![Function::ENTRY];
-    while let Some(block) = pending.pop() {
-        pending.extend(dominators.children(block).iter().rev());
+    for block in dominators.preorder() {
         let mut next = edit.first_inst(block);
         while let Some(inst) = next {
             next = edit.next_inst(inst);

@@ -27,6 +27,15 @@ pub const PASSES: &[Pass] = &[
     pass("dce", crate::dce::run, "Removes work that affects nothing."),
     pass("cse", crate::cse::run, "Computes each repeated expression once."),
     pass("cfg", crate::cfg::run, "Removes jumps and blocks that decide nothing."),
+    pass("thread", crate::thread::run, "Skips a test on the paths where its outcome is known."),
+    pass("select", crate::select::run, "Chooses between cheap results without branching."),
+    pass("switch", crate::switch::run, "Turns chains of comparisons into jump tables and searches."),
+    pass("devirtualize", crate::devirtualize::run, "Calls methods directly where few types have them."),
+    pass("escape", crate::escape::run, "Moves to the stack what does not outlive its call."),
+    pass("promote", crate::promote::run, "Keeps variables and their fields in registers, not memory."),
+    pass("loads", crate::loads::run, "Reuses what was just loaded or stored."),
+    pass("stores", crate::stores::run, "Removes stores that are overwritten before they are read."),
+    pass("nilcheck", crate::nilcheck::run, "Removes nil checks of pointers that were already tested."),
 ];
 
 /// The tuned order.

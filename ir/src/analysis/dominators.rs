@@ -48,6 +48,16 @@ impl Dominators {
         self.children.get(block.index())
     }
 
+    /// The reachable blocks, each followed at once by all that it dominates.
+    pub fn preorder(&self) -> impl Iterator<Item = Block> {
+        let mut pending = vec![Function::ENTRY];
+        std::iter::from_fn(move || {
+            let block = pending.pop()?;
+            pending.extend(self.children(block).iter().rev());
+            Some(block)
+        })
+    }
+
     /// A block dominates itself. Takes constant time.
     pub fn dominates(&self, a: Block, b: Block) -> bool {
         let (start, end) = self.subtrees[a.index()];

@@ -1,9 +1,6 @@
 //! Which object an address points into.
 
-use ir::{Builtin, Function, Op, Ty, Value, part};
-
-/// How many steps of address arithmetic are followed.
-const MAX_STEPS: usize = 16;
+use ir::{Builtin, Function, Op, Ty, Types, Value, part};
 
 /// The pointer that `address` was derived from. No derivation leaves its object.
 pub fn base(func: &Function, address: Value) -> Value {
@@ -17,7 +14,7 @@ pub fn base(func: &Function, address: Value) -> Value {
         }
         _ => None,
     };
-    std::iter::successors(Some(address), derived_from).take(MAX_STEPS).last().unwrap_or(address)
+    std::iter::successors(Some(address), derived_from).last().unwrap_or(address)
 }
 
 /// Whether `value` is the address of a variable or array that this function makes.
@@ -40,4 +37,35 @@ pub fn destination(func: &Function, inst: Value) -> Option<Value> {
 /// The allocation of this function that `inst` writes into, if it only does that.
 pub fn filled_allocation(func: &Function, inst: Value) -> Option<Value> {
     Some(base(func, destination(func, inst)?)).filter(|&object| is_allocation(func, object))
+}
+
+/// `address` as another pointer plus a constant number of bytes.
+pub fn split_offset(func: &Function, types: &Types, mut address: Value) -> (Value, i64) {
+    let mut offset = 0i64;
+    while let Some(total) = constant_step(func, types, address).and_then(|step| offset.checked_add(step)) {
+        (address, offset) = (func.arg(address, 0), total);
+    }
+    (address, offset)
+}
+
+/// How many bytes an instruction adds to its first operand, if that is a constant.
+pub fn constant_step(func: &Function, types: &Types, address: Value) -> Option<i64> {
+    let index = || func.constant(func.arg(address, 1)).map(|bits| bits as i64);
+    match func.op(address) {
+        Op::FieldAddr { ty, field } => Some(types.layout(ty).fields[field as usize].0 as i64),
+        Op::ElemAddr(elem) => index()?.checked_mul(types.size(elem) as i64),
+        Op::Offset => index(),
+        _ => None,
+    }
+}
+
+/// How many of an operation's first operands are addresses that it uses without passing them on,
+/// except as the base of its own result.
+pub fn addresses_used(op: Op) -> usize {
+    match op {
+        Op::Copy(_) | Op::Builtin(Builtin::CopyElems, _) => 2,
+        Op::Load | Op::Store | Op::Clear(_) | Op::Builtin(Builtin::ClearElems, _) | Op::Check(ir::Check::Nil) => 1,
+        Op::FieldAddr { .. } | Op::ElemAddr(_) | Op::SliceAddr(_) | Op::Offset => 1,
+        _ => 0,
+    }
 }

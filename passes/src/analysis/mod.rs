@@ -1,6 +1,7 @@
 //! Facts that more than one pass needs.
 
 pub mod address;
+pub mod alias;
 pub mod call_graph;
 pub mod induction;
 pub mod known;

@@ -5,6 +5,7 @@ use ir::{Cfg, Dominators, Effects, Function, Linkage, Loops, Op, Value};
 use super::address;
 use super::induction::Induction;
 use crate::Context;
+use crate::escape::Leaks;
 use crate::inline::Weight;
 
 /// The runtime promises that functions so named compute a number and do nothing else.
@@ -15,6 +16,7 @@ pub struct Summary {
     /// The most that a call can do. One that may never end is `VISIBLE`.
     pub effects: Effects,
     pub weight: Weight,
+    pub leaks: Leaks,
 }
 
 impl Summary {
@@ -22,7 +24,7 @@ impl Summary {
         let cfg = Cfg::new(func);
         let effects =
             if func.attributes.noinline { Effects::ALL } else { outward_effects(func, &cfg, cx) };
-        Summary { effects, weight: Weight::of(func, cx.types) }
+        Summary { effects, weight: Weight::of(func, cx.types), leaks: Leaks::of(func, &cfg, cx) }
     }
 }
 

@@ -83,6 +83,11 @@ pub struct Weight {
 }
 
 impl Weight {
+    /// Whether a direct call would be inlined, so that testing a dynamic type first can pay.
+    pub fn is_worth_a_guard(self, is_in_loop: bool) -> bool {
+        !self.needs_frame && self.cost <= if is_in_loop { IN_LOOP.most } else { RARE.most }
+    }
+
     pub fn of(func: &Function, types: &Types) -> Weight {
         let mut weight = Weight { cost: 0, needs_frame: false };
         for inst in func.blocks().flat_map(|block| func.insts(block)) {

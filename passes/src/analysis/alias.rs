@@ -1,0 +1,207 @@
+//! Alias analysis: whether two accesses may touch the same memory.
+//!
+//! Three arguments say that they cannot. They are in different objects; they are at different
+//! offsets from one pointer; or Go's types keep them apart, as an `int` field is never a float or
+//! an element of a slice. The last holds only between accesses written in code that has no `unsafe`.
+
+use std::cell::OnceCell;
+
+use ir::{Builtin, Cfg, Effects, EntityRef, Function, Op, Ty, TypeId, TypeKind, Types, Value};
+
+use super::address;
+use crate::Context;
+
+/// The memory that one instruction reads or writes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Location {
+    /// The pointer that the address was derived from.
+    pub object: Value,
+    /// The address is `root + offset`.
+    pub root: Value,
+    pub offset: i64,
+    /// `None` for a run of elements whose length is not known.
+    size: Option<u64>,
+    content: Content,
+    path: Path,
+}
+
+/// What is read or written.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Content {
+    Value(Ty),
+    Variables(TypeId),
+    Anything,
+}
+
+/// The last step of the address.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Path {
+    Field(TypeId, u32),
+    Element,
+    Variable,
+    Unknown,
+}
+
+/// What an instruction may write.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Write {
+    At(Location),
+    /// The insides of maps, which a program reaches only through `map_find` and its kin.
+    Maps,
+    /// Whatever a callee can reach.
+    Shared,
+}
+
+pub struct Aliases<'a> {
+    cx: &'a Context<'a>,
+    /// For each allocation, whether its address is used for anything but its own accesses.
+    exposed: OnceCell<Vec<bool>>,
+    cfg: &'a Cfg,
+}
+
+impl<'a> Aliases<'a> {
+    /// Stays true while a pass only moves or removes instructions, or forwards what was stored.
+    pub fn new(cfg: &'a Cfg, cx: &'a Context<'a>) -> Aliases<'a> {
+        Aliases { cx, exposed: OnceCell::new(), cfg }
+    }
+
+    /// What a load or store touches.
+    pub fn access(&self, func: &Function, inst: Value) -> Location {
+        let ty = func.ty(if func.op(inst) == Op::Store { func.arg(inst, 1) } else { inst });
+        self.locate(func, inst, Some(self.cx.types.value_size(ty)), Content::Value(ty))
+    }
+
+    pub fn write(&self, func: &Function, inst: Value) -> Option<Write> {
+        let at = |size, ty| Write::At(self.locate(func, inst, size, Content::Variables(ty)));
+        Some(match func.op(inst) {
+            Op::Store => Write::At(self.access(func, inst)),
+            Op::Copy(ty) | Op::Clear(ty) => at(Some(self.cx.types.size(ty)), ty),
+            Op::Builtin(Builtin::CopyElems | Builtin::ClearElems, ty) => at(None, ty),
+            Op::Builtin(Builtin::MapInsert | Builtin::MapDelete | Builtin::MapClear | Builtin::MapNext, _) => Write::Maps,
+            // A visible effect may let another goroutine run.
+            _ if !func.op(inst).is_terminator() && self.cx.effects(func, inst).any(Effects::WRITES | Effects::VISIBLE) => Write::Shared,
+            _ => return None,
+        })
+    }
+
+    pub fn clobbers(&self, func: &Function, write: &Write, read: &Location) -> bool {
+        match write {
+            Write::At(written) => self.may_alias(func, written, read),
+            Write::Maps => is_in_map(func, read.object),
+            Write::Shared => !self.is_private(func, read.object),
+        }
+    }
+
+    pub fn may_alias(&self, func: &Function, a: &Location, b: &Location) -> bool {
+        if let (Some(a_size), Some(b_size)) = (a.size, b.size)
+            && a.root == b.root
+        {
+            let (distance, a_size, b_size) = (i128::from(b.offset) - i128::from(a.offset), a_size.into(), i128::from(b_size));
+            return distance < a_size && -distance < b_size;
+        }
+        !(self.are_distinct_objects(func, a.object, b.object) || self.types_keep_apart(a, b))
+    }
+
+    /// Whether only this function's own loads and stores can reach the object.
+    pub fn is_private(&self, func: &Function, object: Value) -> bool {
+        address::is_allocation(func, object)
+            && self.exposed.get_or_init(|| exposed(func, self.cfg)).get(object.index()) == Some(&false)
+    }
+
+    fn are_distinct_objects(&self, func: &Function, a: Value, b: Value) -> bool {
+        let is_global = |object| matches!(func.op(object), Op::Global(_));
+        let is_argument = |object| {
+            let whole = if matches!(func.op(object), Op::Extract(_)) { func.arg(object, 0) } else { object };
+            func.op(whole) == Op::Param && func.block_of(whole) == Some(Function::ENTRY)
+        };
+        let is_apart_from = |new, other| {
+            address::is_allocation(func, new)
+                && (address::is_allocation(func, other) || is_global(other) || is_argument(other) || self.is_private(func, new))
+        };
+        a != b && (is_apart_from(a, b) || is_apart_from(b, a) || is_global(a) && is_global(b) && func.op(a) != func.op(b))
+    }
+
+    fn types_keep_apart(&self, a: &Location, b: &Location) -> bool {
+        let types = self.cx.types;
+        match (a.content, b.content) {
+            (Content::Anything, _) | (_, Content::Anything) => false,
+            (Content::Value(x), Content::Value(y)) if is_atom(x) && is_atom(y) => x != y || paths_differ(types, a.path, b.path),
+            (Content::Value(atom), whole) | (whole, Content::Value(atom)) if is_atom(atom) => !holds(types, whole, atom),
+            _ => false,
+        }
+    }
+
+    fn locate(&self, func: &Function, inst: Value, size: Option<u64>, content: Content) -> Location {
+        let (types, address) = (self.cx.types, func.arg(inst, 0));
+        let author = func.position(inst).inlined.map_or(func, |site| &self.cx.program.funcs[site.callee]);
+        let (path, declared) = match func.op(address) {
+            Op::FieldAddr { ty, field } => (Path::Field(types.underlying(ty), field), Some(types.layout(ty).fields[field as usize].1)),
+            Op::ElemAddr(elem) => (Path::Element, Some(elem)),
+            Op::Global(id) if types.value_ty(self.cx.program.globals[id].ty).is_some_and(is_atom) => (Path::Variable, None),
+            _ => (Path::Unknown, None),
+        };
+        // A vector, or several bytes loaded as one word, is a run of what the address declares.
+        let content = match (content, declared) {
+            _ if author.attributes.puns || func.op(address) == Op::Offset => Content::Anything,
+            (Content::Value(ty), Some(declared)) if types.value_ty(declared) != Some(ty) => match path {
+                Path::Element => Content::Variables(declared),
+                _ => Content::Anything,
+            },
+            (Content::Value(Ty::Vector(_)), None) => Content::Anything,
+            _ => content,
+        };
+        let (root, offset) = address::split_offset(func, types, address);
+        Location { object: address::base(func, root), root, offset, size, content, path }
+    }
+}
+
+/// Go gives no way to take the address of a part of these.
+fn is_atom(ty: Ty) -> bool {
+    !matches!(ty, Ty::Tuple(_) | Ty::Vector(_))
+}
+
+fn paths_differ(types: &Types, a: Path, b: Path) -> bool {
+    // Structs that differ only in their tags convert to one another, and so do pointers to them.
+    let name = |ty, index: u32| match types.kind(ty) {
+        TypeKind::Struct(fields) => Some((fields.len(), &fields[index as usize].name)),
+        _ => None,
+    };
+    match (a, b) {
+        (Path::Unknown, _) | (_, Path::Unknown) => false,
+        (Path::Field(a, i), Path::Field(b, j)) => i != j || name(a, i) != name(b, j),
+        _ => a != b,
+    }
+}
+
+fn holds(types: &Types, whole: Content, atom: Ty) -> bool {
+    let (Content::Variables(ty) | Content::Value(Ty::Tuple(ty))) = whole else { return true };
+    let layout = types.layout(ty);
+    match *types.kind(ty) {
+        TypeKind::Array { elem, .. } => holds(types, Content::Variables(elem), atom),
+        // Looking through a large struct would cost more than it wins.
+        _ if layout.fields.len() > 8 || layout.size > 256 => true,
+        _ => layout.ty == Some(atom) || layout.fields.iter().any(|field| holds(types, Content::Variables(field.1), atom)),
+    }
+}
+
+/// The address of a map's value is never stored or passed on, but it may go through a choice.
+fn is_in_map(func: &Function, object: Value) -> bool {
+    match func.op(object) {
+        Op::Load | Op::Global(_) | Op::Slot { .. } | Op::New(_) | Op::NewArray(_) => false,
+        Op::Param => func.block_of(object) != Some(Function::ENTRY),
+        Op::Extract(_) => func.ty(func.arg(object, 0)) != Ty::Slice,
+        _ => true,
+    }
+}
+
+fn exposed(func: &Function, cfg: &Cfg) -> Vec<bool> {
+    let mut exposed = vec![false; func.value_ids()];
+    for &block in cfg.order() {
+        let passed = func.edges(block).flat_map(|edge| func.edge_args(edge));
+        let operands = func.insts(block).flat_map(|inst| func.args(inst).skip(address::addresses_used(func.op(inst))));
+        for value in passed.chain(operands).filter(|&value| func.ty(value) == Ty::Ptr) {
+            exposed[address::base(func, value).index()] = true;
+        }
+    }
+    exposed
+}

@@ -1,0 +1,123 @@
+//! Classes of pointers that may point to the same objects, as in Steensgaard, "Points-to Analysis
+//! in Almost Linear Time" (1996). Each class has one class for the pointers stored in its objects.
+
+use ir::{LoopId, Loops, Value};
+
+pub type Class = usize;
+
+/// How long something that holds a pointer lives.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Lifetime {
+    /// Nothing holds it but SSA values.
+    #[default]
+    Unheld,
+    /// One iteration of this loop.
+    Iteration(LoopId),
+    Call,
+    /// Longer than the call: the caller holds it.
+    Caller,
+    /// Anything may hold it. This instruction let it go.
+    Escaped(Value),
+}
+
+impl Lifetime {
+    pub fn within(around: Option<LoopId>) -> Lifetime {
+        around.map_or(Lifetime::Call, Lifetime::Iteration)
+    }
+
+    /// The shortest lifetime that covers both.
+    pub fn join(self, other: Lifetime, loops: &Loops) -> Lifetime {
+        use Lifetime::{Call, Caller, Escaped, Iteration, Unheld};
+        match (self, other) {
+            (Unheld, it) | (it, Unheld) => it,
+            (Escaped(by), _) | (_, Escaped(by)) => Escaped(by),
+            (Caller, _) | (_, Caller) => Caller,
+            (Call, _) | (_, Call) => Call,
+            (Iteration(a), Iteration(b)) => {
+                let mut around_a = std::iter::successors(Some(a), |&inner| loops[inner].parent);
+                Lifetime::within(around_a.find(|&id| loops.contains(id, loops[b].header)))
+            }
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Node {
+    parent: Class,
+    content: Option<Class>,
+    lifetime: Lifetime,
+}
+
+pub struct Classes<'a> {
+    nodes: Vec<Node>,
+    loops: &'a Loops,
+}
+
+impl<'a> Classes<'a> {
+    /// The classes `0..count`, all apart.
+    pub fn new(count: usize, loops: &'a Loops) -> Classes<'a> {
+        let nodes = (0..count).map(|parent| Node { parent, content: None, lifetime: Lifetime::Unheld });
+        Classes { nodes: nodes.collect(), loops }
+    }
+
+    pub fn fresh(&mut self) -> Class {
+        self.nodes.push(Node { parent: self.nodes.len(), content: None, lifetime: Lifetime::Unheld });
+        self.nodes.len() - 1
+    }
+
+    pub fn find(&mut self, mut class: Class) -> Class {
+        while self.nodes[class].parent != class {
+            self.nodes[class].parent = self.nodes[self.nodes[class].parent].parent;
+            class = self.nodes[class].parent;
+        }
+        class
+    }
+
+    pub fn content(&mut self, class: Class) -> Class {
+        self.known_content(class).unwrap_or_else(|| {
+            let (class, content) = (self.find(class), self.fresh());
+            *self.nodes[class].content.insert(content)
+        })
+    }
+
+    pub fn known_content(&mut self, class: Class) -> Option<Class> {
+        let class = self.find(class);
+        self.nodes[class].content.map(|content| self.find(content))
+    }
+
+    /// Merges two classes, and so their contents.
+    pub fn unify(&mut self, a: Class, b: Class) {
+        let mut next = Some((a, b));
+        while let Some((a, b)) = next.take().map(|(a, b)| (self.find(a), self.find(b))).filter(|(a, b)| a != b) {
+            let (kept, merged) = (a.min(b), self.nodes[a.max(b)]);
+            self.nodes[a.max(b)].parent = kept;
+            self.hold(kept, merged.lifetime);
+            next = self.nodes[kept].content.zip(merged.content);
+            self.nodes[kept].content = self.nodes[kept].content.or(merged.content);
+        }
+    }
+
+    /// Notes that a pointer of this class is held for that long. Returns whether that is news.
+    pub fn hold(&mut self, class: Class, lifetime: Lifetime) -> bool {
+        let class = self.find(class);
+        let longer = self.nodes[class].lifetime.join(lifetime, self.loops);
+        std::mem::replace(&mut self.nodes[class].lifetime, longer) != longer
+    }
+
+    /// Whatever an object points to must live as long as the object does.
+    pub fn propagate(&mut self) {
+        for mut holder in 0..self.nodes.len() {
+            while self.nodes[holder].parent == holder
+                && let Some(content) = self.known_content(holder)
+                && self.hold(content, self.nodes[holder].lifetime)
+            {
+                holder = content;
+            }
+        }
+    }
+
+    pub fn lifetime(&mut self, class: Class) -> Lifetime {
+        let class = self.find(class);
+        self.nodes[class].lifetime
+    }
+}

@@ -1,0 +1,170 @@
+//! Where a function's pointers flow: what each instruction does to the classes.
+
+use ir::{Builtin, Cfg, EntityRef, FuncId, Function, Loops, Op, Ty, TypeKind, Value};
+
+use super::classes::{Class, Classes, Lifetime};
+use super::leaks::Leak;
+use crate::Context;
+use crate::analysis::known;
+
+pub struct Flow<'a> {
+    /// A value's class has the value's number.
+    pub classes: Classes<'a>,
+    /// The class of whatever the function returns.
+    pub results: Class,
+    func: &'a Function,
+    cx: &'a Context<'a>,
+}
+
+impl<'a> Flow<'a> {
+    pub fn new(func: &'a Function, cfg: &Cfg, loops: &'a Loops, cx: &'a Context<'a>) -> Flow<'a> {
+        let mut classes = Classes::new(func.value_ids(), loops);
+        let results = classes.fresh();
+        classes.hold(results, Lifetime::Caller);
+        let mut flow = Flow { classes, results, func, cx };
+        for &param in func.params(Function::ENTRY) {
+            flow.hold_content(param, Lifetime::Caller);
+        }
+        for &block in cfg.order() {
+            // A header's parameters carry pointers from one iteration into the next.
+            if let Some(id) = loops.headed_by(block) {
+                func.params(block).iter().for_each(|&it| flow.hold(it, Lifetime::within(loops[id].parent)));
+            }
+            func.insts(block).for_each(|inst| flow.visit(inst, Lifetime::within(loops.innermost(block))));
+            for edge in func.edges(block) {
+                let params = func.params(func.target(edge));
+                params.iter().zip(func.edge_args(edge)).for_each(|(param, arg)| flow.join(param.index(), arg));
+            }
+        }
+        flow.classes.propagate();
+        flow
+    }
+
+    fn visit(&mut self, inst: Value, here: Lifetime) {
+        let (func, own) = (self.func, inst.index());
+        let (arg, escaped) = (|index| func.arg(inst, index), Lifetime::Escaped(inst));
+        match func.op(inst) {
+            Op::Slot { .. } | Op::New(_) | Op::NewArray(_) => self.hold(inst, here),
+            Op::Box(_) | Op::Closure { .. } => {
+                self.hold(inst, here);
+                func.args(inst).for_each(|held| self.store(inst, held));
+                // Whoever calls the closure, only its own code can reach the captures.
+                if let Op::Closure { func: code, .. } = func.op(inst)
+                    && self.leak(code, 0) != Leak::Nothing
+                {
+                    self.hold_content(inst, escaped);
+                }
+            }
+            Op::Load | Op::Unbox | Op::Capture { .. } => self.store(arg(0), inst),
+            Op::Store => self.store(arg(0), arg(1)),
+            Op::Copy(ty) | Op::Builtin(Builtin::CopyElems, ty) if self.cx.types.layout(ty).has_pointers => {
+                let (to, from) = (self.classes.content(arg(0).index()), self.classes.content(arg(1).index()));
+                self.classes.unify(to, from);
+            }
+            Op::Global(_) => self.hold(inst, escaped),
+            Op::Builtin(Builtin::Append, _) => {
+                self.hold(inst, here);
+                self.join(own, arg(0));
+            }
+            Op::Pack
+            | Op::Extract(_)
+            | Op::Select
+            | Op::Opaque
+            | Op::FieldAddr { .. }
+            | Op::ElemAddr(_)
+            | Op::SliceAddr(_)
+            | Op::Offset
+            | Op::ChangeInterface { .. }
+            | Op::Builtin(Builtin::Concat, _) => {
+                if self.carries_pointers(inst) {
+                    func.args(inst).for_each(|from| self.join(own, from));
+                }
+            }
+            Op::Return => func.args(inst).for_each(|result| self.join(self.results, result)),
+            Op::DeferFrame => func.args(inst).for_each(|result| {
+                self.hold(result, Lifetime::Call);
+                let content = self.classes.content(result.index());
+                self.classes.unify(content, self.results);
+            }),
+            Op::Defer { once: true } => self.hold(arg(1), Lifetime::Call),
+            Op::Call(_) | Op::CallClosure | Op::CallMethod { .. } => self.call(inst),
+            Op::Builtin(Builtin::MapInsert, map) => {
+                let by_address = matches!(*self.cx.types.kind(map), TypeKind::Map { key, .. } if self.cx.types.value_ty(key).is_none());
+                if by_address { self.hold_content(arg(1), escaped) } else { self.hold(arg(1), escaped) }
+                self.hold(inst, escaped);
+            }
+            Op::Builtin(Builtin::MapFind | Builtin::MapNext, _) | Op::Recover => self.hold(inst, escaped),
+            Op::Convert | Op::Panic | Op::Defer { once: false } | Op::Machine(_) => {
+                func.args(inst).chain([inst]).for_each(|value| self.hold(value, escaped));
+            }
+            // These neither keep a pointer nor pass one on.
+            _ => {}
+        }
+    }
+
+    fn call(&mut self, call: Value) {
+        let (func, escaped) = (self.func, Lifetime::Escaped(call));
+        let callee = known::callee(func, self.cx.types, call);
+        let leaks = callee.and_then(|id| self.cx.summary(id)).map(|summary| &summary.leaks);
+        for (index, arg) in func.args(call).enumerate() {
+            let leak = match callee {
+                Some(callee) => self.leak(callee, index),
+                // What a closure does with its captures was settled where it was made.
+                None if index == 0 && func.op(call) == Op::CallClosure => Leak::Nothing,
+                None => Leak::All,
+            };
+            match leak {
+                Leak::Nothing => {}
+                Leak::Content => self.hold_content(arg, escaped),
+                Leak::Result => self.join(call.index(), arg),
+                Leak::All => self.hold(arg, escaped),
+            }
+        }
+        if leaks.is_none_or(|leaks| leaks.returns_escaped) { self.hold(call, escaped) } else { self.hold_content(call, escaped) }
+    }
+
+    fn leak(&self, callee: FuncId, param: usize) -> Leak {
+        match self.cx.summary(callee) {
+            Some(summary) => summary.leaks.params.get(param).copied().unwrap_or(Leak::All),
+            None if self.cx.program.funcs[callee].attributes.noescape => Leak::Content,
+            None => Leak::All,
+        }
+    }
+
+    /// Makes `value` part of what the objects of `address` hold.
+    fn store(&mut self, address: Value, value: Value) {
+        if self.carries_pointers(value) {
+            let content = self.classes.content(address.index());
+            self.classes.unify(content, value.index());
+        }
+    }
+
+    fn join(&mut self, class: Class, value: Value) {
+        if self.carries_pointers(value) {
+            self.classes.unify(class, value.index());
+        }
+    }
+
+    fn hold(&mut self, value: Value, lifetime: Lifetime) {
+        if self.carries_pointers(value) {
+            self.classes.hold(value.index(), lifetime);
+        }
+    }
+
+    fn hold_content(&mut self, value: Value, lifetime: Lifetime) {
+        if self.carries_pointers(value) {
+            let content = self.classes.content(value.index());
+            self.classes.hold(content, lifetime);
+        }
+    }
+
+    /// Constants are left out, or one shared `nil` would tie unrelated classes together.
+    fn carries_pointers(&self, value: Value) -> bool {
+        let op = self.func.op(value);
+        match self.func.ty(value) {
+            _ if op.is_constant() && !matches!(op, Op::Global(_)) => false,
+            Ty::Tuple(tuple) => self.cx.types.layout(tuple).has_pointers,
+            ty => ty == Ty::Ptr || ty.is_composite(),
+        }
+    }
+}
