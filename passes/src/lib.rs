@@ -2,7 +2,9 @@
 //!
 //! A pass is a function from an [`ir::Editor`] and a [`Context`], with a row in [`PASSES`].
 
+mod algebra;
 pub mod analysis;
+mod bce;
 mod cfg;
 mod context;
 mod copy;
@@ -10,6 +12,7 @@ mod cse;
 mod dce;
 mod devirtualize;
 mod escape;
+mod fold;
 mod inline;
 pub mod lower;
 mod loads;
@@ -22,6 +25,7 @@ mod switch;
 mod thread;
 mod manager;
 mod pipeline;
+mod strength;
 mod table;
 
 pub use context::Context;

@@ -23,8 +23,11 @@ const fn pass(
 /// Every pass that can be switched. Each is correct alone and in any order.
 #[rustfmt::skip]
 pub const PASSES: &[Pass] = &[
+    pass("fold", crate::fold::run, "Computes now what is known now."),
     pass("inline", crate::inline::run, "Copies small functions into their callers."),
     pass("dce", crate::dce::run, "Removes work that affects nothing."),
+    pass("bce", crate::bce::run, "Removes the checks that cannot fail."),
+    pass("strength", crate::strength::run, "Multiplies and divides by cheaper means."),
     pass("cse", crate::cse::run, "Computes each repeated expression once."),
     pass("cfg", crate::cfg::run, "Removes jumps and blocks that decide nothing."),
     pass("thread", crate::thread::run, "Skips a test on the paths where its outcome is known."),

@@ -5,6 +5,7 @@ pub mod alias;
 pub mod call_graph;
 pub mod induction;
 pub mod known;
+pub mod prover;
 pub mod range;
 pub mod summary;
 pub mod termination;

@@ -1,0 +1,157 @@
+//! Proves inequalities between integers at a place in a function, and says how.
+//!
+//! Integers are written as linear forms over *atoms*, in exact arithmetic (`atoms`). Branches and
+//! passed checks give *facts* of the shape `form >= 0`, each of which holds in a part of the
+//! dominator tree (`learn`). To prove a goal, `search` cancels its atoms one by one against facts,
+//! until the ranges of what is left settle it. At a block parameter it proves the goal for each
+//! incoming edge, which in a loop is induction. Compare Bodík, Gupta and Sarkar, "ABCD" (PLDI 2000).
+//!
+//! Soundness: a sum that may wrap is an atom of its own, and its tie to its operands is a fact with
+//! a condition, which has to be proved like any other goal. So `i < n` gives `i+1 <= n`, but
+//! `i <= n` does not give `i+1 > i`. Every search has fixed fuel, and running out proves nothing.
+//!
+//! Not handled: products of two variables, and facts about memory or about what calls return.
+
+mod atoms;
+mod definitions;
+mod explain;
+mod facts;
+mod learn;
+mod linear;
+mod points;
+mod search;
+#[cfg(test)]
+mod tests;
+
+use ir::{Check, Cmp, Function, Op, Program, Value};
+
+use super::induction::{Induction, comparison, opposite};
+use atoms::Atoms;
+use facts::{FactId, Facts};
+use linear::Linear;
+use points::Points;
+use search::Search;
+
+/// The steps that one question may take, if it is worth much or little.
+const THOROUGH: u32 = 600;
+const QUICK: u32 = 40;
+
+pub struct Prover<'a> {
+    program: &'a Program,
+    func: &'a Function,
+    induction: Induction<'a>,
+    points: Points,
+    atoms: Atoms,
+    facts: Facts,
+    search: Search,
+}
+
+/// The facts that a proof rests on. [`Prover::explain`] puts them into words.
+#[derive(Clone, Debug, Default)]
+pub struct Proof(Vec<FactId>);
+
+/// What could not be proved of a check.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Missing {
+    /// That the operand is not negative.
+    LowerBound,
+    /// That the first operand is within the second.
+    UpperBound,
+    NotZero,
+    /// The search was cut short.
+    Fuel,
+}
+
+impl<'a> Prover<'a> {
+    /// Gathers the facts of a whole function, in linear time.
+    pub fn new(program: &'a Program, induction: Induction<'a>) -> Prover<'a> {
+        let func = induction.func;
+        let mut prover = Prover {
+            program,
+            func,
+            induction,
+            points: Points::new(func, induction.cfg, induction.dominators),
+            atoms: Atoms::new(func),
+            facts: Facts::default(),
+            search: Search::default(),
+        };
+        prover.learn_all();
+        prover
+    }
+
+    /// Proves that a check on integers passes whenever it is reached.
+    pub fn passes(&mut self, check: Value) -> Result<Proof, Missing> {
+        let (Op::Check(kind) | Op::Assert(kind)) = self.func.op(check) else {
+            panic!("{check} is no check")
+        };
+        let (operand, at) = (self.func.arg(check, 0), self.points.of(check));
+        let (proved, missing) = match kind {
+            Check::Divisor => {
+                let divisor = self.exact(operand);
+                let differ = |it: &mut Self| it.compares(Cmp::Ne, &divisor, &Linear::ZERO, at);
+                (self.ask(THOROUGH, differ), Missing::NotZero)
+            }
+            Check::Shift => (self.at_least(operand, 0, check), Missing::LowerBound),
+            _ => {
+                let limit = self.exact(self.func.arg(check, 1));
+                let highest = limit.plus_constant(-i128::from(kind == Check::Bounds));
+                self.within(operand, &highest, check)
+            }
+        };
+        proved.ok_or(if self.search.ran_out() { Missing::Fuel } else { missing })
+    }
+
+    /// Proves `value >= bound` just before the instruction `at`.
+    pub fn at_least(&mut self, value: Value, bound: i128, at: Value) -> Option<Proof> {
+        let (goal, at) = (self.exact(value).plus_constant(-bound), self.points.of(at));
+        self.ask(THOROUGH, |it| it.prove(&goal, at))
+    }
+
+    /// Proves `0 <= value <= highest` just before the instruction `at`.
+    pub fn between_zero_and(&mut self, value: Value, highest: i128, at: Value) -> Option<Proof> {
+        self.within(value, &Linear::constant(highest), at).0
+    }
+
+    /// Proves `a cmp b` of two integers just before the instruction `at`.
+    pub fn holds(&mut self, cmp: Cmp, a: Value, b: Value, at: Value) -> Option<Proof> {
+        let (a, b, at) = (self.exact(a), self.exact(b), self.points.of(at));
+        self.ask(THOROUGH, |it| it.compares(cmp, &a, &b, at))
+    }
+
+    /// The outcome of a comparison of integers just before `at`, if a short search finds it.
+    pub fn outcome(&mut self, condition: Value, at: Value) -> Option<(bool, Proof)> {
+        let (cmp, a, b) = comparison(self.func, condition, true)?;
+        let (a, b, at) = (self.exact(a), self.exact(b), self.points.of(at));
+        [(true, (cmp, a, b)), (false, opposite(cmp, a, b))].into_iter().find_map(|(truth, (cmp, a, b))| {
+            Some((truth, self.ask(QUICK, |it| it.compares(cmp, &a, &b, at))?))
+        })
+    }
+
+    /// A value is its form, wrapped. If the form is in range it did not wrap, so that needs no
+    /// proof of its own.
+    fn within(&mut self, value: Value, highest: &Linear, at: Value) -> (Option<Proof>, Missing) {
+        let (forms, at) = (self.spellings(value), self.points.of(at));
+        let mut missing = Missing::UpperBound;
+        let proof = self.ask(THOROUGH, |it| {
+            forms.iter().any(|form| {
+                let mark = it.search.used.len();
+                let is_below = it.compares(Cmp::Le, form, highest, at);
+                missing = if is_below { Missing::LowerBound } else { missing };
+                is_below && it.prove(form, at) || it.search.retract(mark)
+            })
+        });
+        (proof, missing)
+    }
+
+    fn compares(&mut self, cmp: Cmp, a: &Linear, b: &Linear, at: points::Point) -> bool {
+        let mut exceeds = |larger: &Linear, smaller: &Linear, margin: i128| {
+            larger.minus(smaller).is_some_and(|gap| self.prove(&gap.plus_constant(-margin), at))
+        };
+        match cmp {
+            Cmp::Lt => exceeds(b, a, 1),
+            Cmp::Le => exceeds(b, a, 0),
+            Cmp::Eq => exceeds(b, a, 0) && exceeds(a, b, 0),
+            Cmp::Ne => exceeds(a, b, 1) || exceeds(b, a, 1) || self.is_known_to_differ(a, b, at),
+        }
+    }
+}
