@@ -81,7 +81,7 @@ impl Attributes {
             ("noescape", noescape),
             ("wrapper", wrapper),
             ("initializer", initializer),
-("puns", puns),
+            ("puns", puns),
         ]
     }
 }

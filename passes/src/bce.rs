@@ -9,12 +9,14 @@
 //! A proof may rest on a check that is removed too. That is sound, because the earlier check still
 //! would pass: were any removed check to fail, the first to fail would contradict its own proof.
 
-use ir::{Cfg, Check, Dominators, EdgeId, Editor, Function, Loops, Op, Remark, Scope, Ty, Value, Values};
+use ir::{
+    Cfg, Check, Dominators, EdgeId, Editor, Function, Loops, Op, Remark, Scope, Ty, Value, Values,
+};
 
 use crate::Context;
-use crate::fold::always_take;
 use crate::analysis::induction::{Induction, comparison};
 use crate::analysis::prover::{Missing, Prover};
+use crate::fold::always_take;
 
 enum Verdict {
     Passes(Check),
@@ -36,7 +38,9 @@ pub fn run(edit: &mut Editor<'_>, cx: &Context<'_>) {
                 }
                 builder.remove(inst);
             })),
-            Verdict::AlwaysTakes(edge) => drop(edit.rewrite(inst, &why, |builder| always_take(builder, edge))),
+            Verdict::AlwaysTakes(edge) => {
+                drop(edit.rewrite(inst, &why, |builder| always_take(builder, edge)))
+            }
             Verdict::LeavesCapacity(elem) => drop(edit.rewrite(inst, &why, |builder| {
                 let operands: [Value; 2] = builder.operands(inst);
                 let address = builder.emit(Op::ElemAddr(elem), Ty::Ptr, &operands);
@@ -60,23 +64,38 @@ fn judge_all(func: &Function, cx: &Context<'_>, in_words: bool) -> Vec<(Value, V
     }
     let dominators = Dominators::new(func, &cfg);
     let loops = Loops::new(&cfg, &dominators);
-    let mut prover = Prover::new(cx.program, Induction { func, types: cx.types, cfg: &cfg, dominators: &dominators, loops: &loops });
+    let mut prover = Prover::new(
+        cx.program,
+        Induction { func, types: cx.types, cfg: &cfg, dominators: &dominators, loops: &loops },
+    );
     let judge = |inst| {
         let (verdict, outcome) = match func.op(inst) {
             Op::Check(check) => match prover.passes(inst) {
                 Ok(proof) => (Verdict::Passes(check), Ok(proof)),
                 Err(missing) => (Verdict::MayFail, Err(missing)),
             },
-            Op::SliceAddr(elem) => (Verdict::LeavesCapacity(elem), Ok(prover.at_least(func.arg(inst, 2), 1, inst)?)),
+            Op::SliceAddr(elem) => {
+                (Verdict::LeavesCapacity(elem), Ok(prover.at_least(func.arg(inst, 2), 1, inst)?))
+            }
             _ => {
                 let (truth, proof) = prover.outcome(func.arg(inst, 0), inst)?;
-                (Verdict::AlwaysTakes(EdgeId { from: func.block_of(inst)?, index: u32::from(!truth) }), Ok(proof))
+                (
+                    Verdict::AlwaysTakes(EdgeId {
+                        from: func.block_of(inst)?,
+                        index: u32::from(!truth),
+                    }),
+                    Ok(proof),
+                )
             }
         };
         let remark = match outcome {
             _ if !in_words => Remark::default(),
             Ok(proof) => prover.explain(&proof, success(prover.scope(), inst, &verdict)),
-            Err(missing) => prover.explain_known(func.arg(inst, 0), inst, refusal(prover.scope(), inst, missing)),
+            Err(missing) => prover.explain_known(
+                func.arg(inst, 0),
+                inst,
+                refusal(prover.scope(), inst, missing),
+            ),
         };
         Some((inst, verdict, remark))
     };
@@ -94,10 +113,14 @@ fn success(scope: Scope<'_>, inst: Value, verdict: &Verdict) -> Remark {
             };
             ("check-proved", format!("removed the {}: `{condition}` always holds", noun(check)))
         }
-        Verdict::AlwaysTakes(edge) => {
-            ("branch-proved", format!("removed the branch: `{}` is always {} here", operand(0), edge.index == 0))
-        }
-        _ => ("capacity-proved", "simplified the address of a reslice: some capacity always remains".to_string()),
+        Verdict::AlwaysTakes(edge) => (
+            "branch-proved",
+            format!("removed the branch: `{}` is always {} here", operand(0), edge.index == 0),
+        ),
+        _ => (
+            "capacity-proved",
+            "simplified the address of a reslice: some capacity always remains".to_string(),
+        ),
     };
     Remark::new(text).rule(rule).caused_by(scope.func.args(inst))
 }
@@ -106,10 +129,14 @@ fn refusal(scope: Scope<'_>, inst: Value, missing: Missing) -> Remark {
     let Op::Check(check) = scope.func.op(inst) else { unreachable!("only a check is refused") };
     let operand = scope.describe(scope.func.arg(inst, 0));
     let (rule, reason) = match missing {
-        Missing::UpperBound => ("no-upper-bound", format!("nothing shows that `{}`", upper_bound(scope, inst, check))),
+        Missing::UpperBound => {
+            ("no-upper-bound", format!("nothing shows that `{}`", upper_bound(scope, inst, check)))
+        }
         Missing::LowerBound => ("no-lower-bound", format!("nothing shows that `{operand} >= 0`")),
         Missing::NotZero => ("may-be-zero", format!("nothing shows that `{operand} != 0`")),
-        Missing::Fuel => ("out-of-fuel", format!("the search for a proof about `{operand}` reached its limit")),
+        Missing::Fuel => {
+            ("out-of-fuel", format!("the search for a proof about `{operand}` reached its limit"))
+        }
     };
     Remark::new(format!("kept the {}: {reason}", noun(check))).rule(rule)
 }

@@ -49,26 +49,46 @@ fn visit_access(edit: &mut Editor<'_>, aliases: &Aliases<'_>, known: &mut Vec<Kn
     let location = aliases.access(edit, inst);
     let is_load = edit.op(inst) == Op::Load;
     let is_same = |it: &&Known| {
-        (it.location.root, it.location.offset) == (location.root, location.offset) && edit.ty(it.value) == edit.ty(inst)
+        (it.location.root, it.location.offset) == (location.root, location.offset)
+            && edit.ty(it.value) == edit.ty(inst)
     };
     if let Some(&Known { value, source, .. }) = known.iter().find(is_same).filter(|_| is_load) {
         return edit.replace(inst, value, &|scope: Scope<'_>| {
-            let (rule, how) = if source == value { ("repeated-load", "loaded") } else { ("store-to-load", "stored") };
-            let text = format!("did not load `{}`: it was {how} before, and nothing since can have changed it", scope.describe(inst));
+            let (rule, how) = if source == value {
+                ("repeated-load", "loaded")
+            } else {
+                ("store-to-load", "stored")
+            };
+            let text = format!(
+                "did not load `{}`: it was {how} before, and nothing since can have changed it",
+                scope.describe(inst)
+            );
             Remark::new(text).rule(rule).note(format!("{how} here"), source)
         });
     }
     if known.len() == MAX_KNOWN {
         known.remove(0);
     }
-    known.push(Known { location, value: if is_load { inst } else { edit.arg(inst, 1) }, source: inst });
+    known.push(Known {
+        location,
+        value: if is_load { inst } else { edit.arg(inst, 1) },
+        source: inst,
+    });
 }
 
-fn on_entry(func: &Function, cfg: &Cfg, loops: &Loops, aliases: &Aliases<'_>, at_end: &[Vec<Known>], block: Block) -> Vec<Known> {
+fn on_entry(
+    func: &Function,
+    cfg: &Cfg,
+    loops: &Loops,
+    aliases: &Aliases<'_>,
+    at_end: &[Vec<Known>],
+    block: Block,
+) -> Vec<Known> {
     let around = loops.headed_by(block).map(|id| &loops[id]);
     let edges = around.map_or(cfg.incoming(block), |it| &it.entries);
     // A predecessor that is still to come closes a cycle made by `goto`, and vouches for nothing.
-    let mut lists = edges.iter().map(|edge| at_end.get(cfg.rank(edge.from)).map_or(&[][..], Vec::as_slice));
+    let mut lists =
+        edges.iter().map(|edge| at_end.get(cfg.rank(edge.from)).map_or(&[][..], Vec::as_slice));
     let mut known = lists.next().unwrap_or_default().to_vec();
     lists.for_each(|list| known.retain(|it| list.contains(it)));
     match around {

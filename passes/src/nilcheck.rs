@@ -8,7 +8,6 @@ use ir::{Block, Cfg, Check, Cmp, Dominators, Editor, Function, Op, Remark, Scope
 use rustc_hash::FxHashMap;
 
 use crate::Context;
-use crate::analysis::induction::comparison;
 
 pub fn run(edit: &mut Editor<'_>, cx: &Context<'_>) {
     let cfg = Cfg::new(edit);
@@ -17,14 +16,18 @@ pub fn run(edit: &mut Editor<'_>, cx: &Context<'_>) {
     let mut proofs = FxHashMap::<Value, (Block, Value)>::default();
     for block in dominators.preorder() {
         let proof = |proofs: &FxHashMap<_, (Block, Value)>, pointer| {
-            proofs.get(&pointer).filter(|proof| dominators.dominates(proof.0, block)).map(|proof| proof.1)
+            proofs
+                .get(&pointer)
+                .filter(|proof| dominators.dominates(proof.0, block))
+                .map(|proof| proof.1)
         };
         if let Some((pointer, test)) = tested_on_entry(edit, &cfg, &dominators, block)
             && proof(&proofs, pointer).is_none()
         {
             proofs.insert(pointer, (block, test));
         }
-        let checks: Vec<Value> = edit.insts(block).filter(|&inst| edit.op(inst) == Op::Check(Check::Nil)).collect();
+        let checks: Vec<Value> =
+            edit.insts(block).filter(|&inst| edit.op(inst) == Op::Check(Check::Nil)).collect();
         for check in checks {
             let pointer = edit.arg(check, 0);
             match proof(&proofs, pointer) {
@@ -36,18 +39,26 @@ pub fn run(edit: &mut Editor<'_>, cx: &Context<'_>) {
 }
 
 /// The pointer that the branch into `block` shows not to be nil, and that branch.
-fn tested_on_entry(func: &Function, cfg: &Cfg, dominators: &Dominators, block: Block) -> Option<(Value, Value)> {
+fn tested_on_entry(
+    func: &Function,
+    cfg: &Cfg,
+    dominators: &Dominators,
+    block: Block,
+) -> Option<(Value, Value)> {
     let edge = dominators.entering_edge(cfg, block)?;
     let branch = Some(func.terminator(edge.from)).filter(|&it| func.op(it) == Op::Branch)?;
-    let (Cmp::Ne, a, b) = comparison(func, func.arg(branch, 0), edge.index == 0)? else { return None };
-    let (pointer, _) = [(a, b), (b, a)].into_iter().find(|&(_, nil)| func.constant(nil) == Some(0))?;
+    let (condition, unequal) = (func.arg(branch, 0), [Cmp::Ne, Cmp::Eq][edge.index as usize]);
+    let [a, b] = (func.op(condition) == Op::Compare(unequal)).then(|| func.operands(condition))?;
+    let (pointer, _) =
+        [(a, b), (b, a)].into_iter().find(|&(_, nil)| func.constant(nil) == Some(0))?;
     Some((pointer, branch))
 }
 
 fn remove(edit: &mut Editor<'_>, cx: &Context<'_>, check: Value, earlier: Value) {
     let pointer = edit.arg(check, 0);
     let why = |scope: Scope<'_>| {
-        let text = format!("removed the nil check: `{}` is known not to be nil", scope.describe(pointer));
+        let text =
+            format!("removed the nil check: `{}` is known not to be nil", scope.describe(pointer));
         Remark::new(text).rule("checked-before").note("it was tested here", earlier)
     };
     edit.rewrite(check, &why, |builder| {

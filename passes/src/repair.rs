@@ -18,8 +18,15 @@ impl Repair {
     pub fn new(func: &Function, uses: &Uses, blocks: &[Block]) -> Repair {
         let mut repair = Repair { variables: Variables::default(), leaving: Vec::new() };
         let inside: rustc_hash::FxHashSet<Block> = blocks.iter().copied().collect();
-        for (block, value) in blocks.iter().flat_map(|&block| func.values(block).map(move |value| (block, value))) {
-            let outside: Vec<Use> = uses.of(value).iter().copied().filter(|it| !inside.contains(&it.block(func))).collect();
+        for (block, value) in
+            blocks.iter().flat_map(|&block| func.values(block).map(move |value| (block, value)))
+        {
+            let outside: Vec<Use> = uses
+                .of(value)
+                .iter()
+                .copied()
+                .filter(|it| !inside.contains(&it.block(func)))
+                .collect();
             if !outside.is_empty() {
                 let name = func.variable(value).unwrap_or(Span::NONE);
                 let variable = repair.variables.declare(func.ty(value), name, func.pos(value));

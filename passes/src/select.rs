@@ -6,7 +6,10 @@
 //!
 //! Soundness: both arms now always run, so they may hold only instructions with no effects at all.
 
-use ir::{Block, Builder, Cfg, Edge, EdgeId, Editor, Effects, EntityRef, Function, Op, Place, Remark, Scope, Ty, Value, Values};
+use ir::{
+    Block, Builder, Cfg, Edge, EdgeId, Editor, Effects, EntityRef, Function, Op, Place, Remark,
+    Scope, Ty, Value, Values,
+};
 
 use crate::Context;
 
@@ -32,18 +35,33 @@ pub fn run(edit: &mut Editor<'_>, _: &Context<'_>) {
         let Some(arms) = diamond(edit, &cfg, block) else { continue };
         let (branch, join) = (edit.terminator(block), arms[0].onward.target);
         let differs = |index: &usize| arms[0].onward.args[*index] != arms[1].onward.args[*index];
-        let chosen: Values = (0..edit.params(join).len()).filter(differs).map(|index| edit.params(join)[index]).collect();
+        let chosen: Values = (0..edit.params(join).len())
+            .filter(differs)
+            .map(|index| edit.params(join)[index])
+            .collect();
         let work = arms.iter().flat_map(|arm| arm.block).flat_map(|block| edit.insts(block));
-        let cost = chosen.len() + work.filter(|&inst| !edit.op(inst).is_constant() && edit.op(inst) != Op::Jump).count();
-        if chosen.is_empty() || cost > MAX_COST || !chosen.iter().all(|&it| matches!(edit.ty(it), Ty::Int(_) | Ty::Bool | Ty::Ptr)) {
+        let cost = chosen.len()
+            + work
+                .filter(|&inst| !edit.op(inst).is_constant() && edit.op(inst) != Op::Jump)
+                .count();
+        if chosen.is_empty()
+            || cost > MAX_COST
+            || !chosen.iter().all(|&it| matches!(edit.ty(it), Ty::Int(_) | Ty::Bool | Ty::Ptr))
+        {
             continue;
         }
         let feeds_address = feeds_address.get_or_insert_with(|| address_inputs(edit, &cfg));
         if chosen.iter().any(|param| feeds_address[param.index()]) {
-            edit.keep(branch, &"kept a branch: a load's address depends on it, so guessing beats waiting");
+            edit.keep(
+                branch,
+                &"kept a branch: a load's address depends on it, so guessing beats waiting",
+            );
             continue;
         }
-        let why = |scope: Scope<'_>| Remark::new(format!("chose `{}` without branching", scope.describe(chosen[0]))).rule("if-conversion");
+        let why = |scope: Scope<'_>| {
+            Remark::new(format!("chose `{}` without branching", scope.describe(chosen[0])))
+                .rule("if-conversion")
+        };
         edit.rewrite(branch, &why, |builder| convert(builder, block, &arms));
     }
 }
@@ -53,31 +71,42 @@ fn diamond(func: &Function, cfg: &Cfg, from: Block) -> Option<[Arm; 2]> {
     let arm = |index| {
         let edge = func.edge(EdgeId { from, index });
         let block = edge.target;
-        let is_cheap = |inst| func.op(inst) == Op::Jump || func.effects(inst) == Effects::NONE && !is_slow(func, inst);
-        if cfg.incoming(block).len() == 1 && edge.args.is_empty() && !func.is_cold(block) && func.insts(block).all(is_cheap) {
+        let is_cheap = |inst| {
+            func.op(inst) == Op::Jump || func.effects(inst) == Effects::NONE && !is_slow(func, inst)
+        };
+        if cfg.incoming(block).len() == 1
+            && edge.args.is_empty()
+            && !func.is_cold(block)
+            && func.insts(block).all(is_cheap)
+        {
             Arm { block: Some(block), onward: func.edge(EdgeId { from: block, index: 0 }) }
         } else {
             Arm { block: None, onward: edge }
         }
     };
     let arms = [arm(0), arm(1)];
-    (arms[0].onward.target == arms[1].onward.target && func.constant(func.arg(branch, 0)).is_none()).then_some(arms)
+    (arms[0].onward.target == arms[1].onward.target && func.constant(func.arg(branch, 0)).is_none())
+        .then_some(arms)
 }
 
 fn is_slow(func: &Function, inst: Value) -> bool {
-    func.ty(inst).is_float() || matches!(func.op(inst), Op::HasType { .. } | Op::ChangeInterface { .. })
+    func.ty(inst).is_float()
+        || matches!(func.op(inst), Op::HasType { .. } | Op::ChangeInterface { .. })
 }
 
 fn convert(builder: &mut Builder<'_>, block: Block, arms: &[Arm; 2]) {
     let condition = builder.arg(builder.terminator(block), 0);
     builder.reopen(block);
     for arm in arms.iter().flat_map(|arm| arm.block) {
-        while let Some(inst) = builder.first_inst(arm).filter(|&inst| builder.op(inst) != Op::Jump) {
+        while let Some(inst) = builder.first_inst(arm).filter(|&inst| builder.op(inst) != Op::Jump)
+        {
             builder.move_to(inst, Place::End(block));
         }
         builder.remove_block(arm);
     }
-    let choose = |(&a, &b): (&Value, &Value)| if a == b { a } else { builder.emit(Op::Select, builder.ty(a), &[condition, a, b]) };
+    let choose = |(&a, &b): (&Value, &Value)| {
+        if a == b { a } else { builder.emit(Op::Select, builder.ty(a), &[condition, a, b]) }
+    };
     let args: Values = arms[0].onward.args.iter().zip(&arms[1].onward.args).map(choose).collect();
     builder.jump(arms[0].onward.target, &args);
 }
@@ -85,11 +114,19 @@ fn convert(builder: &mut Builder<'_>, block: Block, arms: &[Arm; 2]) {
 /// The values that the address of some load is computed from.
 fn address_inputs(func: &Function, cfg: &Cfg) -> Vec<bool> {
     let mut feeds = vec![false; func.value_ids()];
-    let loads = cfg.order().iter().flat_map(|&block| func.insts(block)).filter(|&inst| func.op(inst) == Op::Load);
+    let loads = cfg
+        .order()
+        .iter()
+        .flat_map(|&block| func.insts(block))
+        .filter(|&inst| func.op(inst) == Op::Load);
     let mut layer: Vec<Value> = loads.map(|load| func.arg(load, 0)).collect();
     for _ in 0..=ADDRESS_DEPTH {
         layer.retain(|value| !std::mem::replace(&mut feeds[value.index()], true));
-        layer = layer.iter().filter(|&&value| func.op(value) != Op::Load).flat_map(|&value| func.args(value)).collect();
+        layer = layer
+            .iter()
+            .filter(|&&value| func.op(value) != Op::Load)
+            .flat_map(|&value| func.args(value))
+            .collect();
     }
     feeds
 }

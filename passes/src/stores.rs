@@ -37,14 +37,23 @@ pub fn run(edit: &mut Editor<'_>, cx: &Context<'_>) {
     }
 }
 
-fn visit_store(edit: &mut Editor<'_>, aliases: &Aliases<'_>, overwritten: &mut Vec<(Location, Value)>, store: Value) {
+fn visit_store(
+    edit: &mut Editor<'_>,
+    aliases: &Aliases<'_>,
+    overwritten: &mut Vec<(Location, Value)>,
+    store: Value,
+) {
     let location = aliases.access(edit, store);
     match overwritten.iter().find(|(later, _)| *later == location) {
         Some(_) if matches!(edit.op(location.object), Op::Global(_)) => {
-            edit.keep(store, &"kept a store that is overwritten: it is to a package-level variable");
+            edit.keep(
+                store,
+                &"kept a store that is overwritten: it is to a package-level variable",
+            );
         }
         Some(&(_, later)) => edit.remove(store, &|_: Scope<'_>| {
-            let remark = Remark::new("removed a store: it is overwritten before anything can read it");
+            let remark =
+                Remark::new("removed a store: it is overwritten before anything can read it");
             remark.rule("dead-store").note("overwritten here", later)
         }),
         None if overwritten.len() < MAX_PENDING => overwritten.push((location, store)),

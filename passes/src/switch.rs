@@ -6,7 +6,10 @@
 //! Soundness: the blocks of the chain compute nothing but their comparisons, so skipping them
 //! loses nothing. Where a constant appears twice, the first wins, as it did.
 
-use ir::{BinOp, Block, Builder, Cfg, Cmp, Edge, EdgeId, Editor, EntitySet, Function, Op, Place, Remark, Scope, Ty, Uses, Value};
+use ir::{
+    BinOp, Block, Builder, Cfg, Cmp, Edge, EdgeId, Editor, EntitySet, Function, Op, Place, Remark,
+    Scope, Ty, Uses, Value,
+};
 
 use crate::Context;
 
@@ -29,14 +32,23 @@ struct Chain {
 }
 
 pub fn run(edit: &mut Editor<'_>, _: &Context<'_>) {
-    if edit.blocks().filter(|&block| edit.is_terminated(block) && test(edit, block).is_some()).count() < MIN_CASES {
+    if edit
+        .blocks()
+        .filter(|&block| edit.is_terminated(block) && test(edit, block).is_some())
+        .count()
+        < MIN_CASES
+    {
         return;
     }
     let cfg = Cfg::new(edit);
     let uses = Uses::new(edit, &cfg);
     let mut linked = EntitySet::new();
     for &head in cfg.order() {
-        let Some(mut chain) = (!linked.contains(head)).then(|| chain(edit, &cfg, &uses, head)).flatten() else { continue };
+        let Some(mut chain) =
+            (!linked.contains(head)).then(|| chain(edit, &cfg, &uses, head)).flatten()
+        else {
+            continue;
+        };
         linked.extend(chain.links.iter().copied());
         chain.cases.sort_by_key(|case| case.constant);
         chain.cases.dedup_by_key(|case| case.constant);
@@ -44,15 +56,27 @@ pub fn run(edit: &mut Editor<'_>, _: &Context<'_>) {
             continue;
         }
         let why = |scope: Scope<'_>| {
-            let (rule, how) = if is_dense(&chain.cases) { ("jump-table", "one jump through a table") } else { ("binary-search", "a binary search") };
-            Remark::new(format!("replaced {} comparisons of `{}` by {how}", chain.cases.len(), scope.describe(chain.subject))).rule(rule)
+            let (rule, how) = if is_dense(&chain.cases) {
+                ("jump-table", "one jump through a table")
+            } else {
+                ("binary-search", "a binary search")
+            };
+            Remark::new(format!(
+                "replaced {} comparisons of `{}` by {how}",
+                chain.cases.len(),
+                scope.describe(chain.subject)
+            ))
+            .rule(rule)
         };
         edit.rewrite(edit.terminator(head), &why, |builder| {
             builder.reopen(head);
             // Other code may share the constants of the chain.
             for &link in &chain.links {
-                let constants: Vec<Value> = builder.insts(link).filter(|&inst| builder.op(inst).is_constant()).collect();
-                constants.into_iter().for_each(|constant| builder.move_to(constant, Place::End(head)));
+                let constants: Vec<Value> =
+                    builder.insts(link).filter(|&inst| builder.op(inst).is_constant()).collect();
+                constants
+                    .into_iter()
+                    .for_each(|constant| builder.move_to(constant, Place::End(head)));
                 builder.remove_block(link);
             }
             dispatch(builder, &chain, &chain.cases);
@@ -62,10 +86,14 @@ pub fn run(edit: &mut Editor<'_>, _: &Context<'_>) {
 
 /// The integer that a block compares with a constant, the case where they are equal, and the other edge.
 fn test(func: &Function, from: Block) -> Option<(Value, Case, Edge)> {
-    let condition = func.args(func.terminator(from)).next().filter(|_| func.op(func.terminator(from)) == Op::Branch)?;
+    let condition = func
+        .args(func.terminator(from))
+        .next()
+        .filter(|_| func.op(func.terminator(from)) == Op::Branch)?;
     let Op::Compare(cmp @ (Cmp::Eq | Cmp::Ne)) = func.op(condition) else { return None };
     let [a, b] = func.operands(condition);
-    let (subject, constant) = [(a, b), (b, a)].into_iter().find_map(|(x, c)| Some((x, func.int_constant(c)?.value())))?;
+    let (subject, constant) =
+        [(a, b), (b, a)].into_iter().find_map(|(x, c)| Some((x, func.int_constant(c)?.value())))?;
     let edge = |index| func.edge(EdgeId { from, index });
     let equal = u32::from(cmp == Cmp::Ne);
     Some((subject, Case { constant, edge: edge(equal) }, edge(1 - equal)))
@@ -78,9 +106,13 @@ fn chain(func: &Function, cfg: &Cfg, uses: &Uses, head: Block) -> Option<Chain> 
         let link = chain.default.target;
         let branch = func.terminator(link);
         let only_tests = |inst| {
-            inst == branch || func.op(inst).is_constant() || func.args(branch).eq([inst]) && uses.of(inst).len() == 1
+            inst == branch
+                || func.op(inst).is_constant()
+                || func.args(branch).eq([inst]) && uses.of(inst).len() == 1
         };
-        let stands_alone = cfg.incoming(link).len() == 1 && func.params(link).is_empty() && func.insts(link).all(only_tests);
+        let stands_alone = cfg.incoming(link).len() == 1
+            && func.params(link).is_empty()
+            && func.insts(link).all(only_tests);
         match test(func, link) {
             Some((same, case, rest)) if same == subject && stands_alone => {
                 chain.cases.push(case);
@@ -107,7 +139,8 @@ fn dispatch(builder: &mut Builder<'_>, chain: &Chain, cases: &[Case]) {
             let lowest = builder.int(Ty::UINT, first);
             index = builder.binary(BinOp::Sub, index, lowest);
         }
-        let mut table = vec![&chain.default; (cases[cases.len() - 1].constant - first) as usize + 2];
+        let mut table =
+            vec![&chain.default; (cases[cases.len() - 1].constant - first) as usize + 2];
         cases.iter().for_each(|case| table[(case.constant - first) as usize] = &case.edge);
         builder.terminate(Op::Switch, &[index], table.into_iter().cloned());
         return;

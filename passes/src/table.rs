@@ -44,5 +44,11 @@ pub const PASSES: &[Pass] = &[
 /// The tuned order.
 #[rustfmt::skip]
 pub const DEFAULT: &[&str] = &[
-    "inline", "cfg", "cse", "dce",
+    // Open the calls, and get variables out of memory.
+    "devirtualize", "inline", "fold", "dce", "escape", "promote", "fold", "cfg",
+    // Simplify.
+    "cse", "loads", "nilcheck", "fold", "thread", "cfg", "bce", "dce",
+    // Loops.
+    // Prepare for the machine.
+    "switch", "select", "strength", "stores", "cfg", "dce",
 ];

@@ -8,7 +8,10 @@
 //! the loop a second entry.
 
 use ir::eval::{self, Scalar};
-use ir::{Block, Builder, Cfg, Edge, EdgeId, Editor, Effects, Function, Op, Place, Remark, Scope, Types, Uses, Value};
+use ir::{
+    Block, Builder, Cfg, Edge, EdgeId, Editor, Effects, Function, Op, Place, Remark, Scope, Types,
+    Uses, Value,
+};
 
 use crate::Context;
 use crate::copy::Copier;
@@ -23,13 +26,21 @@ pub fn run(edit: &mut Editor<'_>, cx: &Context<'_>) {
     let mut rewrites = FUEL / edit.value_ids();
     while rewrites > 0 && edit.blocks().any(|block| is_candidate(edit, block)) {
         let cfg = Cfg::new(edit);
-        let Some((block, decided)) = cfg.order().iter().find_map(|&block| Some((block, decided_edges(edit, &cfg, block)?))) else { return };
+        let Some((block, decided)) =
+            cfg.order().iter().find_map(|&block| Some((block, decided_edges(edit, &cfg, block)?)))
+        else {
+            return;
+        };
         let branch = edit.terminator(block);
         let why = |scope: Scope<'_>| {
             let condition = scope.describe(scope.func.arg(branch, 0));
-            Remark::new(format!("skipped the test of `{condition}` on the paths where its outcome is known")).rule("thread-jump")
+            Remark::new(format!(
+                "skipped the test of `{condition}` on the paths where its outcome is known"
+            ))
+            .rule("thread-jump")
         };
-        let done = edit.rewrite(branch, &why, |builder| thread(builder, cx.types, &cfg, block, &decided));
+        let done =
+            edit.rewrite(branch, &why, |builder| thread(builder, cx.types, &cfg, block, &decided));
         rewrites = done.map_or(0, |()| rewrites - 1);
     }
 }
@@ -48,12 +59,16 @@ fn is_candidate(func: &Function, block: Block) -> bool {
 /// The edges into a block that decide its branch, each with the way out that it takes.
 fn decided_edges(func: &Function, cfg: &Cfg, block: Block) -> Option<Vec<(EdgeId, u32)>> {
     let incoming = cfg.incoming(block);
-    if !is_candidate(func, block) || incoming.iter().any(|edge| cfg.rank(edge.from) >= cfg.rank(block)) {
+    if !is_candidate(func, block)
+        || incoming.iter().any(|edge| cfg.rank(edge.from) >= cfg.rank(block))
+    {
         return None;
     }
     let condition = func.arg(func.terminator(block), 0);
-    let outcome = |&edge: &EdgeId| Some((edge, u32::from(value_after(func, edge, condition)?.bits == 0)));
-    Some(incoming.iter().filter_map(outcome).collect::<Vec<_>>()).filter(|decided| !decided.is_empty())
+    let outcome =
+        |&edge: &EdgeId| Some((edge, u32::from(value_after(func, edge, condition)?.bits == 0)));
+    Some(incoming.iter().filter_map(outcome).collect::<Vec<_>>())
+        .filter(|decided| !decided.is_empty())
 }
 
 /// What a value of the edge's target is, when control comes by that edge.
@@ -68,11 +83,18 @@ fn value_after(func: &Function, edge: EdgeId, value: Value) -> Option<Scalar> {
         let is_tested = func.op(branch) == Op::Branch && func.arg(branch, 0) == passed;
         return if is_tested { Some((edge.index == 0).into()) } else { constant(passed) };
     }
-    let operands: Option<Vec<Scalar>> = func.args(value).map(|arg| value_after(func, edge, arg)).collect();
+    let operands: Option<Vec<Scalar>> =
+        func.args(value).map(|arg| value_after(func, edge, arg)).collect();
     eval::apply(func.op(value), func.ty(value), &operands?)
 }
 
-fn thread(builder: &mut Builder<'_>, types: &Types, cfg: &Cfg, block: Block, decided: &[(EdgeId, u32)]) {
+fn thread(
+    builder: &mut Builder<'_>,
+    types: &Types,
+    cfg: &Cfg,
+    block: Block,
+    decided: &[(EdgeId, u32)],
+) {
     let mut repair = Repair::new(builder, &Uses::new(builder, cfg), &[block]);
     for index in [0, 1] {
         let edges: Vec<EdgeId> = decided.iter().filter(|it| it.1 == index).map(|it| it.0).collect();
@@ -85,7 +107,9 @@ fn thread(builder: &mut Builder<'_>, types: &Types, cfg: &Cfg, block: Block, dec
         copier.copy_body(builder, block);
         let onward = copier.edge(builder, EdgeId { from: block, index });
         builder.jump(onward.target, &onward.args);
-        edges.into_iter().for_each(|id| builder.set_edge(id, Edge { target: copy, ..builder.edge(id) }));
+        edges
+            .into_iter()
+            .for_each(|id| builder.set_edge(id, Edge { target: copy, ..builder.edge(id) }));
         repair.add_copy(&copier);
     }
     repair.finish(builder, types);

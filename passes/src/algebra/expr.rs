@@ -58,7 +58,11 @@ impl<Leaf> Expr<Leaf> {
 
     /// Converts to `ty`, unless it has that type.
     pub fn to(self, ty: IntTy) -> Self {
-        if self.ty() == Ty::Int(ty) { self } else { Expr::Apply(Op::Convert, Ty::Int(ty), vec![self]) }
+        if self.ty() == Ty::Int(ty) {
+            self
+        } else {
+            Expr::Apply(Op::Convert, Ty::Int(ty), vec![self])
+        }
     }
 
     pub fn extract(self, part: u32, ty: Ty) -> Self {

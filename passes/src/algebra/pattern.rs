@@ -82,7 +82,10 @@ impl Pattern {
             }
             Pattern::Apply(head, ref args) => {
                 head.op() == Some(func.op(value))
-                    && args.iter().zip(func.args(value)).all(|(it, arg)| it.matches(func, arg, bound))
+                    && args
+                        .iter()
+                        .zip(func.args(value))
+                        .all(|(it, arg)| it.matches(func, arg, bound))
                     && Head::of(func, value).is_some()
             }
         }

@@ -5,7 +5,8 @@
 
 use egg::{Extractor, FlatTerm, Id, RecExpr};
 use ir::{
-    BinOp, Builder, Cfg, Cmp, Editor, EntityRef, Function, Remark, Scope, Ty, Types, UnOp, Value, Values,
+    BinOp, Builder, Cfg, Cmp, Editor, EntityRef, Function, Remark, Scope, Ty, Types, UnOp, Value,
+    Values,
 };
 
 use super::RuleSet;
@@ -65,7 +66,12 @@ struct Source<'a> {
 
 impl Region {
     /// The arithmetic that computes `root`. With no `sharing`, it is `root` alone.
-    pub fn around(func: &Function, types: &Types, sharing: Option<&Sharing>, root: Value) -> Region {
+    pub fn around(
+        func: &Function,
+        types: &Types,
+        sharing: Option<&Sharing>,
+        root: Value,
+    ) -> Region {
         let (terms, inputs, known, definitions, seen) = Default::default();
         let mut region = Region { root, terms, inputs, known, definitions, seen, cost: 0 };
         region.add(&Source { func, types, sharing }, root, DEPTH, true);
@@ -118,7 +124,8 @@ impl Region {
                         || source.sharing.is_some_and(|sharing| sharing.is_shared(value))
                         || func.block_of(value) != func.block_of(self.root));
                 self.cost += if stays { 0 } else { head.cost() };
-                let args = func.args(value).map(|arg| self.add(source, arg, depth - 1, !stays)).collect();
+                let args =
+                    func.args(value).map(|arg| self.add(source, arg, depth - 1, !stays)).collect();
                 let id = self.terms.add(Term { head, args });
                 if stays {
                     let input = self.add_input(source, value);
@@ -180,26 +187,39 @@ impl Region {
 
     /// Adds egg's derivation. It comes from a second e-graph, so that recording cannot sway the
     /// choice between equal costs.
-    fn explain(&self, scope: Scope<'_>, rules: &RuleSet, best: &RecExpr<Term>, mut remark: Remark) -> Remark {
+    fn explain(
+        &self,
+        scope: Scope<'_>,
+        rules: &RuleSet,
+        best: &RecExpr<Term>,
+        mut remark: Remark,
+    ) -> Remark {
         let graph = Graph::new(self.known.clone()).with_explanations_enabled();
-        let (mut graph, root) = self.saturated(graph.without_explanation_length_optimization(), rules);
+        let (mut graph, root) =
+            self.saturated(graph.without_explanation_length_optimization(), rules);
         let answer = graph.add_expr_uncanonical(best);
         if graph.find(answer) == graph.find(root) {
             for step in graph.explain_id_equivalence(root, answer).make_flat_explanation().iter() {
-                let Some(rule) = rule_in(step).and_then(|name| rules.rules.iter().find(|it| it.name == name)) else {
+                let Some(rule) =
+                    rule_in(step).and_then(|name| rules.rules.iter().find(|it| it.name == name))
+                else {
                     continue;
                 };
                 remark.rule.get_or_insert(rule.name);
                 let term = self.spell(scope, step, false);
-                remark = remark.note(format!("`{term}`, because {} ({})", rule.says, rule.name), None);
+                remark =
+                    remark.note(format!("`{term}`, because {} ({})", rule.says, rule.name), None);
             }
         }
-        remark.caused_by(self.seen.iter().map(|&(value, _)| value).filter(|&value| value != self.root))
+        remark.caused_by(
+            self.seen.iter().map(|&(value, _)| value).filter(|&value| value != self.root),
+        )
     }
 
     /// A term as Go would write it.
     fn spell(&self, scope: Scope<'_>, term: &FlatTerm<Term>, is_operand: bool) -> String {
-        let args = |is_operand| term.children.iter().map(move |arg| self.spell(scope, arg, is_operand));
+        let args =
+            |is_operand| term.children.iter().map(move |arg| self.spell(scope, arg, is_operand));
         let call = |name: &str| format!("{name}({})", args(false).collect::<Vec<_>>().join(", "));
         let enclose = |text: String| if is_operand { format!("({text})") } else { text };
         let infix = |sign: &str| enclose(args(true).collect::<Vec<_>>().join(&format!(" {sign} ")));
@@ -207,7 +227,11 @@ impl Region {
             Head::Input(index) => {
                 let name = scope.describe(self.inputs[index]);
                 let is_operation = matches!(scope.func.op(self.inputs[index]), ir::Op::Binary(_));
-                if is_operation && scope.func.variable(self.inputs[index]).is_none() { enclose(name) } else { name }
+                if is_operation && scope.func.variable(self.inputs[index]).is_none() {
+                    enclose(name)
+                } else {
+                    name
+                }
             }
             Head::Const(int) => int.to_string(),
             Head::Unary(UnOp::Neg) => format!("-{}", args(true).collect::<String>()),
@@ -219,7 +243,9 @@ impl Region {
             Head::Compare(Cmp::Lt) => infix("<"),
             Head::Compare(Cmp::Le) => infix("<="),
             Head::Select => call("select"),
-            Head::Convert(ty) => call(&format!("{}int{}", if ty.is_signed() { "" } else { "u" }, ty.bits())),
+            Head::Convert(ty) => {
+                call(&format!("{}int{}", if ty.is_signed() { "" } else { "u" }, ty.bits()))
+            }
         }
     }
 }

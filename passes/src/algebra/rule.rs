@@ -153,7 +153,8 @@ fn variants(rule: &'static Rule) -> impl Iterator<Item = Variant> {
         Pattern::Number(written) => number = Some(written),
         Pattern::Variable(_) => {}
     });
-    let variant = move |pattern| Variant { rule, pattern, operations, number, searcher: OnceLock::new() };
+    let variant =
+        move |pattern| Variant { rule, pattern, operations, number, searcher: OnceLock::new() };
     pattern.orders().into_iter().map(variant)
 }
 

@@ -18,7 +18,8 @@ pub fn saturate(graph: &mut Graph, rules: &RuleSet) {
         for _ in 0..ROUNDS {
             let mut changed = false;
             for (variant, bound, formula) in search(graph, rules) {
-                let (left, right) = (add_pattern(graph, &variant.pattern, &bound), add(graph, &formula, &bound));
+                let (left, right) =
+                    (add_pattern(graph, &variant.pattern, &bound), add(graph, &formula, &bound));
                 changed |= graph.union_trusted(left, right, variant.rule.name);
             }
             graph.rebuild();
@@ -51,7 +52,8 @@ fn build<'a>(
 ) -> Option<(&'a Variant, Bindings<Id>, Formula)> {
     let bound: Bindings<Id> = std::array::from_fn(|slot| subst.get(variable(slot)).copied());
     let known = |slot: usize| graph[bound[slot].expect("the pattern has this variable")].data;
-    if !bound[FIRST_CONSTANT..].iter().flatten().all(|&id| graph[id].data.range.single().is_some()) {
+    if !bound[FIRST_CONSTANT..].iter().flatten().all(|&id| graph[id].data.range.single().is_some())
+    {
         return None;
     }
     let types = bound.map(|id| graph[id?].data.ty.as_int());

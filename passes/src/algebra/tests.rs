@@ -5,17 +5,22 @@ use ir::eval::{self, Scalar};
 use ir::{Int, IntTy, Ty};
 
 use super::pattern::{Bindings, FIRST_CONSTANT, NUMBER, Pattern, SLOTS};
-use super::term::Head;
 use super::rule::Rule;
+use super::term::Head;
 use super::{Expr, Formula, Match, RuleSet};
 use crate::analysis::range::Range;
 
-const SETS: [&RuleSet; 3] = [&crate::fold::rules::IDENTITIES, &crate::fold::rules::ALGEBRA, &crate::strength::rules::CONSTANTS];
+const SETS: [&RuleSet; 3] = [
+    &crate::fold::rules::IDENTITIES,
+    &crate::fold::rules::ALGEBRA,
+    &crate::strength::rules::CONSTANTS,
+];
 
 /// The numbers of a type at which arithmetic tends to go wrong.
 fn edge_values(ty: IntTy) -> Vec<i128> {
     let width = i128::from(ty.bits());
-    let centres = [0, width, 1 << (width / 2), 1 << (width - 2), ty.lowest(), ty.signed().highest()];
+    let centres =
+        [0, width, 1 << (width / 2), 1 << (width - 2), ty.lowest(), ty.signed().highest()];
     let near = centres.into_iter().flat_map(|centre| [centre - 1, centre, centre + 1]);
     let others = [2, 3, 7, 10, width - 3, -2, -7, ty.highest() / 3];
     distinct(ty, near.chain(others))
@@ -26,7 +31,8 @@ fn many_values(ty: IntTy) -> Vec<i128> {
     if ty.bits() == 8 {
         return (ty.lowest()..=ty.highest()).collect();
     }
-    let powers = (0..ty.bits()).flat_map(|power| [(1 << power) - 1, 1 << power, (1 << power) + 1, -1 << power]);
+    let powers = (0..ty.bits())
+        .flat_map(|power| [(1 << power) - 1, 1 << power, (1 << power) + 1, -1 << power]);
     let others = (0..30).chain([100, 641, 1000, 65_521, 1_000_000_007, 1_000_000_000_000_000_000]);
     distinct(ty, edge_values(ty).into_iter().chain(powers).chain(others))
 }
@@ -41,8 +47,10 @@ fn distinct(ty: IntTy, numbers: impl Iterator<Item = i128>) -> Vec<i128> {
 /// The ranges that an input may be known to be in.
 fn ranges(ty: IntTy) -> Vec<Range> {
     let (width, half) = (i128::from(ty.bits()), 1 << (ty.bits() / 2));
-    let some = [(0, ty.signed().highest()), (0, width), (0, width + 1), (width, half), (-half, half)];
-    let some = some.into_iter().map(|(low, high)| Range::new(low, high)).filter(|range| range.fits(ty));
+    let some =
+        [(0, ty.signed().highest()), (0, width), (0, width + 1), (width, half), (-half, half)];
+    let some =
+        some.into_iter().map(|(low, high)| Range::new(low, high)).filter(|range| range.fits(ty));
     std::iter::once(Range::full(ty)).chain(some).collect()
 }
 
@@ -62,7 +70,11 @@ fn evaluate_pattern(pattern: &Pattern, ty: IntTy, values: &[i128]) -> Option<Sca
         Pattern::Number(number) => Some(Int::new(ty, *number).into()),
         Pattern::Apply(head, args) => {
             let args = args.iter().map(|arg| evaluate_pattern(arg, ty, values));
-            eval::apply(head.op()?, Ty::Int(ty), &args.collect::<Option<smallvec::SmallVec<[_; 3]>>>()?)
+            eval::apply(
+                head.op()?,
+                Ty::Int(ty),
+                &args.collect::<Option<smallvec::SmallVec<[_; 3]>>>()?,
+            )
         }
     }
 }
@@ -74,7 +86,10 @@ fn evaluate_formula(formula: &Formula, values: &[i128]) -> Option<Scalar> {
             let args = args.iter().map(|arg| evaluate_formula(arg, values));
             let args: smallvec::SmallVec<[_; 3]> = args.collect::<Option<_>>()?;
             let is_shift = matches!(op, ir::Op::Binary(op) if op.is_shift());
-            assert!(args.len() != 2 || is_shift || args[0].ty == args[1].ty, "ill-typed: {formula:?}");
+            assert!(
+                args.len() != 2 || is_shift || args[0].ty == args[1].ty,
+                "ill-typed: {formula:?}"
+            );
             eval::apply(*op, *ty, &args)
         }
     }
@@ -101,7 +116,9 @@ fn check(rule: &Rule, ty: IntTy, slots: &[usize], widest: usize) -> usize {
             known[slot]
         };
         let Some(formula) = (rule.build)(&Match { types, range: &range }) else { return };
-        let is_idle = |slot: usize| slots.contains(&slot) && !asked.get()[slot] && known[slot] != Range::full(ty);
+        let is_idle = |slot: usize| {
+            slots.contains(&slot) && !asked.get()[slot] && known[slot] != Range::full(ty)
+        };
         if (0..FIRST_CONSTANT).any(is_idle) {
             return;
         }
@@ -113,8 +130,14 @@ fn check(rule: &Rule, ty: IntTy, slots: &[usize], widest: usize) -> usize {
             // Just below and at a multiple of the constant is where a division goes wrong.
             let divisor = known[FIRST_CONSTANT].low.abs().max(1);
             let multiples = [range.low, range.high].map(|end| end / divisor * divisor);
-            let near = multiples.into_iter().flat_map(|it| [it - 1, it, it + 1]).chain([range.low, range.high]);
-            distinct(ty, candidates[slot].iter().copied().chain(near).filter(|&it| range.contains(it)))
+            let near = multiples
+                .into_iter()
+                .flat_map(|it| [it - 1, it, it + 1])
+                .chain([range.low, range.high]);
+            distinct(
+                ty,
+                candidates[slot].iter().copied().chain(near).filter(|&it| range.contains(it)),
+            )
         });
         each_choice(&inputs.collect::<Vec<_>>(), &mut Vec::new(), &mut |values| {
             // No rule is offered a division by zero.
@@ -164,7 +187,11 @@ fn every_pattern_is_within_reach_and_has_its_own_name() {
             let (pattern, mut numbers) = (Pattern::parse(rule.pattern), 0);
             pattern.walk(&mut |part| numbers += u32::from(matches!(part, Pattern::Number(_))));
             assert!(depth(&pattern) <= super::region::DEPTH && numbers <= 1, "{}", rule.name);
-            assert!(set.rules[..index].iter().all(|other| other.name != rule.name), "{}", rule.name);
+            assert!(
+                set.rules[..index].iter().all(|other| other.name != rule.name),
+                "{}",
+                rule.name
+            );
         }
     }
     assert!(ir::BinOp::ALL.iter().all(|&op| Head::Binary(op).number() < 64));
@@ -176,30 +203,47 @@ fn every_transfer_function_covers_its_results() {
     use rayon::prelude::*;
     IntTy::ALL.par_iter().for_each(|&ty| {
         let numbers = if ty.bits() == 8 { many_values(ty) } else { edge_values(ty) };
-        let ends: Vec<usize> = edge_values(ty).iter().filter_map(|it| numbers.binary_search(it).ok()).collect();
-        let spans = ends.iter().flat_map(|&low| ends.iter().filter(move |&&it| it >= low).map(move |&high| (low, high)));
+        let ends: Vec<usize> =
+            edge_values(ty).iter().filter_map(|it| numbers.binary_search(it).ok()).collect();
+        let spans = ends.iter().flat_map(|&low| {
+            ends.iter().filter(move |&&it| it >= low).map(move |&high| (low, high))
+        });
         let spans: Vec<(usize, usize)> = spans.collect();
         let range = |(low, high): (usize, usize)| Range::new(numbers[low], numbers[high]);
-        let hull = |all: Option<Range>, one: Option<Range>| all.zip(one).map(|(a, b)| a.union(b)).or(all).or(one);
+        let hull = |all: Option<Range>, one: Option<Range>| {
+            all.zip(one).map(|(a, b)| a.union(b)).or(all).or(one)
+        };
         let covers = |computed: Range, actual: Option<Range>| {
             computed.fits(ty) && actual.is_none_or(|actual| computed.union(actual) == computed)
         };
         let exactly = |result: Option<Int>| result.map(|int| Range::exactly(int.value()));
         for &op in ir::UnOp::ALL {
             for &a in &spans {
-                let results = numbers[a.0..=a.1].iter().map(|&x| exactly(eval::int_unary(op, Int::new(ty, x))));
-                assert!(covers(Range::unary(op, ty, range(a)), results.fold(None, hull)), "{op:?} {:?}", range(a));
+                let results = numbers[a.0..=a.1]
+                    .iter()
+                    .map(|&x| exactly(eval::int_unary(op, Int::new(ty, x))));
+                assert!(
+                    covers(Range::unary(op, ty, range(a)), results.fold(None, hull)),
+                    "{op:?} {:?}",
+                    range(a)
+                );
             }
         }
         for &op in ir::BinOp::ALL {
             let result = |x, y| exactly(eval::int_binary(op, Int::new(ty, x), Int::new(ty, y)));
             for &a in &spans {
-                let column = |&y: &i128| numbers[a.0..=a.1].iter().map(|&x| result(x, y)).fold(None, hull);
+                let column =
+                    |&y: &i128| numbers[a.0..=a.1].iter().map(|&x| result(x, y)).fold(None, hull);
                 let columns: Vec<Option<Range>> = numbers.iter().map(column).collect();
                 for &b in &spans {
                     let actual = columns[b.0..=b.1].iter().copied().fold(None, hull);
                     let computed = Range::binary(op, ty, range(a), range(b));
-                    assert!(covers(computed, actual), "{op:?} on {ty:?} {:?} {:?}", range(a), range(b));
+                    assert!(
+                        covers(computed, actual),
+                        "{op:?} on {ty:?} {:?} {:?}",
+                        range(a),
+                        range(b)
+                    );
                 }
             }
         }

@@ -42,7 +42,9 @@ pub fn filled_allocation(func: &Function, inst: Value) -> Option<Value> {
 /// `address` as another pointer plus a constant number of bytes.
 pub fn split_offset(func: &Function, types: &Types, mut address: Value) -> (Value, i64) {
     let mut offset = 0i64;
-    while let Some(total) = constant_step(func, types, address).and_then(|step| offset.checked_add(step)) {
+    while let Some(total) =
+        constant_step(func, types, address).and_then(|step| offset.checked_add(step))
+    {
         (address, offset) = (func.arg(address, 0), total);
     }
     (address, offset)
@@ -64,7 +66,11 @@ pub fn constant_step(func: &Function, types: &Types, address: Value) -> Option<i
 pub fn addresses_used(op: Op) -> usize {
     match op {
         Op::Copy(_) | Op::Builtin(Builtin::CopyElems, _) => 2,
-        Op::Load | Op::Store | Op::Clear(_) | Op::Builtin(Builtin::ClearElems, _) | Op::Check(ir::Check::Nil) => 1,
+        Op::Load
+        | Op::Store
+        | Op::Clear(_)
+        | Op::Builtin(Builtin::ClearElems, _)
+        | Op::Check(ir::Check::Nil) => 1,
         Op::FieldAddr { .. } | Op::ElemAddr(_) | Op::SliceAddr(_) | Op::Offset => 1,
         _ => 0,
     }

@@ -77,9 +77,16 @@ impl<'a> Aliases<'a> {
             Op::Store => Write::At(self.access(func, inst)),
             Op::Copy(ty) | Op::Clear(ty) => at(Some(self.cx.types.size(ty)), ty),
             Op::Builtin(Builtin::CopyElems | Builtin::ClearElems, ty) => at(None, ty),
-            Op::Builtin(Builtin::MapInsert | Builtin::MapDelete | Builtin::MapClear | Builtin::MapNext, _) => Write::Maps,
+            Op::Builtin(
+                Builtin::MapInsert | Builtin::MapDelete | Builtin::MapClear | Builtin::MapNext,
+                _,
+            ) => Write::Maps,
             // A visible effect may let another goroutine run.
-            _ if !func.op(inst).is_terminator() && self.cx.effects(func, inst).any(Effects::WRITES | Effects::VISIBLE) => Write::Shared,
+            _ if !func.op(inst).is_terminator()
+                && self.cx.effects(func, inst).any(Effects::WRITES | Effects::VISIBLE) =>
+            {
+                Write::Shared
+            }
             _ => return None,
         })
     }
@@ -96,7 +103,8 @@ impl<'a> Aliases<'a> {
         if let (Some(a_size), Some(b_size)) = (a.size, b.size)
             && a.root == b.root
         {
-            let (distance, a_size, b_size) = (i128::from(b.offset) - i128::from(a.offset), a_size.into(), i128::from(b_size));
+            let (distance, a_size, b_size) =
+                (i128::from(b.offset) - i128::from(a.offset), a_size.into(), i128::from(b_size));
             return distance < a_size && -distance < b_size;
         }
         !(self.are_distinct_objects(func, a.object, b.object) || self.types_keep_apart(a, b))
@@ -105,48 +113,79 @@ impl<'a> Aliases<'a> {
     /// Whether only this function's own loads and stores can reach the object.
     pub fn is_private(&self, func: &Function, object: Value) -> bool {
         address::is_allocation(func, object)
-            && self.exposed.get_or_init(|| exposed(func, self.cfg)).get(object.index()) == Some(&false)
+            && self.exposed.get_or_init(|| exposed(func, self.cfg)).get(object.index())
+                == Some(&false)
     }
 
     fn are_distinct_objects(&self, func: &Function, a: Value, b: Value) -> bool {
         let is_global = |object| matches!(func.op(object), Op::Global(_));
         let is_argument = |object| {
-            let whole = if matches!(func.op(object), Op::Extract(_)) { func.arg(object, 0) } else { object };
+            let whole = if matches!(func.op(object), Op::Extract(_)) {
+                func.arg(object, 0)
+            } else {
+                object
+            };
             func.op(whole) == Op::Param && func.block_of(whole) == Some(Function::ENTRY)
         };
         let is_apart_from = |new, other| {
             address::is_allocation(func, new)
-                && (address::is_allocation(func, other) || is_global(other) || is_argument(other) || self.is_private(func, new))
+                && (address::is_allocation(func, other)
+                    || is_global(other)
+                    || is_argument(other)
+                    || self.is_private(func, new))
         };
-        a != b && (is_apart_from(a, b) || is_apart_from(b, a) || is_global(a) && is_global(b) && func.op(a) != func.op(b))
+        a != b
+            && (is_apart_from(a, b)
+                || is_apart_from(b, a)
+                || is_global(a) && is_global(b) && func.op(a) != func.op(b))
     }
 
     fn types_keep_apart(&self, a: &Location, b: &Location) -> bool {
         let types = self.cx.types;
         match (a.content, b.content) {
             (Content::Anything, _) | (_, Content::Anything) => false,
-            (Content::Value(x), Content::Value(y)) if is_atom(x) && is_atom(y) => x != y || paths_differ(types, a.path, b.path),
-            (Content::Value(atom), whole) | (whole, Content::Value(atom)) if is_atom(atom) => !holds(types, whole, atom),
+            (Content::Value(x), Content::Value(y)) if is_atom(x) && is_atom(y) => {
+                x != y || paths_differ(types, a.path, b.path)
+            }
+            (Content::Value(atom), whole) | (whole, Content::Value(atom)) if is_atom(atom) => {
+                !holds(types, whole, atom)
+            }
             _ => false,
         }
     }
 
-    fn locate(&self, func: &Function, inst: Value, size: Option<u64>, content: Content) -> Location {
+    fn locate(
+        &self,
+        func: &Function,
+        inst: Value,
+        size: Option<u64>,
+        content: Content,
+    ) -> Location {
         let (types, address) = (self.cx.types, func.arg(inst, 0));
-        let author = func.position(inst).inlined.map_or(func, |site| &self.cx.program.funcs[site.callee]);
+        let author =
+            func.position(inst).inlined.map_or(func, |site| &self.cx.program.funcs[site.callee]);
         let (path, declared) = match func.op(address) {
-            Op::FieldAddr { ty, field } => (Path::Field(types.underlying(ty), field), Some(types.layout(ty).fields[field as usize].1)),
+            Op::FieldAddr { ty, field } => (
+                Path::Field(types.underlying(ty), field),
+                Some(types.layout(ty).fields[field as usize].1),
+            ),
             Op::ElemAddr(elem) => (Path::Element, Some(elem)),
-            Op::Global(id) if types.value_ty(self.cx.program.globals[id].ty).is_some_and(is_atom) => (Path::Variable, None),
+            Op::Global(id)
+                if types.value_ty(self.cx.program.globals[id].ty).is_some_and(is_atom) =>
+            {
+                (Path::Variable, None)
+            }
             _ => (Path::Unknown, None),
         };
         // A vector, or several bytes loaded as one word, is a run of what the address declares.
         let content = match (content, declared) {
             _ if author.attributes.puns || func.op(address) == Op::Offset => Content::Anything,
-            (Content::Value(ty), Some(declared)) if types.value_ty(declared) != Some(ty) => match path {
-                Path::Element => Content::Variables(declared),
-                _ => Content::Anything,
-            },
+            (Content::Value(ty), Some(declared)) if types.value_ty(declared) != Some(ty) => {
+                match path {
+                    Path::Element => Content::Variables(declared),
+                    _ => Content::Anything,
+                }
+            }
             (Content::Value(Ty::Vector(_)), None) => Content::Anything,
             _ => content,
         };
@@ -180,7 +219,10 @@ fn holds(types: &Types, whole: Content, atom: Ty) -> bool {
         TypeKind::Array { elem, .. } => holds(types, Content::Variables(elem), atom),
         // Looking through a large struct would cost more than it wins.
         _ if layout.fields.len() > 8 || layout.size > 256 => true,
-        _ => layout.ty == Some(atom) || layout.fields.iter().any(|field| holds(types, Content::Variables(field.1), atom)),
+        _ => {
+            layout.ty == Some(atom)
+                || layout.fields.iter().any(|field| holds(types, Content::Variables(field.1), atom))
+        }
     }
 }
 
@@ -198,7 +240,9 @@ fn exposed(func: &Function, cfg: &Cfg) -> Vec<bool> {
     let mut exposed = vec![false; func.value_ids()];
     for &block in cfg.order() {
         let passed = func.edges(block).flat_map(|edge| func.edge_args(edge));
-        let operands = func.insts(block).flat_map(|inst| func.args(inst).skip(address::addresses_used(func.op(inst))));
+        let operands = func
+            .insts(block)
+            .flat_map(|inst| func.args(inst).skip(address::addresses_used(func.op(inst))));
         for value in passed.chain(operands).filter(|&value| func.ty(value) == Ty::Ptr) {
             exposed[address::base(func, value).index()] = true;
         }

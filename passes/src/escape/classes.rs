@@ -56,12 +56,17 @@ pub struct Classes<'a> {
 impl<'a> Classes<'a> {
     /// The classes `0..count`, all apart.
     pub fn new(count: usize, loops: &'a Loops) -> Classes<'a> {
-        let nodes = (0..count).map(|parent| Node { parent, content: None, lifetime: Lifetime::Unheld });
+        let nodes =
+            (0..count).map(|parent| Node { parent, content: None, lifetime: Lifetime::Unheld });
         Classes { nodes: nodes.collect(), loops }
     }
 
     pub fn fresh(&mut self) -> Class {
-        self.nodes.push(Node { parent: self.nodes.len(), content: None, lifetime: Lifetime::Unheld });
+        self.nodes.push(Node {
+            parent: self.nodes.len(),
+            content: None,
+            lifetime: Lifetime::Unheld,
+        });
         self.nodes.len() - 1
     }
 
@@ -88,7 +93,9 @@ impl<'a> Classes<'a> {
     /// Merges two classes, and so their contents.
     pub fn unify(&mut self, a: Class, b: Class) {
         let mut next = Some((a, b));
-        while let Some((a, b)) = next.take().map(|(a, b)| (self.find(a), self.find(b))).filter(|(a, b)| a != b) {
+        while let Some((a, b)) =
+            next.take().map(|(a, b)| (self.find(a), self.find(b))).filter(|(a, b)| a != b)
+        {
             let (kept, merged) = (a.min(b), self.nodes[a.max(b)]);
             self.nodes[a.max(b)].parent = kept;
             self.hold(kept, merged.lifetime);

@@ -28,12 +28,18 @@ impl<'a> Flow<'a> {
         for &block in cfg.order() {
             // A header's parameters carry pointers from one iteration into the next.
             if let Some(id) = loops.headed_by(block) {
-                func.params(block).iter().for_each(|&it| flow.hold(it, Lifetime::within(loops[id].parent)));
+                func.params(block)
+                    .iter()
+                    .for_each(|&it| flow.hold(it, Lifetime::within(loops[id].parent)));
             }
-            func.insts(block).for_each(|inst| flow.visit(inst, Lifetime::within(loops.innermost(block))));
+            func.insts(block)
+                .for_each(|inst| flow.visit(inst, Lifetime::within(loops.innermost(block))));
             for edge in func.edges(block) {
                 let params = func.params(func.target(edge));
-                params.iter().zip(func.edge_args(edge)).for_each(|(param, arg)| flow.join(param.index(), arg));
+                params
+                    .iter()
+                    .zip(func.edge_args(edge))
+                    .for_each(|(param, arg)| flow.join(param.index(), arg));
             }
         }
         flow.classes.propagate();
@@ -57,8 +63,11 @@ impl<'a> Flow<'a> {
             }
             Op::Load | Op::Unbox | Op::Capture { .. } => self.store(arg(0), inst),
             Op::Store => self.store(arg(0), arg(1)),
-            Op::Copy(ty) | Op::Builtin(Builtin::CopyElems, ty) if self.cx.types.layout(ty).has_pointers => {
-                let (to, from) = (self.classes.content(arg(0).index()), self.classes.content(arg(1).index()));
+            Op::Copy(ty) | Op::Builtin(Builtin::CopyElems, ty)
+                if self.cx.types.layout(ty).has_pointers =>
+            {
+                let (to, from) =
+                    (self.classes.content(arg(0).index()), self.classes.content(arg(1).index()));
                 self.classes.unify(to, from);
             }
             Op::Global(_) => self.hold(inst, escaped),
@@ -90,10 +99,16 @@ impl<'a> Flow<'a> {
             Op::Call(_) | Op::CallClosure | Op::CallMethod { .. } => self.call(inst),
             Op::Builtin(Builtin::MapInsert, map) => {
                 let by_address = matches!(*self.cx.types.kind(map), TypeKind::Map { key, .. } if self.cx.types.value_ty(key).is_none());
-                if by_address { self.hold_content(arg(1), escaped) } else { self.hold(arg(1), escaped) }
+                if by_address {
+                    self.hold_content(arg(1), escaped)
+                } else {
+                    self.hold(arg(1), escaped)
+                }
                 self.hold(inst, escaped);
             }
-            Op::Builtin(Builtin::MapFind | Builtin::MapNext, _) | Op::Recover => self.hold(inst, escaped),
+            Op::Builtin(Builtin::MapFind | Builtin::MapNext, _) | Op::Recover => {
+                self.hold(inst, escaped)
+            }
             Op::Convert | Op::Panic | Op::Defer { once: false } | Op::Machine(_) => {
                 func.args(inst).chain([inst]).for_each(|value| self.hold(value, escaped));
             }
@@ -120,7 +135,11 @@ impl<'a> Flow<'a> {
                 Leak::All => self.hold(arg, escaped),
             }
         }
-        if leaks.is_none_or(|leaks| leaks.returns_escaped) { self.hold(call, escaped) } else { self.hold_content(call, escaped) }
+        if leaks.is_none_or(|leaks| leaks.returns_escaped) {
+            self.hold(call, escaped)
+        } else {
+            self.hold_content(call, escaped)
+        }
     }
 
     fn leak(&self, callee: FuncId, param: usize) -> Leak {

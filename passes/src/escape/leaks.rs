@@ -31,7 +31,8 @@ impl Leaks {
         }
         let loops = Loops::new(cfg, &Dominators::new(func, cfg));
         let Flow { mut classes, results, .. } = Flow::new(func, cfg, &loops, cx);
-        let params: Vec<Class> = func.params(Function::ENTRY).iter().map(|it| classes.find(it.index())).collect();
+        let params: Vec<Class> =
+            func.params(Function::ENTRY).iter().map(|it| classes.find(it.index())).collect();
         let results = classes.find(results);
 
         // A class that is reached in two ways mixes what the caller takes to be apart.

@@ -12,7 +12,10 @@ mod classes;
 mod flow;
 mod leaks;
 
-use ir::{Builder, Cfg, Dominators, Editor, EntityRef, Function, Loops, Op, Remark, Scope, Ty, Types, Value};
+use ir::{
+    Builder, Cfg, Dominators, Editor, EntityRef, Function, Loops, Op, Remark, Scope, Ty, Types,
+    Value,
+};
 
 use crate::Context;
 use classes::Lifetime;
@@ -31,28 +34,43 @@ pub fn run(edit: &mut Editor<'_>, cx: &Context<'_>) {
     let judge = |inst: Value| {
         let own = Lifetime::within(edit.block_of(inst).and_then(|block| loops.innermost(block)));
         let verdict = match (flow.classes.lifetime(inst.index()), size(edit, cx.types, inst)) {
-            (Lifetime::Escaped(by), _) => Err(("a pointer to it goes where it may outlive the call", Some(by))),
+            (Lifetime::Escaped(by), _) => {
+                Err(("a pointer to it goes where it may outlive the call", Some(by)))
+            }
             (Lifetime::Caller, _) => Err(("the caller gets a pointer to it", None)),
-            (held, _) if held != own => Err(("a pointer to it may outlive one iteration of its loop", None)),
-            _ if !loops.is_reducible() => Err(("`goto` makes a cycle here that is not a loop", None)),
+            (held, _) if held != own => {
+                Err(("a pointer to it may outlive one iteration of its loop", None))
+            }
+            _ if !loops.is_reducible() => {
+                Err(("`goto` makes a cycle here that is not a loop", None))
+            }
             (_, None) => Err(("its size is not a constant", None)),
             (_, Some(bytes)) if bytes > MAX_BYTES => Err(("it is too large for the stack", None)),
             _ => Ok(()),
         };
         (inst, verdict)
     };
-    let verdicts: Vec<_> = cfg.insts(edit).into_iter().filter(|&inst| is_on_heap(edit, inst)).map(judge).collect();
+    let verdicts: Vec<_> =
+        cfg.insts(edit).into_iter().filter(|&inst| is_on_heap(edit, inst)).map(judge).collect();
     for (inst, verdict) in verdicts {
         match verdict {
             Ok(()) => {
                 let why = |scope: Scope<'_>| {
-                    Remark::new(format!("moved `{}` to the stack: it does not escape", scope.describe(inst))).rule("does-not-escape")
+                    Remark::new(format!(
+                        "moved `{}` to the stack: it does not escape",
+                        scope.describe(inst)
+                    ))
+                    .rule("does-not-escape")
                 };
                 edit.rewrite(inst, &why, |builder| move_to_stack(builder, inst));
             }
             Err((why, by)) => edit.keep(inst, &|scope: Scope<'_>| {
-                let remark = Remark::new(format!("`{}` stays on the heap: {why}", scope.describe(inst))).rule("escapes");
-                by.into_iter().fold(remark, |remark, by| remark.note(format!("it gets away through `{}`", scope.describe(by)), by))
+                let remark =
+                    Remark::new(format!("`{}` stays on the heap: {why}", scope.describe(inst)))
+                        .rule("escapes");
+                by.into_iter().fold(remark, |remark, by| {
+                    remark.note(format!("it gets away through `{}`", scope.describe(by)), by)
+                })
             }),
         }
     }
@@ -70,7 +88,9 @@ fn is_on_heap(func: &Function, inst: Value) -> bool {
 
 fn size(func: &Function, types: &Types, inst: Value) -> Option<u64> {
     match func.op(inst) {
-        Op::NewArray(elem) => Some(types.size(elem).max(1).saturating_mul(func.constant(func.arg(inst, 0))?)),
+        Op::NewArray(elem) => {
+            Some(types.size(elem).max(1).saturating_mul(func.constant(func.arg(inst, 0))?))
+        }
         Op::New(ty) | Op::Box(ty) | Op::Closure { layout: ty, .. } => Some(types.size(ty)),
         _ => None,
     }
@@ -79,7 +99,9 @@ fn size(func: &Function, types: &Types, inst: Value) -> Option<u64> {
 fn move_to_stack(builder: &mut Builder<'_>, inst: Value) {
     let args: ir::Values = builder.args(inst).collect();
     let (op, operands) = match builder.op(inst) {
-        Op::Closure { func, layout, .. } => (Op::Closure { func, layout, on_stack: true }, &args[..]),
+        Op::Closure { func, layout, .. } => {
+            (Op::Closure { func, layout, on_stack: true }, &args[..])
+        }
         Op::Box(ty) => (Op::Slot { ty, count: 1, zeroed: false }, &[][..]),
         Op::New(ty) => (Op::Slot { ty, count: 1, zeroed: true }, &[][..]),
         Op::NewArray(ty) => {

@@ -21,7 +21,8 @@ struct Contents<'a> {
 pub fn simplify_load(func: &Function, cx: &Context<'_>, load: Value) -> Option<Simpler> {
     let address = func.arg(load, 0);
     if let Op::Box(_) = func.op(address) {
-        let boxed = Some(func.arg(address, 0)).filter(|&it| cx.types.same_shape(func.ty(it), func.ty(load)))?;
+        let boxed = Some(func.arg(address, 0))
+            .filter(|&it| cx.types.same_shape(func.ty(it), func.ty(load)))?;
         return Simpler::is("unbox-of-box", "the value is boxed here", Expr::of(func, boxed));
     }
     let (contents, offset) = locate(func, cx, address)?;
@@ -29,26 +30,42 @@ pub fn simplify_load(func: &Function, cx: &Context<'_>, load: Value) -> Option<S
     if end > contents.size || contents.addresses.len() > MOST_ADDRESSES {
         return None;
     }
-    Simpler::is("constant-data", "it reads constant data", contents.read(cx, offset, func.ty(load))?)
+    Simpler::is(
+        "constant-data",
+        "it reads constant data",
+        contents.read(cx, offset, func.ty(load))?,
+    )
 }
 
 /// The constant object that an address points into, and how far.
-fn locate<'a>(func: &Function, cx: &Context<'a>, mut address: Value) -> Option<(Contents<'a>, u64)> {
+fn locate<'a>(
+    func: &Function,
+    cx: &Context<'a>,
+    mut address: Value,
+) -> Option<(Contents<'a>, u64)> {
     let mut offset = 0u64;
     for _ in 0..DEEPEST_ADDRESS {
         let distance = match func.op(address) {
             Op::FieldAddr { ty, field } => cx.types.layout(ty).fields[field as usize].0,
-            Op::ElemAddr(elem) => func.constant(func.arg(address, 1))?.checked_mul(cx.types.size(elem))?,
+            Op::ElemAddr(elem) => {
+                func.constant(func.arg(address, 1))?.checked_mul(cx.types.size(elem))?
+            }
             Op::Offset => func.constant(func.arg(address, 1))?,
             Op::Extract(part::DATA) => {
                 let Op::String(id) = func.op(func.arg(address, 0)) else { return None };
                 let bytes = cx.program.string(id);
-                return Some((Contents { size: bytes.len() as u64, bytes, addresses: &[] }, offset));
+                return Some((
+                    Contents { size: bytes.len() as u64, bytes, addresses: &[] },
+                    offset,
+                ));
             }
             Op::Global(id) => {
                 let global = Some(&cx.program.globals[id]).filter(|global| global.constant)?;
                 let (bytes, addresses) = (&global.data.bytes, &global.data.addresses);
-                return Some((Contents { size: cx.types.size(global.ty), bytes, addresses }, offset));
+                return Some((
+                    Contents { size: cx.types.size(global.ty), bytes, addresses },
+                    offset,
+                ));
             }
             _ => return None,
         };
@@ -67,7 +84,8 @@ impl Contents<'_> {
                 is_whole.then_some(Op::String(id))?
             }
             _ if ty.is_composite() => {
-                let parts = cx.types.parts(ty).into_iter().map(|(at, ty)| self.read(cx, offset + at, ty));
+                let parts =
+                    cx.types.parts(ty).into_iter().map(|(at, ty)| self.read(cx, offset + at, ty));
                 return Some(Expr::Apply(Op::Pack, ty, parts.collect::<Option<_>>()?));
             }
             (Ty::Ptr, Some(&(at, address))) if at == offset => match address {

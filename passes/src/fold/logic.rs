@@ -12,7 +12,11 @@ use crate::analysis::range::Range;
 pub fn simplify(func: &Function, cx: &Context<'_>, inst: Value) -> Option<Simpler> {
     let first = func.arg(inst, 0);
     match (func.op(inst), func.ty(first)) {
-        (Op::Binary(op), ty) if op.is_commutative() && !ty.is_float() && is_reversed(func, inst) => swap(func, inst),
+        (Op::Binary(op), ty)
+            if op.is_commutative() && !ty.is_float() && is_reversed(func, inst) =>
+        {
+            swap(func, inst)
+        }
         (Op::Compare(Cmp::Eq | Cmp::Ne), _) if is_reversed(func, inst) => swap(func, inst),
         (Op::Unary(UnOp::Not), Ty::Bool) => negate(func, first),
         (Op::Binary(_) | Op::Compare(_), Ty::Bool) => with_truth(func, inst),
@@ -95,8 +99,15 @@ fn same_operands(cmp: Cmp) -> Option<Simpler> {
     Simpler::is("compare-self", "a value is compared with itself", Expr::bool(truth))
 }
 
-fn compare_strings(func: &Function, cx: &Context<'_>, cmp: Cmp, [a, b]: [Value; 2]) -> Option<Simpler> {
-    let text = |value| if let Op::String(id) = func.op(value) { Some(cx.program.string(id)) } else { None };
+fn compare_strings(
+    func: &Function,
+    cx: &Context<'_>,
+    cmp: Cmp,
+    [a, b]: [Value; 2],
+) -> Option<Simpler> {
+    let text = |value| {
+        if let Op::String(id) = func.op(value) { Some(cx.program.string(id)) } else { None }
+    };
     match (text(a), text(b), cmp) {
         (Some(a), Some(b), _) => {
             let truth = eval::holds(cmp, Some(a.cmp(b)));
@@ -126,7 +137,9 @@ fn select(func: &Function, [condition, a, b]: [Value; 3]) -> Option<Simpler> {
     }
     let new = match (func.ty(a), func.constant(a), func.constant(b)) {
         (Ty::Bool, Some(a), Some(b)) => by_truth_table(func, condition, a != 0, b != 0),
-        (Ty::Bool, None, Some(0)) => Expr::of(func, condition).binary(BinOp::And, Expr::of(func, a)),
+        (Ty::Bool, None, Some(0)) => {
+            Expr::of(func, condition).binary(BinOp::And, Expr::of(func, a))
+        }
         (Ty::Bool, Some(1), None) => Expr::of(func, condition).binary(BinOp::Or, Expr::of(func, b)),
         (Ty::Int(ty), Some(1), Some(0)) => Expr::of(func, condition).to(ty),
         _ => return None,
@@ -144,7 +157,9 @@ fn convert_twice(
     last: IntTy,
 ) -> Option<Simpler> {
     let is_idle = match func.ty(original) {
-        Ty::Int(_) => last.bits() <= middle.bits() || Range::of(func, cx.types, original).fits(middle),
+        Ty::Int(_) => {
+            last.bits() <= middle.bits() || Range::of(func, cx.types, original).fits(middle)
+        }
         ty => ty == Ty::Bool,
     };
     let direct = is_idle.then(|| Expr::of(func, original).to(last))?;

@@ -49,7 +49,8 @@ fn simplify_all(edit: &mut Editor<'_>, cx: &Context<'_>, cfg: &Cfg) -> bool {
         }
     }
     // Only now is it known what the back edges pass.
-    let closes_cycle = |block| cfg.incoming(block).iter().any(|it| cfg.rank(it.from) >= cfg.rank(block));
+    let closes_cycle =
+        |block| cfg.incoming(block).iter().any(|it| cfg.rank(it.from) >= cfg.rank(block));
     let headers = cfg.order().iter().rev().filter(|&&block| closes_cycle(block));
     headers.fold(false, |changed, &header| params::remove_redundant(edit, cfg, header) | changed)
 }

@@ -37,19 +37,29 @@ pub fn simplify(func: &Function, cx: &Context<'_>, inst: Value) -> Option<Simple
             let wanted = &cx.types.interface_methods(interface)[method as usize];
             let callee = cx.types.implementation(concrete?, wanted)?.code?;
             let args = leaves(func, std::iter::once(data).chain(func.args(inst).skip(1)));
-            Simpler::is("known-method", KNOWN_TYPE, Expr::Apply(Op::Call(callee), func.ty(inst), args))
+            Simpler::is(
+                "known-method",
+                KNOWN_TYPE,
+                Expr::Apply(Op::Call(callee), func.ty(inst), args),
+            )
         }
-        Op::HasType { concrete, .. } => {
-            Simpler::is("known-type", KNOWN_TYPE, Expr::bool(contents(func, arg(0))?.0 == Some(concrete)))
-        }
+        Op::HasType { concrete, .. } => Simpler::is(
+            "known-type",
+            KNOWN_TYPE,
+            Expr::bool(contents(func, arg(0))?.0 == Some(concrete)),
+        ),
         Op::ChangeInterface { to, .. } => change_interface(func, cx, arg(0), to),
         Op::Builtin(Builtin::IfaceEqual, _) => compare_interfaces(func, cx, func.operands(inst)),
         Op::Builtin(Builtin::Concat, _) => concatenate(func, cx, inst),
         Op::Builtin(Builtin::Append, _) if is_zero(1) => {
             Simpler::is("append-nothing", "it appends nothing", Expr::of(func, arg(0)))
         }
-        Op::Builtin(Builtin::CopyElems, _) if is_zero(2) => Simpler::nothing("copy-nothing", "it copies nothing"),
-        Op::Builtin(Builtin::ClearElems, _) if is_zero(1) => Simpler::nothing("clear-nothing", "it clears nothing"),
+        Op::Builtin(Builtin::CopyElems, _) if is_zero(2) => {
+            Simpler::nothing("copy-nothing", "it copies nothing")
+        }
+        Op::Builtin(Builtin::ClearElems, _) if is_zero(1) => {
+            Simpler::nothing("clear-nothing", "it clears nothing")
+        }
         _ => None,
     }
 }
@@ -104,7 +114,8 @@ fn extract(func: &Function, cx: &Context<'_>, whole: Value, index: u32) -> Optio
 fn repack(func: &Function, pack: Value) -> Option<Simpler> {
     let first = func.args(pack).next().filter(|&part| func.op(part) == Op::Extract(0))?;
     let whole = Some(func.arg(first, 0)).filter(|&whole| func.ty(whole) == func.ty(pack))?;
-    let is_in_place = |(index, part)| func.op(part) == Op::Extract(index) && func.arg(part, 0) == whole;
+    let is_in_place =
+        |(index, part)| func.op(part) == Op::Extract(index) && func.arg(part, 0) == whole;
     let whole = (0..).zip(func.args(pack)).all(is_in_place).then(|| Expr::of(func, whole))?;
     Simpler::is("pack-of-extracts", "its parts are put back as they were", whole)
 }
@@ -120,11 +131,19 @@ fn contents(func: &Function, interface: Value) -> Option<(Option<TypeId>, Value)
     }
 }
 
-fn change_interface(func: &Function, cx: &Context<'_>, value: Value, to: TypeId) -> Option<Simpler> {
+fn change_interface(
+    func: &Function,
+    cx: &Context<'_>,
+    value: Value,
+    to: TypeId,
+) -> Option<Simpler> {
     let (concrete, data) = contents(func, value)?;
     let parts = match concrete.filter(|&concrete| cx.types.implements(concrete, to)) {
         Some(concrete) => {
-            vec![Expr::constant(Op::TypeWord { concrete, interface: to }, Ty::Ptr), Expr::of(func, data)]
+            vec![
+                Expr::constant(Op::TypeWord { concrete, interface: to }, Ty::Ptr),
+                Expr::of(func, data),
+            ]
         }
         None => vec![nil(), nil()],
     };
@@ -132,12 +151,15 @@ fn change_interface(func: &Function, cx: &Context<'_>, value: Value, to: TypeId)
 }
 
 fn compare_interfaces(func: &Function, cx: &Context<'_>, [a, b]: [Value; 2]) -> Option<Simpler> {
-    let is_nil = |value| Expr::of(func, value).extract(part::TYPE_WORD, Ty::Ptr).compare(Cmp::Eq, nil());
+    let is_nil =
+        |value| Expr::of(func, value).extract(part::TYPE_WORD, Ty::Ptr).compare(Cmp::Eq, nil());
     let new = match (contents(func, a), contents(func, b)) {
         (Some((None, _)), _) => is_nil(b),
         (_, Some((None, _))) => is_nil(a),
         (Some((one, _)), Some((other, _))) if one != other => Expr::bool(false),
-        (Some((Some(concrete), a)), Some((_, b))) if matches!(cx.types.kind(concrete), TypeKind::Pointer(_)) => {
+        (Some((Some(concrete), a)), Some((_, b)))
+            if matches!(cx.types.kind(concrete), TypeKind::Pointer(_)) =>
+        {
             Expr::of(func, a).compare(Cmp::Eq, Expr::of(func, b))
         }
         _ => return None,

@@ -15,7 +15,14 @@ pub fn remove_redundant(edit: &mut Editor<'_>, cfg: &Cfg, block: Block) -> bool 
         others.all(|arg| arg == first).then(|| (param, Expr::of(func, first)))
     };
     let redundant: Vec<_> = func.params(block).iter().enumerate().filter_map(sole).collect();
-    replace(edit, cfg, block, &redundant, "same-on-every-path", "is the same on every path that leads here")
+    replace(
+        edit,
+        cfg,
+        block,
+        &redundant,
+        "same-on-every-path",
+        "is the same on every path that leads here",
+    )
 }
 
 /// Replaces some parameters of a block, listed in their order. They go in one rewrite, because
@@ -31,8 +38,12 @@ pub fn replace(
     let Some(&(first, _)) = replacements.first() else { return false };
     let why = |scope: Scope<'_>| {
         let sentence = |param| format!("`{}` {finding}", scope.describe(param));
-        let remark = Remark::new(sentence(first)).rule(rule).caused_by(passed(scope.func, cfg, block, first));
-        replacements[1..].iter().fold(remark, |remark, &(param, _)| remark.note(sentence(param), param))
+        let remark = Remark::new(sentence(first))
+            .rule(rule)
+            .caused_by(passed(scope.func, cfg, block, first));
+        replacements[1..]
+            .iter()
+            .fold(remark, |remark, &(param, _)| remark.note(sentence(param), param))
     };
     let done = edit.rewrite(first, &why, |builder| {
         let is_replaced = |param| replacements.binary_search_by_key(&param, |it| it.0).is_ok();

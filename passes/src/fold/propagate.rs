@@ -5,7 +5,10 @@
 //! branch not being taken. A value changes at most twice, which makes it linear.
 
 use ir::eval::Scalar;
-use ir::{Block, Builder, Cfg, EdgeId, Editor, EntityRef, Function, Op, Remark, Scope, UnOp, Use, Uses, Value};
+use ir::{
+    Block, Builder, Cfg, EdgeId, Editor, EntityRef, Function, Op, Remark, Scope, UnOp, Use, Uses,
+    Value,
+};
 
 use super::params;
 use super::simplify::{evaluate, spell};
@@ -53,7 +56,9 @@ pub fn run(edit: &mut Editor<'_>, cfg: &Cfg) -> bool {
             }
         }
     }
-    cfg.order().iter().fold(changed, |changed, &block| branch_on_operand_of_not(edit, block) | changed)
+    cfg.order()
+        .iter()
+        .fold(changed, |changed, &block| branch_on_operand_of_not(edit, block) | changed)
 }
 
 /// Straight-line constants are folded already, so news can start only at a branch on a constant,
@@ -61,7 +66,8 @@ pub fn run(edit: &mut Editor<'_>, cfg: &Cfg) -> bool {
 fn may_learn_from(func: &Function, cfg: &Cfg, block: Block) -> bool {
     let end = func.terminator(block);
     let starts_constant = |index| {
-        let from_above = cfg.incoming(block).iter().filter(|edge| cfg.rank(edge.from) < cfg.rank(block));
+        let from_above =
+            cfg.incoming(block).iter().filter(|edge| cfg.rank(edge.from) < cfg.rank(block));
         let mut ops = from_above.map(|&edge| func.op(func.edge_arg(edge, index)));
         ops.next().is_some_and(|first| first.is_constant() && ops.all(|op| op == first))
     };
@@ -103,7 +109,9 @@ impl<'a> Solver<'a> {
         for index in 0..self.uses.of(value).len() {
             match self.uses.of(value)[index] {
                 // An instruction with no result has nothing to learn, unless it chooses an edge.
-                Use::Operand { user, .. } if self.states[user.index()] != State::Unreached => self.visit(user),
+                Use::Operand { user, .. } if self.states[user.index()] != State::Unreached => {
+                    self.visit(user)
+                }
                 argument @ Use::Argument { edge, .. } if self.is_taken(edge) => {
                     self.lower(argument.user(self.func), self.states[value.index()]);
                 }
@@ -117,7 +125,11 @@ impl<'a> Solver<'a> {
     }
 
     fn bits(&self, value: Value) -> Option<u64> {
-        if let State::Constant(Op::Const(bits)) = self.states[value.index()] { Some(bits) } else { None }
+        if let State::Constant(Op::Const(bits)) = self.states[value.index()] {
+            Some(bits)
+        } else {
+            None
+        }
     }
 
     /// An operand's definition dominates the instruction, so it has been visited.
@@ -130,7 +142,10 @@ impl<'a> Solver<'a> {
             self.lower(inst, State::Constant(op));
         } else if self.states[inst.index()] != State::Varying {
             let result = evaluate(self.func, inst, |arg| self.bits(arg));
-            self.lower(inst, result.map_or(State::Varying, |it| State::Constant(Op::Const(it.bits))));
+            self.lower(
+                inst,
+                result.map_or(State::Varying, |it| State::Constant(Op::Const(it.bits))),
+            );
         }
     }
 
@@ -139,14 +154,19 @@ impl<'a> Solver<'a> {
         let from = func.block_of(terminator).expect("a terminator is in its block");
         let index = match func.op(terminator) {
             Op::Branch => self.bits(func.arg(terminator, 0)).map(|truth| u64::from(truth == 0)),
-            Op::Switch => self.bits(func.arg(terminator, 0)).map(|it| it.min(func.edges(from).len() as u64 - 1)),
+            Op::Switch => self
+                .bits(func.arg(terminator, 0))
+                .map(|it| it.min(func.edges(from).len() as u64 - 1)),
             _ => None,
         };
-        let taken = index.map_or(Taken::All, |index| Taken::Only(EdgeId { from, index: index as u32 }));
+        let taken =
+            index.map_or(Taken::All, |index| Taken::Only(EdgeId { from, index: index as u32 }));
         if std::mem::replace(&mut self.taken[from.index()], taken) == taken {
             return;
         }
-        for edge in func.edges(from).filter(|&edge| [Taken::All, Taken::Only(edge)].contains(&taken)) {
+        for edge in
+            func.edges(from).filter(|&edge| [Taken::All, Taken::Only(edge)].contains(&taken))
+        {
             for (&param, arg) in func.params(func.target(edge)).iter().zip(func.edge_args(edge)) {
                 self.lower(param, self.states[arg.index()]);
             }
@@ -168,13 +188,16 @@ impl<'a> Solver<'a> {
 fn replace_constants(edit: &mut Editor<'_>, cfg: &Cfg, block: Block, states: &[State]) -> bool {
     let func = edit.func();
     let found = |value: Value| match states[value.index()] {
-        State::Constant(op) if !func.op(value).is_constant() => Some((value, Expr::constant(op, func.ty(value)))),
+        State::Constant(op) if !func.op(value).is_constant() => {
+            Some((value, Expr::constant(op, func.ty(value))))
+        }
         _ => None,
     };
     let constant_params: Vec<_> = func.params(block).iter().copied().filter_map(found).collect();
     let constant_insts: Vec<_> = func.insts(block).filter_map(found).collect();
     let finding = "is the same constant on every path that can be taken";
-    let mut changed = params::replace(edit, cfg, block, &constant_params, "constant-on-every-path", finding);
+    let mut changed =
+        params::replace(edit, cfg, block, &constant_params, "constant-on-every-path", finding);
     for (inst, new) in constant_insts {
         let Expr::Apply(Op::Const(bits), ty, _) = new else { continue };
         let why = |scope: Scope<'_>| {
@@ -195,7 +218,9 @@ fn decide_branch(edit: &mut Editor<'_>, edge: EdgeId) -> bool {
     let terminator = edit.terminator(edge.from);
     let why = |scope: Scope<'_>| {
         let text = match scope.func.op(terminator) {
-            Op::Branch => format!("removed the branch: its condition is always {}", edge.index == 0),
+            Op::Branch => {
+                format!("removed the branch: its condition is always {}", edge.index == 0)
+            }
             _ => "removed the switch: it always takes the same case".to_string(),
         };
         Remark::new(text).rule("constant-branch").caused_by(scope.func.args(terminator))
@@ -208,7 +233,9 @@ fn branch_on_operand_of_not(edit: &mut Editor<'_>, block: Block) -> bool {
     if edit.op(branch) != Op::Branch || edit.op(edit.arg(branch, 0)) != Op::Unary(UnOp::Not) {
         return false;
     }
-    let why = |_: Scope<'_>| Remark::new("swapped the arms of a branch on a negation").rule("branch-on-not");
+    let why = |_: Scope<'_>| {
+        Remark::new("swapped the arms of a branch on a negation").rule("branch-on-not")
+    };
     let done = edit.rewrite(branch, &why, |builder| {
         let condition = builder.arg(builder.arg(branch, 0), 0);
         let [then, otherwise] = [0, 1].map(|index| builder.edge(EdgeId { from: block, index }));

@@ -60,7 +60,8 @@ pub(super) fn evaluate(
     let result = eval::apply(func.op(inst), func.ty(inst), &scalars(func, inst, bits)?)?;
     // Which NaN comes out is the machine's choice, and only nil is a constant pointer.
     let is_nan = result.float().is_some_and(f64::is_nan);
-    (result.ty.is_scalar() && !is_nan && (result.ty != Ty::Ptr || result.bits == 0)).then_some(result)
+    (result.ty.is_scalar() && !is_nan && (result.ty != Ty::Ptr || result.bits == 0))
+        .then_some(result)
 }
 
 fn scalars(
@@ -68,14 +69,22 @@ fn scalars(
     inst: Value,
     bits: impl Fn(Value) -> Option<u64>,
 ) -> Option<SmallVec<[Scalar; 3]>> {
-    let scalar = |arg| Some(Scalar { bits: bits(arg)?, ty: Some(func.ty(arg)).filter(|ty| ty.is_scalar())? });
+    let scalar = |arg| {
+        Some(Scalar { bits: bits(arg)?, ty: Some(func.ty(arg)).filter(|ty| ty.is_scalar())? })
+    };
     func.args(inst).map(scalar).collect()
 }
 
 fn find(func: &Function, cx: &Context<'_>, inst: Value) -> Option<Simpler> {
     let constant = |value| func.constant(value);
     match func.op(inst) {
-        Op::Unary(_) | Op::Binary(_) | Op::Compare(_) | Op::Fma | Op::Select | Op::Convert | Op::Bitcast => {
+        Op::Unary(_)
+        | Op::Binary(_)
+        | Op::Compare(_)
+        | Op::Fma
+        | Op::Select
+        | Op::Convert
+        | Op::Bitcast => {
             if let Some(result) = evaluate(func, inst, constant) {
                 let result = Expr::constant(Op::Const(result.bits), result.ty);
                 return Simpler::is("constant", "its operands are constants", result);
@@ -85,7 +94,9 @@ fn find(func: &Function, cx: &Context<'_>, inst: Value) -> Option<Simpler> {
                 Simpler::is(rule.name, rule.says, new)
             })
         }
-        Op::Check(check) if scalars(func, inst, constant).is_some_and(|it| eval::passes(check, &it)) => {
+        Op::Check(check)
+            if scalars(func, inst, constant).is_some_and(|it| eval::passes(check, &it)) =>
+        {
             Simpler::nothing("constant-check", "it passes on these constants")
         }
         Op::Load | Op::Unbox => data::simplify_load(func, cx, inst),
@@ -102,14 +113,20 @@ fn explain(scope: Scope<'_>, inst: Value, simpler: &Simpler) -> Remark {
             format!("made the call of `{}` direct", scope.program.funcs[*callee].name)
         }
         (Some(Expr::Apply(Op::Const(bits), ty, _)), _) => {
-            format!("folded `{}` to {}", scope.describe(inst), spell(Scalar { ty: *ty, bits: *bits }))
+            format!(
+                "folded `{}` to {}",
+                scope.describe(inst),
+                spell(Scalar { ty: *ty, bits: *bits })
+            )
         }
         (Some(Expr::Leaf(value, _)), _) if scope.describe(*value) != scope.describe(inst) => {
             format!("simplified `{}` to `{}`", scope.describe(inst), scope.describe(*value))
         }
         (Some(_), _) => format!("simplified `{}`", scope.describe(inst)),
     };
-    Remark::new(format!("{what}: {}", simpler.because)).rule(simpler.rule).caused_by(func.args(inst))
+    Remark::new(format!("{what}: {}", simpler.because))
+        .rule(simpler.rule)
+        .caused_by(func.args(inst))
 }
 
 /// A constant as Go would write it.

@@ -9,7 +9,10 @@
 
 mod survey;
 
-use ir::{Builder, Cfg, Dominators, Editor, Op, Remark, Scope, Span, Ty, Types, Value, Values, Variable, Variables};
+use ir::{
+    Builder, Cfg, Dominators, Editor, Op, Remark, Scope, Span, Ty, Types, Value, Values, Variable,
+    Variables,
+};
 
 use crate::Context;
 use survey::{Access, Plan, pieces_of_type};
@@ -33,13 +36,22 @@ pub fn run(edit: &mut Editor<'_>, cx: &Context<'_>) {
         }
         for batch in plans.chunks(plans.len().div_ceil(MAX_REWRITES)) {
             let why = |scope: Scope<'_>| {
-                let sentence = |plan: &Plan| format!("kept `{}` in registers: its address is used only to read and write it", scope.describe(plan.slot));
+                let sentence = |plan: &Plan| {
+                    format!(
+                        "kept `{}` in registers: its address is used only to read and write it",
+                        scope.describe(plan.slot)
+                    )
+                };
                 let remark = Remark::new(sentence(&batch[0])).rule("promote");
-                batch[1..].iter().fold(remark, |remark, plan| remark.note(sentence(plan), plan.slot))
+                batch[1..]
+                    .iter()
+                    .fold(remark, |remark, plan| remark.note(sentence(plan), plan.slot))
             };
             edit.rewrite(batch[0].slot, &why, |builder| {
                 let mut variables = Variables::default();
-                batch.iter().for_each(|plan| Promotion::new(builder, &mut variables, cx.types, plan).run(plan));
+                batch.iter().for_each(|plan| {
+                    Promotion::new(builder, &mut variables, cx.types, plan).run(plan)
+                });
                 variables.finish_with(builder, cx.types, &cfg, &dominators);
             });
         }
@@ -55,9 +67,17 @@ struct Promotion<'a, 'f> {
 }
 
 impl<'a, 'f> Promotion<'a, 'f> {
-    fn new(builder: &'a mut Builder<'f>, variables: &'a mut Variables, types: &'a Types, plan: &Plan) -> Self {
-        let name = builder.variable(plan.slot).filter(|_| plan.pieces.len() == 1).unwrap_or(Span::NONE);
-        let declare = |&(offset, ty): &(u64, Ty)| (offset, ty, variables.declare(ty, name, builder.pos(plan.slot)));
+    fn new(
+        builder: &'a mut Builder<'f>,
+        variables: &'a mut Variables,
+        types: &'a Types,
+        plan: &Plan,
+    ) -> Self {
+        let name =
+            builder.variable(plan.slot).filter(|_| plan.pieces.len() == 1).unwrap_or(Span::NONE);
+        let declare = |&(offset, ty): &(u64, Ty)| {
+            (offset, ty, variables.declare(ty, name, builder.pos(plan.slot)))
+        };
         Promotion { pieces: plan.pieces.iter().map(declare).collect(), builder, variables, types }
     }
 
@@ -67,7 +87,11 @@ impl<'a, 'f> Promotion<'a, 'f> {
             self.clear(offset, ty);
         }
         plan.accesses.iter().for_each(|&access| self.rewrite(access));
-        plan.addresses.iter().rev().chain([&plan.slot]).for_each(|&address| self.builder.remove(address));
+        plan.addresses
+            .iter()
+            .rev()
+            .chain([&plan.slot])
+            .for_each(|&address| self.builder.remove(address));
     }
 
     fn rewrite(&mut self, Access { inst, operand, offset }: Access) {
@@ -78,12 +102,18 @@ impl<'a, 'f> Promotion<'a, 'f> {
                 return self.builder.replace(inst, value);
             }
             Op::Store => self.write(offset, self.builder.arg(inst, 1)),
-            Op::Clear(ty) => pieces_of_type(self.types, ty).into_iter().for_each(|(at, ty)| self.clear(offset + at, ty)),
+            Op::Clear(ty) => pieces_of_type(self.types, ty)
+                .into_iter()
+                .for_each(|(at, ty)| self.clear(offset + at, ty)),
             // The other side becomes loads or stores, which a later round may promote in turn.
             Op::Copy(ty) => {
                 for (at, ty) in pieces_of_type(self.types, ty) {
                     let bytes = self.builder.int(Ty::INT, at.into());
-                    let other = self.builder.emit(Op::Offset, Ty::Ptr, &[self.builder.arg(inst, 1 - operand), bytes]);
+                    let other = self.builder.emit(
+                        Op::Offset,
+                        Ty::Ptr,
+                        &[self.builder.arg(inst, 1 - operand), bytes],
+                    );
                     if operand == 0 {
                         let value = self.builder.emit(Op::Load, ty, &[other]);
                         self.write(offset + at, value);
@@ -104,7 +134,8 @@ impl<'a, 'f> Promotion<'a, 'f> {
             let variable = self.variable(offset);
             return self.variables.read(self.builder, variable);
         }
-        let parts: Values = self.types.parts(ty).iter().map(|&(at, part)| self.read(offset + at, part)).collect();
+        let parts: Values =
+            self.types.parts(ty).iter().map(|&(at, part)| self.read(offset + at, part)).collect();
         self.builder.emit(Op::Pack, ty, &parts)
     }
 

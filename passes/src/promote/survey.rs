@@ -54,9 +54,12 @@ pub fn survey(func: &Function, cfg: &Cfg, types: &Types) -> (Vec<Plan>, Vec<Refu
                 places.insert(inst, (plans.len(), 0));
                 plans.push(Plan::new(inst, types.size(ty).saturating_mul(count.into())));
             }
-            for (operand, arg) in func.args(inst).enumerate().filter(|&(_, arg)| func.ty(arg) == Ty::Ptr) {
+            for (operand, arg) in
+                func.args(inst).enumerate().filter(|&(_, arg)| func.ty(arg) == Ty::Ptr)
+            {
                 if let Some(&(plan, offset)) = places.get(&arg)
-                    && let Some(derived) = plans[plan].add_use(func, types, Access { inst, operand, offset })
+                    && let Some(derived) =
+                        plans[plan].add_use(func, types, Access { inst, operand, offset })
                 {
                     places.insert(inst, (plan, derived));
                 }
@@ -64,14 +67,22 @@ pub fn survey(func: &Function, cfg: &Cfg, types: &Types) -> (Vec<Plan>, Vec<Refu
         }
         for arg in func.edges(block).flat_map(|edge| func.edge_args(edge)) {
             if let Some(&(plan, _)) = places.get(&arg) {
-                plans[plan].obstacle.get_or_insert(("its address is one of several choices", func.terminator(block)));
+                plans[plan].obstacle.get_or_insert((
+                    "its address is one of several choices",
+                    func.terminator(block),
+                ));
             }
         }
     }
     plans.iter_mut().for_each(|plan| plan.settle_pieces(types));
     let mut copies = FxHashSet::default();
     for plan in plans.iter_mut().filter(|plan| plan.obstacle.is_none()) {
-        let own = || plan.accesses.iter().map(|it| it.inst).filter(|&inst| matches!(func.op(inst), Op::Copy(_)));
+        let own = || {
+            plan.accesses
+                .iter()
+                .map(|it| it.inst)
+                .filter(|&inst| matches!(func.op(inst), Op::Copy(_)))
+        };
         let waits = own().any(|copy| copies.contains(&copy));
         copies.extend(own().filter(|_| !waits));
         plan.waits = waits;
@@ -95,20 +106,25 @@ impl Plan {
         let touched = match func.op(inst) {
             _ if self.obstacle.is_some() => return None,
             Op::FieldAddr { .. } | Op::ElemAddr(_) | Op::Offset => {
-                let derived = constant_step(func, types, inst).and_then(|step| offset.checked_add_signed(step));
+                let derived = constant_step(func, types, inst)
+                    .and_then(|step| offset.checked_add_signed(step));
                 self.addresses.push(inst);
                 self.obstacle = derived.is_none().then_some(("it is indexed by a variable", inst));
                 return derived;
             }
             Op::Load | Op::Unbox => Ok(pieces_of_value(types, func.ty(inst))),
             Op::Store if operand == 0 => Ok(pieces_of_value(types, func.ty(func.arg(inst, 1)))),
-            Op::Copy(ty) | Op::Clear(ty) if types.size(ty) <= MAX_COPY_BYTES && !is_repeated => Ok(pieces_of_type(types, ty)),
+            Op::Copy(ty) | Op::Clear(ty) if types.size(ty) <= MAX_COPY_BYTES && !is_repeated => {
+                Ok(pieces_of_type(types, ty))
+            }
             Op::Copy(_) | Op::Clear(_) => Err("it is copied as a whole"),
             Op::Check(Check::Nil) | Op::Assert(Check::Nil) => Ok(Vec::new()),
             _ => Err("its address is passed on"),
         };
         match touched {
-            Ok(pieces) => self.pieces.extend(pieces.into_iter().map(|(at, ty)| (offset.saturating_add(at), ty))),
+            Ok(pieces) => self
+                .pieces
+                .extend(pieces.into_iter().map(|(at, ty)| (offset.saturating_add(at), ty))),
             Err(why) => self.obstacle = Some((why, inst)),
         }
         self.accesses.push(access);
@@ -119,7 +135,9 @@ impl Plan {
         self.pieces.sort_unstable();
         self.pieces.dedup();
         let starts = self.pieces.iter().skip(1).map(|piece| piece.0).chain([self.size]);
-        let fits = |(&(at, ty), next): (&(u64, Ty), u64)| at.saturating_add(types.value_size(ty)) <= next && !matches!(ty, Ty::Vector(_));
+        let fits = |(&(at, ty), next): (&(u64, Ty), u64)| {
+            at.saturating_add(types.value_size(ty)) <= next && !matches!(ty, Ty::Vector(_))
+        };
         if !self.pieces.iter().zip(starts).all(fits) {
             self.obstacle.get_or_insert(("its bytes are used as more than one type", self.slot));
         } else if self.pieces.len() > MAX_PIECES {
@@ -136,10 +154,13 @@ fn pieces_of_value(types: &Types, ty: Ty) -> Vec<(u64, Ty)> {
 pub fn pieces_of_type(types: &Types, ty: TypeId) -> Vec<(u64, Ty)> {
     let inner: Vec<(u64, TypeId)> = match (types.kind(ty), types.value_ty(ty)) {
         _ if types.size(ty) == 0 => Vec::new(),
-        (&TypeKind::Array { elem, len }, _) => (0..len).map(|index| (index * types.size(elem), elem)).collect(),
+        (&TypeKind::Array { elem, len }, _) => {
+            (0..len).map(|index| (index * types.size(elem), elem)).collect()
+        }
         (_, None | Some(Ty::Tuple(_))) => types.layout(ty).fields.clone(),
         (_, Some(atom)) => return vec![(0, atom)],
     };
-    let shifted = |(base, part)| pieces_of_type(types, part).into_iter().map(move |(at, ty)| (base + at, ty));
+    let shifted =
+        |(base, part)| pieces_of_type(types, part).into_iter().map(move |(at, ty)| (base + at, ty));
     inner.into_iter().flat_map(shifted).collect()
 }

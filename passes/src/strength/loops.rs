@@ -36,7 +36,9 @@ pub fn find(induction: &Induction<'_>, candidates: &[Value]) -> Vec<Product> {
 fn product(induction: &Induction<'_>, inst: Value) -> Option<Product> {
     let (func, loops) = (induction.func, induction.loops);
     let block = func.block_of(inst).filter(|_| func.op(inst) == Op::Binary(BinOp::Mul))?;
-    let id = loops.innermost(block).filter(|&id| loops[id].is_innermost && loops[id].entries.len() == 1)?;
+    let id = loops
+        .innermost(block)
+        .filter(|&id| loops[id].is_innermost && loops[id].entries.len() == 1)?;
     let &[back_edge] = loops[id].back_edges.as_slice() else { return None };
     if !induction.dominators.dominates(block, back_edge.from) {
         return None;
@@ -65,9 +67,14 @@ fn is_small_and_calls_nothing(induction: &Induction<'_>, id: LoopId) -> bool {
 pub fn reduce(edit: &mut Editor<'_>, loops: &Loops, products: &[Product]) {
     for product in products {
         let why = |scope: Scope<'_>| {
-            let [whole, variable] = [product.inst, product.variable.param].map(|it| scope.describe(it));
-            let text = format!("computes `{whole}` by adding in each iteration, as `{variable}` moves by a fixed step");
-            Remark::new(text).rule("running-product").caused_by([product.variable.param, product.factor])
+            let [whole, variable] =
+                [product.inst, product.variable.param].map(|it| scope.describe(it));
+            let text = format!(
+                "computes `{whole}` by adding in each iteration, as `{variable}` moves by a fixed step"
+            );
+            Remark::new(text)
+                .rule("running-product")
+                .caused_by([product.variable.param, product.factor])
         };
         edit.rewrite(product.inst, &why, |builder| add_running_product(builder, loops, product));
     }
@@ -75,9 +82,12 @@ pub fn reduce(edit: &mut Editor<'_>, loops: &Loops, products: &[Product]) {
 
 fn add_running_product(builder: &mut Builder<'_>, loops: &Loops, product: &Product) {
     let Product { inst, id, variable, offset, factor } = *product;
-    let (ty, entry, back_edge) = (Ty::Int(variable.ty), loops[id].entries[0], loops[id].back_edges[0]);
+    let (ty, entry, back_edge) =
+        (Ty::Int(variable.ty), loops[id].entries[0], loops[id].back_edges[0]);
     builder.place = Place::Before(builder.terminator(entry.from));
-    let outside = |builder: &mut Builder<'_>, value| copy_invariant(builder, loops, id, builder.resolve(value));
+    let outside = |builder: &mut Builder<'_>, value| {
+        copy_invariant(builder, loops, id, builder.resolve(value))
+    };
     let factor = outside(builder, factor);
     let step = match variable.step {
         Step::Constant(step) => builder.int(ty, step),
@@ -85,7 +95,8 @@ fn add_running_product(builder: &mut Builder<'_>, loops: &Loops, product: &Produ
     };
     let (start, offset) = (builder.resolve(variable.start), builder.int(ty, offset));
     let first = apply(builder, BinOp::Add, start, offset);
-    let (first, step) = (apply(builder, BinOp::Mul, first, factor), apply(builder, BinOp::Mul, step, factor));
+    let (first, step) =
+        (apply(builder, BinOp::Mul, first, factor), apply(builder, BinOp::Mul, step, factor));
     let running = builder.add_param(loops[id].header, ty);
     builder.append_edge_arg(entry, first);
     builder.place = Place::Before(builder.terminator(back_edge.from));

@@ -19,7 +19,9 @@ pub fn reciprocal(divisor: i128, largest: i128, least_shift: u32) -> Option<Reci
     let (divisor, largest) = (u128::try_from(divisor).ok()?, largest.unsigned_abs());
     let multipliers = (least_shift..u128::BITS).map(|shift| (shift, (1 << shift) / divisor + 1));
     let mut fitting = multipliers.take_while(|&(_, multiplier)| multiplier <= u128::from(u64::MAX));
-    let (shift, multiplier) = fitting.find(|&(shift, multiplier)| (multiplier * divisor - (1 << shift)) * largest < 1 << shift)?;
+    let (shift, multiplier) = fitting.find(|&(shift, multiplier)| {
+        (multiplier * divisor - (1 << shift)) * largest < 1 << shift
+    })?;
     Some(Reciprocal { multiplier: multiplier as i128, shift: shift.into() })
 }
 
@@ -35,5 +37,7 @@ pub fn wide_reciprocal(divisor: i128) -> Reciprocal {
 pub fn inverse(odd: i128) -> i128 {
     // An odd number is its own inverse in three bits, and each Newton step doubles that.
     let odd = odd as u64;
-    (0..5).fold(odd, |guess, _| guess.wrapping_mul(2u64.wrapping_sub(odd.wrapping_mul(guess)))).into()
+    (0..5)
+        .fold(odd, |guess, _| guess.wrapping_mul(2u64.wrapping_sub(odd.wrapping_mul(guess))))
+        .into()
 }

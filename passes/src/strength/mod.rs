@@ -11,7 +11,10 @@ mod loops;
 mod magic;
 pub(crate) mod rules;
 
-use ir::{BinOp, Cfg, Dominators, Editor, Function, IntTy, Loops, Op, Remark, Scope, Ty, Value, eval::Scalar};
+use ir::{
+    BinOp, Cfg, Dominators, Editor, Function, IntTy, Loops, Op, Remark, Scope, Ty, Value,
+    eval::Scalar,
+};
 
 use crate::Context;
 use crate::algebra::{Expr, Region, Sharing};
@@ -34,10 +37,18 @@ pub fn run(edit: &mut Editor<'_>, cx: &Context<'_>) {
     }
     let dominators = Dominators::new(edit, &cfg);
     let loops = Loops::new(&cfg, &dominators);
-    let induction = Induction { func: edit.func(), types: cx.types, cfg: &cfg, dominators: &dominators, loops: &loops };
+    let induction = Induction {
+        func: edit.func(),
+        types: cx.types,
+        cfg: &cfg,
+        dominators: &dominators,
+        loops: &loops,
+    };
     let products = loops::find(&induction, &work);
-    let mut insights = investigate(cx, induction, &work, edit.is_recording()).into_iter().peekable();
-    let known: Vec<Option<Insight>> = work.iter().map(|&inst| insights.next_if(|it| it.inst == inst)).collect();
+    let mut insights =
+        investigate(cx, induction, &work, edit.is_recording()).into_iter().peekable();
+    let known: Vec<Option<Insight>> =
+        work.iter().map(|&inst| insights.next_if(|it| it.inst == inst)).collect();
     loops::reduce(edit, &loops, &products);
     test_divisibility(edit, cx, &cfg, &work);
     for (inst, insight) in work.into_iter().zip(known) {
@@ -60,7 +71,12 @@ fn is_dear(func: &Function, cx: &Context<'_>, inst: Value) -> bool {
 }
 
 /// Finds the signed divisions of numbers that are not negative, and the shifts by less than the width.
-fn investigate(cx: &Context<'_>, induction: Induction<'_>, work: &[Value], in_words: bool) -> Vec<Insight> {
+fn investigate(
+    cx: &Context<'_>,
+    induction: Induction<'_>,
+    work: &[Value],
+    in_words: bool,
+) -> Vec<Insight> {
     let (func, mut prover) = (induction.func, None);
     let mut insight = |inst| {
         let (Op::Binary(op), ty) = (func.op(inst), func.ty(inst).as_int()?) else { return None };
@@ -70,12 +86,17 @@ fn investigate(cx: &Context<'_>, induction: Induction<'_>, work: &[Value], in_wo
         }
         let prover = prover.get_or_insert_with(|| Prover::new(cx.program, induction));
         let proofs: Vec<Proof> = match func.constant(b) {
-            _ if op.is_shift() => vec![prover.between_zero_and(b, i128::from(ty.bits()) - 1, inst)?],
+            _ if op.is_shift() => {
+                vec![prover.between_zero_and(b, i128::from(ty.bits()) - 1, inst)?]
+            }
             Some(_) => vec![prover.at_least(a, 0, inst)?],
             None => vec![prover.at_least(b, 0, inst)?, prover.at_least(a, 0, inst)?],
         };
         let told = proofs.iter().filter(|_| in_words);
-        Some(Insight { inst, proof: told.fold(Remark::default(), |remark, proof| prover.explain(proof, remark)) })
+        Some(Insight {
+            inst,
+            proof: told.fold(Remark::default(), |remark, proof| prover.explain(proof, remark)),
+        })
     };
     work.iter().filter_map(|&inst| insight(inst)).collect()
 }
@@ -87,10 +108,18 @@ fn test_divisibility(edit: &mut Editor<'_>, cx: &Context<'_>, cfg: &Cfg, work: &
     }
     let mut sharing = None;
     for inst in cfg.insts(edit) {
-        if matches!(edit.op(inst), Op::Compare(_)) && rules::CONSTANTS.first_match(edit, cx.types, inst).is_some() {
+        if matches!(edit.op(inst), Op::Compare(_))
+            && rules::CONSTANTS.first_match(edit, cx.types, inst).is_some()
+        {
             let sharing = sharing.get_or_insert_with(|| Sharing::new(edit, cfg));
-            let why = |scope: Scope<'_>| Remark::new(format!("tests `{}` without dividing", scope.describe(inst)));
-            Region::around(edit, cx.types, Some(sharing), inst).improve(edit, &rules::CONSTANTS, why);
+            let why = |scope: Scope<'_>| {
+                Remark::new(format!("tests `{}` without dividing", scope.describe(inst)))
+            };
+            Region::around(edit, cx.types, Some(sharing), inst).improve(
+                edit,
+                &rules::CONSTANTS,
+                why,
+            );
         }
     }
 }
@@ -105,22 +134,41 @@ fn reduce(edit: &mut Editor<'_>, cx: &Context<'_>, inst: Value, insight: Option<
         Some(insight) if op.is_shift() => {
             let new = a.binary(op, b & (i128::from(ty.bits()) - 1));
             let reason = "needs no guard: its count is less than the width";
-            replace(edit, inst, &new, Remark { rule: Some("shift-in-range"), ..insight.proof }, reason);
+            replace(
+                edit,
+                inst,
+                &new,
+                Remark { rule: Some("shift-in-range"), ..insight.proof },
+                reason,
+            );
         }
         Some(insight) => {
             let new = a.to(ty.unsigned()).binary(op, b.to(ty.unsigned())).to(ty);
             let reason = "can be unsigned: neither operand is negative";
-            replace(edit, inst, &new, Remark { rule: Some("unsigned-division"), ..insight.proof }, reason);
+            replace(
+                edit,
+                inst,
+                &new,
+                Remark { rule: Some("unsigned-division"), ..insight.proof },
+                reason,
+            );
         }
         None if op.is_shift() => {}
         None => edit.keep(inst, &|scope: Scope<'_>| {
             let divisor = scope.describe(scope.func.arg(inst, 1));
-            Remark::new(format!("kept the division: `{divisor}` is not a constant")).rule("variable-divisor")
+            Remark::new(format!("kept the division: `{divisor}` is not a constant"))
+                .rule("variable-divisor")
         }),
     }
 }
 
-fn with_constant(edit: &mut Editor<'_>, cx: &Context<'_>, inst: Value, ty: IntTy, insight: Option<Insight>) {
+fn with_constant(
+    edit: &mut Editor<'_>,
+    cx: &Context<'_>,
+    inst: Value,
+    ty: IntTy,
+    insight: Option<Insight>,
+) {
     if rules::CONSTANTS.first_match(edit, cx.types, inst).is_none() {
         return;
     }
@@ -129,7 +177,8 @@ fn with_constant(edit: &mut Editor<'_>, cx: &Context<'_>, inst: Value, ty: IntTy
         region.assume(edit.arg(inst, 0), Range::new(0, ty.highest()));
     }
     region.improve(edit, &rules::CONSTANTS, |scope| {
-        let what = if scope.func.op(inst) == Op::Binary(BinOp::Mul) { "multiplying" } else { "dividing" };
+        let what =
+            if scope.func.op(inst) == Op::Binary(BinOp::Mul) { "multiplying" } else { "dividing" };
         let text = format!("computes `{}` without {what}", scope.describe(inst));
         Remark { text, ..insight.as_ref().map(|insight| insight.proof.clone()).unwrap_or_default() }
     });
@@ -138,7 +187,11 @@ fn with_constant(edit: &mut Editor<'_>, cx: &Context<'_>, inst: Value, ty: IntTy
 /// Only the reciprocal of a power of two is exact, and only then are the results the same to the bit.
 fn divide_float(edit: &mut Editor<'_>, inst: Value) {
     let (Ty::Float(ty), [a, b]) = (edit.ty(inst), edit.operands(inst)) else { return };
-    let Some(divisor) = edit.constant(b).and_then(|bits| Scalar { ty: Ty::Float(ty), bits }.float()) else { return };
+    let Some(divisor) =
+        edit.constant(b).and_then(|bits| Scalar { ty: Ty::Float(ty), bits }.float())
+    else {
+        return;
+    };
     let reciprocal = Scalar::from_float(ty, divisor.recip());
     let has_one_bit = divisor.to_bits() << (64 - (f64::MANTISSA_DIGITS - 1)) == 0;
     if has_one_bit && reciprocal.float().is_some_and(|exact| exact * divisor == 1.0) {
@@ -149,7 +202,10 @@ fn divide_float(edit: &mut Editor<'_>, inst: Value) {
 }
 
 fn replace(edit: &mut Editor<'_>, inst: Value, new: &Expr<Value>, remark: Remark, reason: &str) {
-    let why = |scope: Scope<'_>| Remark { text: format!("`{}` {reason}", scope.describe(inst)), ..remark.clone() };
+    let why = |scope: Scope<'_>| Remark {
+        text: format!("`{}` {reason}", scope.describe(inst)),
+        ..remark.clone()
+    };
     edit.rewrite(inst, &why, |builder| {
         let new = new.emit(builder);
         builder.replace(inst, new);

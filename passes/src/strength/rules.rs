@@ -95,14 +95,16 @@ fn rounded_shift(m: &Match<'_>) -> Option<Formula> {
 /// The whole product fits in 64 bits.
 fn small_product(m: &Match<'_>) -> Option<Formula> {
     let wide = if is_natural(m) { IntTy::U64 } else { IntTy::I64 };
-    let Reciprocal { multiplier, shift } = reciprocal(Some(m.c()).filter(|_| has_odd_factor(m))?, largest(m), 0)?;
+    let Reciprocal { multiplier, shift } =
+        reciprocal(Some(m.c()).filter(|_| has_odd_factor(m))?, largest(m), 0)?;
     let fits = shift < 64 && wide.holds(multiplier.checked_mul(largest(m))?);
     fits.then(|| toward_zero(m, (m.x().to(wide) * multiplier) >> shift))
 }
 
 fn high_product(m: &Match<'_>) -> Option<Formula> {
     let wide = if is_natural(m) { IntTy::U64 } else { IntTy::I64 };
-    let Reciprocal { multiplier, shift } = reciprocal(Some(m.c()).filter(|_| has_odd_factor(m))?, largest(m), 64)?;
+    let Reciprocal { multiplier, shift } =
+        reciprocal(Some(m.c()).filter(|_| has_odd_factor(m))?, largest(m), 64)?;
     let high = m.x().to(wide).with_constant(BinOp::MulHigh, multiplier);
     // A multiplier with its top bit set reads as 2^64 less, which takes `x` from the high half.
     let high = if wide.holds(multiplier) { high } else { high + m.x().to(wide) };
@@ -134,5 +136,8 @@ fn exact_quotient(m: &Match<'_>) -> Option<(Formula, Formula)> {
     let (twos, ty, range) = (i128::from(m.c().trailing_zeros()), m.ty().unsigned(), m.x_range());
     let (least, most) = ((range.low / m.c()).min(0), (range.high / m.c()).max(0));
     let scaled = m.x().to(ty) * inverse(m.c() >> twos) + (-least << twos);
-    Some((scaled.with_constant(BinOp::Rotl, (m.width() - twos) % m.width()), Formula::int(ty, most - least)))
+    Some((
+        scaled.with_constant(BinOp::Rotl, (m.width() - twos) % m.width()),
+        Formula::int(ty, most - least),
+    ))
 }

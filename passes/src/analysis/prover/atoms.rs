@@ -114,7 +114,11 @@ impl Atoms {
     pub fn wrap(&mut self, ty: IntTy, form: &Linear) -> Linear {
         match self.range(form).wrapping_offset(ty) {
             Some(offset) => form.plus_constant(offset),
-            None => Linear::atom(self.intern(Kind::Wrapped(ty, *form), Range::full(ty), self.age_above(&[form]))),
+            None => Linear::atom(self.intern(
+                Kind::Wrapped(ty, *form),
+                Range::full(ty),
+                self.age_above(&[form]),
+            )),
         }
     }
 
@@ -122,7 +126,11 @@ impl Atoms {
         let range = Range::binary(op, ty, self.range(a), self.range(b));
         match range.single() {
             Some(number) => Linear::constant(number),
-            None => Linear::atom(self.intern(Kind::Apply(op, ty, *a, *b), range, self.age_above(&[a, b]))),
+            None => Linear::atom(self.intern(
+                Kind::Apply(op, ty, *a, *b),
+                range,
+                self.age_above(&[a, b]),
+            )),
         }
     }
 }
@@ -212,7 +220,8 @@ impl Prover<'_> {
         }
         let stepwise = combine(func.op(value), ty, &a.exact, &b.exact);
         let is_shift = func.op(value) == Op::Binary(BinOp::Shl);
-        let flat = combine(func.op(value), ty, &a.flat, if is_shift { &b.exact } else { &b.flat }).or(stepwise)?;
+        let flat = combine(func.op(value), ty, &a.flat, if is_shift { &b.exact } else { &b.flat })
+            .or(stepwise)?;
         let fits = |form: &Linear| self.atoms.range(form).wrapping_offset(ty).is_some();
         if let Some(form) = [Some(flat), stepwise].into_iter().flatten().find(fits) {
             let exact = self.atoms.wrap(ty, &form);
@@ -229,8 +238,14 @@ impl Prover<'_> {
     }
 
     /// `x - x%c` is `c * (x/c)`, which shows it to be a multiple.
-    fn without_remainder(&mut self, ty: IntTy, whole: &Linear, remainder: &Linear) -> Option<Linear> {
-        let Kind::Apply(BinOp::Rem, _, dividend, divisor) = self.atoms[remainder.as_atom()?].kind else {
+    fn without_remainder(
+        &mut self,
+        ty: IntTy,
+        whole: &Linear,
+        remainder: &Linear,
+    ) -> Option<Linear> {
+        let Kind::Apply(BinOp::Rem, _, dividend, divisor) = self.atoms[remainder.as_atom()?].kind
+        else {
             return None;
         };
         let factor = divisor.as_constant().filter(|&factor| factor > 0 && dividend == *whole)?;
@@ -240,7 +255,9 @@ impl Prover<'_> {
     fn other_form(&mut self, value: Value, ty: IntTy) -> Linear {
         let func = self.func;
         match func.op(value) {
-            Op::Extract(part @ (part::LEN | part::CAP)) if matches!(func.ty(func.arg(value, 0)), Ty::Str | Ty::Slice) => {
+            Op::Extract(part @ (part::LEN | part::CAP))
+                if matches!(func.ty(func.arg(value, 0)), Ty::Str | Ty::Slice) =>
+            {
                 self.part(func.arg(value, 0), part)
             }
             Op::Binary(op) => {
@@ -258,7 +275,8 @@ impl Prover<'_> {
     /// `x &^ 7` is `8 * (x>>3)`, and `x & 7` is `x % 8` unless `x` is negative.
     fn masked(&mut self, ty: IntTy, number: &Linear, mask: &Linear) -> Option<Linear> {
         let mask = Int::new(ty.signed(), mask.as_constant()?).value();
-        let size = Some(if mask < 0 { -mask } else { mask + 1 }).filter(|size| size.count_ones() == 1)?;
+        let size =
+            Some(if mask < 0 { -mask } else { mask + 1 }).filter(|size| size.count_ones() == 1)?;
         if mask < 0 {
             let count = Linear::constant(i128::from(size.trailing_zeros()));
             return self.atoms.apply(BinOp::Shr, ty, number, &count).times(size);
@@ -283,7 +301,9 @@ fn combine(op: Op, ty: IntTy, a: &Linear, b: &Linear) -> Option<Linear> {
             Some(factor) => a.times(factor),
             None => b.times(a.as_constant()?),
         },
-        Op::Binary(BinOp::Shl) => a.times(1 << b.as_constant().filter(|count| (0..31).contains(count))?),
+        Op::Binary(BinOp::Shl) => {
+            a.times(1 << b.as_constant().filter(|count| (0..31).contains(count))?)
+        }
         Op::Unary(UnOp::Neg) => Some(a.negated()),
         Op::Unary(UnOp::Not) => Some(a.negated().plus_constant(-1)),
         _ => Some(*a),

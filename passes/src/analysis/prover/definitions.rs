@@ -56,7 +56,11 @@ impl Prover<'_> {
         let mut facts = self.add_bounds(bounds, extent, &Source::Definition(atom));
         if let Some((param, header)) = self.param_of(atom) {
             let guesses = self.conjectures(atom, param, header).unwrap_or_default();
-            facts.extend(self.add_bounds(guesses, self.points.block(header), &Source::Conjecture(header)));
+            facts.extend(self.add_bounds(
+                guesses,
+                self.points.block(header),
+                &Source::Conjecture(header),
+            ));
         }
         self.facts.about[atom].definitions = Some(facts.clone());
         facts
@@ -64,7 +68,9 @@ impl Prover<'_> {
 
     /// The parameter that an atom is, or is the length or capacity of, and its block.
     pub(super) fn param_of(&self, atom: Atom) -> Option<(Value, Block)> {
-        let (Kind::Value(value) | Kind::Part(value, _)) = self.atoms[atom].kind else { return None };
+        let (Kind::Value(value) | Kind::Part(value, _)) = self.atoms[atom].kind else {
+            return None;
+        };
         let block = self.func.block_of(value).filter(|&block| block != ir::Function::ENTRY)?;
         (self.func.op(value) == Op::Param).then_some((value, block))
     }
@@ -80,7 +86,8 @@ impl Prover<'_> {
     /// The two forms of which an atom is always one, where no definition gives the bound wanted.
     pub(super) fn alternatives(&mut self, atom: Atom, from_below: bool) -> Option<[Linear; 2]> {
         match (self.atoms[atom].kind, from_below) {
-            (Kind::Apply(BinOp::Min, _, a, b), true) | (Kind::Apply(BinOp::Max, _, a, b), false) => Some([a, b]),
+            (Kind::Apply(BinOp::Min, _, a, b), true)
+            | (Kind::Apply(BinOp::Max, _, a, b), false) => Some([a, b]),
             (Kind::Value(value), _) if self.func.op(value) == Op::Select => {
                 Some([1, 2].map(|index| self.exact(self.func.arg(value, index))))
             }
@@ -100,12 +107,20 @@ impl Prover<'_> {
         if range(&form).low >= 0 || provided.iter().any(|condition| range(condition).high < 0) {
             return None;
         }
-        let open: SmallVec<[Linear; 2]> = provided.iter().copied().filter(|it| range(it).low < 0).collect();
+        let open: SmallVec<[Linear; 2]> =
+            provided.iter().copied().filter(|it| range(it).low < 0).collect();
         Some(self.facts.add(form, &open, extent, source))
     }
 
-    fn add_bounds(&mut self, bounds: Bounds, extent: Extent, source: &Source) -> SmallVec<[FactId; 4]> {
-        let add = |it: &Bound| self.add_fact(it.larger.minus(&it.smaller)?, &it.provided, extent, source.clone());
+    fn add_bounds(
+        &mut self,
+        bounds: Bounds,
+        extent: Extent,
+        source: &Source,
+    ) -> SmallVec<[FactId; 4]> {
+        let add = |it: &Bound| {
+            self.add_fact(it.larger.minus(&it.smaller)?, &it.provided, extent, source.clone())
+        };
         bounds.0.iter().filter_map(add).collect()
     }
 
@@ -114,7 +129,9 @@ impl Prover<'_> {
         let func = self.func;
         match func.op(value) {
             Op::Builtin(Builtin::Append, _) => {
-                let length = self.part(func.arg(value, 0), part::LEN).plus(&self.exact(func.arg(value, 1)))?;
+                let length = self
+                    .part(func.arg(value, 0), part::LEN)
+                    .plus(&self.exact(func.arg(value, 1)))?;
                 bounds.add_equal(this, length);
             }
             Op::Builtin(Builtin::Concat, _) => {
@@ -167,10 +184,11 @@ impl Prover<'_> {
             let step = induction.progress(id, param)?.single()?;
             (param != except && step != 0).then_some((param, step))
         })?;
-        let [now, start] = [param, induction.start(id, param)?].map(|value| match self.func.ty(value) {
-            Ty::Int(_) => self.exact(value),
-            _ => self.part(value, part::LEN),
-        });
+        let [now, start] =
+            [param, induction.start(id, param)?].map(|value| match self.func.ty(value) {
+                Ty::Int(_) => self.exact(value),
+                _ => self.part(value, part::LEN),
+            });
         Some((now.minus(&start)?.times(step.signum())?, step.abs()))
     }
 }
@@ -180,7 +198,9 @@ impl Prover<'_> {
 fn operation(bounds: &mut Bounds, op: BinOp, this: Linear, a: Linear, b: Linear) {
     let zero = Linear::ZERO;
     let divisor = match op {
-        BinOp::Shr => b.as_constant().filter(|count| (0..31).contains(count)).map(|count| 1 << count),
+        BinOp::Shr => {
+            b.as_constant().filter(|count| (0..31).contains(count)).map(|count| 1 << count)
+        }
         _ => b.as_constant().filter(|&divisor| divisor > 0),
     };
     match (op, divisor.and_then(|divisor| Some((this.times(divisor)?, divisor - 1)))) {

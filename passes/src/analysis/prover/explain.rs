@@ -21,9 +21,12 @@ impl Prover<'_> {
     pub fn explain_known(&self, value: Value, at: Value, mut remark: Remark) -> Remark {
         let atoms = self.atoms.known_atoms(value);
         let leads = atoms.iter().flat_map(|&atom| self.facts.leads(atom, self.points.of(at)));
-        let facts = leads.filter_map(|lead| if let Lead::Fact(fact) = lead { Some(fact) } else { None });
+        let facts =
+            leads.filter_map(|lead| if let Lead::Fact(fact) = lead { Some(fact) } else { None });
         let mut told = Vec::new();
-        for fact in facts.filter(|&fact| self.facts.all[fact].provided.is_empty()).take(MOST_KNOWN_FACTS) {
+        for fact in
+            facts.filter(|&fact| self.facts.all[fact].provided.is_empty()).take(MOST_KNOWN_FACTS)
+        {
             self.tell(fact, &mut told, &mut remark);
         }
         remark.causes.clear();
@@ -44,12 +47,19 @@ impl Prover<'_> {
         let (text, value) = match &fact.source {
             &Source::Test(test) => {
                 remark.causes.push(test);
-                let what = if matches!(func.op(test), Op::Check(_)) { "this check" } else { "this branch" };
+                let what = if matches!(func.op(test), Op::Check(_)) {
+                    "this check"
+                } else {
+                    "this branch"
+                };
                 (format!("`{claim}` holds after {what}"), Some(test))
             }
-            &Source::Stride(test) => {
-                (format!("`{claim}` holds after this branch, as both sides are multiples of the step"), Some(test))
-            }
+            &Source::Stride(test) => (
+                format!(
+                    "`{claim}` holds after this branch, as both sides are multiples of the step"
+                ),
+                Some(test),
+            ),
             &Source::Definition(atom) => {
                 let text = match self.atoms[atom].kind {
                     Kind::Wrapped(_, form) => format!("`{}` does not wrap around", self.sum(&form)),
@@ -62,7 +72,9 @@ impl Prover<'_> {
                 steps.iter().for_each(|&step| self.tell(step, told, remark));
                 let text = match self.is_join(*block) {
                     true => format!("`{claim}` holds on every path that meets here"),
-                    false => format!("`{claim}` holds when the loop starts, and each iteration keeps it so"),
+                    false => format!(
+                        "`{claim}` holds when the loop starts, and each iteration keeps it so"
+                    ),
                 };
                 (text, self.atoms.latest(&fact.form).and_then(|atom| self.atoms[atom].value))
             }
@@ -85,7 +97,9 @@ impl Prover<'_> {
         let has = |sign: i32| form.terms().iter().any(|term| term.1.signum() == sign);
         match form.constant {
             constant if !has(-1) => format!("{} >= {}", side(1, 0), side(-1, -constant)),
-            constant if !has(1) || constant >= 0 => format!("{} <= {}", side(-1, 0), side(1, constant)),
+            constant if !has(1) || constant >= 0 => {
+                format!("{} <= {}", side(-1, 0), side(1, constant))
+            }
             constant => format!("{} < {}", side(-1, -constant - 1), side(1, 0)),
         }
     }
@@ -97,9 +111,12 @@ impl Prover<'_> {
             1 => (coefficient < 0, self.name(atom)),
             factor => (coefficient < 0, format!("{factor}*{}", self.operand(&Linear::atom(atom)))),
         };
-        let constant = (form.constant != 0).then(|| (form.constant < 0, number(form.constant.abs())));
+        let constant =
+            (form.constant != 0).then(|| (form.constant < 0, number(form.constant.abs())));
         let signed = terms.iter().map(spell).chain(constant);
-        let text: String = signed.map(|(negative, text)| format!("{}{text}", if negative { "-" } else { "+" })).collect();
+        let text: String = signed
+            .map(|(negative, text)| format!("{}{text}", if negative { "-" } else { "+" }))
+            .collect();
         if text.is_empty() { "0".to_string() } else { text.trim_start_matches('+').to_string() }
     }
 
@@ -114,7 +131,11 @@ impl Prover<'_> {
         match (data.kind, data.value) {
             (_, Some(value)) if self.func.variable(value).is_some() => scope.describe(value),
             (Kind::Part(whole, part), _) => {
-                format!("{}({})", if part == part::LEN { "len" } else { "cap" }, scope.describe(whole))
+                format!(
+                    "{}({})",
+                    if part == part::LEN { "len" } else { "cap" },
+                    scope.describe(whole)
+                )
             }
             (Kind::Value(value), _) => scope.describe(value),
             (Kind::Wrapped(_, form), _) => self.operand(&form),

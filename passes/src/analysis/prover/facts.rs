@@ -41,7 +41,10 @@ pub enum Source {
 pub enum Lead {
     Fact(FactId),
     /// Some fact bounds this atom, which is made of the one in the way, from below or above.
-    Through { atom: Atom, from_below: bool },
+    Through {
+        atom: Atom,
+        from_below: bool,
+    },
     /// Every edge into this block says something about the atom.
     Cases(Block),
 }
@@ -71,7 +74,13 @@ pub struct Facts {
 }
 
 impl Facts {
-    pub fn add(&mut self, form: Linear, provided: &[Linear], extent: Extent, source: Source) -> FactId {
+    pub fn add(
+        &mut self,
+        form: Linear,
+        provided: &[Linear],
+        extent: Extent,
+        source: Source,
+    ) -> FactId {
         self.all.push(Fact { form: form.reduced(), provided: provided.to_vec(), extent, source })
     }
 
@@ -79,7 +88,8 @@ impl Facts {
     pub fn file(&mut self, atom: Atom, lead: Lead, extent: Extent) {
         let entries = &mut self.about[atom].entries;
         let last = entries.len().checked_sub(1).map(|index| index as u32);
-        let enclosing = chain(entries, last).find(|&index| entries[index as usize].extent.contains(extent.start));
+        let enclosing = chain(entries, last)
+            .find(|&index| entries[index as usize].extent.contains(extent.start));
         entries.push(Entry { lead, extent, enclosing });
     }
 
@@ -93,7 +103,8 @@ impl Facts {
     pub fn leads(&self, atom: Atom, at: Point) -> impl Iterator<Item = Lead> {
         let entries = &self.about[atom].entries;
         let last = entries.partition_point(|entry| entry.extent.start <= at).checked_sub(1);
-        let around = chain(entries, last.map(|index| index as u32)).map(|index| entries[index as usize]);
+        let around =
+            chain(entries, last.map(|index| index as u32)).map(|index| entries[index as usize]);
         let holding = around.take(4 * MOST_LEADS).filter(move |entry| entry.extent.contains(at));
         holding.take(MOST_LEADS).map(|entry| entry.lead)
     }

@@ -80,7 +80,9 @@ impl Linear {
         let constant = self.constant * i128::from(own) + other.constant * i128::from(others);
         let mut sum = Linear::constant(Some(constant).filter(|it| it.abs() < LARGEST_CONSTANT)?);
         let (mut left, mut right) = (self.terms(), other.terms());
-        while let Some(atom) = left.first().into_iter().chain(right.first()).map(|term| term.0).min() {
+        while let Some(atom) =
+            left.first().into_iter().chain(right.first()).map(|term| term.0).min()
+        {
             let take = |terms: &mut &[(Atom, i32)]| match terms.split_first() {
                 Some((&(first, coefficient), rest)) if first == atom => {
                     *terms = rest;
@@ -88,7 +90,8 @@ impl Linear {
                 }
                 _ => 0,
             };
-            let coefficient = take(&mut left) * i64::from(own) + take(&mut right) * i64::from(others);
+            let coefficient =
+                take(&mut left) * i64::from(own) + take(&mut right) * i64::from(others);
             if coefficient != 0 {
                 let coefficient = i32::try_from(coefficient).ok().filter(|&it| it != i32::MIN)?;
                 *sum.terms.get_mut(usize::from(sum.count))? = (atom, coefficient);
@@ -114,7 +117,11 @@ impl Linear {
         }
         let common = gcd(own.abs(), others.abs());
         let scale = others.abs() / common;
-        Some(self.combine(scale, fact, -own.abs() / common)?.plus_constant(i128::from(scale - 1)).reduced())
+        Some(
+            self.combine(scale, fact, -own.abs() / common)?
+                .plus_constant(i128::from(scale - 1))
+                .reduced(),
+        )
     }
 
     /// The simplest form that is at least zero for the same integers.

@@ -122,9 +122,11 @@ impl<'a> Prover<'a> {
     pub fn outcome(&mut self, condition: Value, at: Value) -> Option<(bool, Proof)> {
         let (cmp, a, b) = comparison(self.func, condition, true)?;
         let (a, b, at) = (self.exact(a), self.exact(b), self.points.of(at));
-        [(true, (cmp, a, b)), (false, opposite(cmp, a, b))].into_iter().find_map(|(truth, (cmp, a, b))| {
-            Some((truth, self.ask(QUICK, |it| it.compares(cmp, &a, &b, at))?))
-        })
+        [(true, (cmp, a, b)), (false, opposite(cmp, a, b))].into_iter().find_map(
+            |(truth, (cmp, a, b))| {
+                Some((truth, self.ask(QUICK, |it| it.compares(cmp, &a, &b, at))?))
+            },
+        )
     }
 
     /// A value is its form, wrapped. If the form is in range it did not wrap, so that needs no

@@ -61,7 +61,11 @@ impl Search {
 
 impl Prover<'_> {
     /// Runs one question, with at most this much fuel.
-    pub(super) fn ask(&mut self, most: u32, mut question: impl FnMut(&mut Self) -> bool) -> Option<Proof> {
+    pub(super) fn ask(
+        &mut self,
+        most: u32,
+        mut question: impl FnMut(&mut Self) -> bool,
+    ) -> Option<Proof> {
         self.search.earned = self.search.earned.saturating_add(FUEL_PER_QUESTION.min(most / 4));
         let fuel = most.min(self.search.earned.saturating_add(INITIAL_FUEL) - self.search.spent);
         self.search.fuel = fuel;
@@ -122,8 +126,10 @@ impl Prover<'_> {
         let from_below = goal.coefficient(atom) > 0;
         let (facts, cases) = self.candidates(atom, at);
         let range = self.atoms[atom].range;
-        let by_range = goal.substitute(atom, &Linear::constant(if from_below { range.low } else { range.high }));
-        let by_fact = |&fact: &FactId| Some((goal.cancel(atom, &self.facts.all[fact].form)?, Some(fact)));
+        let by_range = goal
+            .substitute(atom, &Linear::constant(if from_below { range.low } else { range.high }));
+        let by_fact =
+            |&fact: &FactId| Some((goal.cancel(atom, &self.facts.all[fact].form)?, Some(fact)));
         let steps = facts.iter().filter_map(by_fact).chain(by_range.map(|rest| (rest, None)));
         // What ranges settle comes first, and then what leaves the fewest atoms.
         let rank = |(rest, fact): (Linear, Option<FactId>)| {
@@ -142,7 +148,8 @@ impl Prover<'_> {
             self.search.retract(mark);
         }
         if let Some(forms) = self.alternatives(atom, from_below) {
-            let holds_for = |form| goal.substitute(atom, form).is_some_and(|goal| self.prove(&goal, at));
+            let holds_for =
+                |form| goal.substitute(atom, form).is_some_and(|goal| self.prove(&goal, at));
             return forms.iter().all(holds_for) || self.search.retract(mark);
         }
         // A hypothesis that was too weak would only be followed by a stronger one, without end.
@@ -150,7 +157,10 @@ impl Prover<'_> {
             return false;
         }
         let own_block = self.param_of(atom).map(|(_, block)| block);
-        cases.into_iter().chain(own_block).any(|block| self.points.block(block).contains(at) && self.split(block, goal))
+        cases
+            .into_iter()
+            .chain(own_block)
+            .any(|block| self.points.block(block).contains(at) && self.split(block, goal))
     }
 
     /// The facts about an atom that hold at a point, and the nearest block whose cases may help.
@@ -159,7 +169,11 @@ impl Prover<'_> {
         let mut facts: SmallVec<[FactId; 16]> = invariants.copied().collect();
         let (invariants, mut cases) = (facts.len(), None);
         let leads: SmallVec<[Lead; 16]> = self.facts.leads(atom, at).collect();
-        facts.extend(leads.iter().filter_map(|lead| if let Lead::Fact(fact) = *lead { Some(fact) } else { None }));
+        facts.extend(
+            leads
+                .iter()
+                .filter_map(|lead| if let Lead::Fact(fact) = *lead { Some(fact) } else { None }),
+        );
         for definition in self.definitions(atom) {
             let form = self.facts.all[definition].form;
             if !facts[..invariants].iter().any(|&proved| self.facts.all[proved].form == form) {
@@ -170,7 +184,9 @@ impl Prover<'_> {
             match lead {
                 Lead::Through { atom: whole, from_below } if !leads[..index].contains(&lead) => {
                     let definitions = self.definitions(whole).into_iter();
-                    facts.extend(definitions.filter(|&it| (self.facts.all[it].form.coefficient(whole) < 0) == from_below));
+                    facts.extend(definitions.filter(|&it| {
+                        (self.facts.all[it].form.coefficient(whole) < 0) == from_below
+                    }));
                 }
                 Lead::Cases(block) => cases = cases.or(Some(block)),
                 _ => {}
@@ -187,7 +203,8 @@ impl Prover<'_> {
             return self.split(header, &{ fact.form });
         }
         let conditions = fact.provided.len();
-        let holds = (0..conditions).all(|index| self.prove(&{ self.facts.all[id].provided[index] }, at));
+        let holds =
+            (0..conditions).all(|index| self.prove(&{ self.facts.all[id].provided[index] }, at));
         self.search.used.push(id);
         holds
     }
@@ -200,10 +217,13 @@ impl Prover<'_> {
             return false;
         }
         let (assumed, is_loop) = (self.search.hypotheses.len(), !self.is_join(block));
-        if assumed == 0 && self.search.refuted.contains(&(block, *goal)) || is_loop && assumed == MOST_HYPOTHESES {
+        if assumed == 0 && self.search.refuted.contains(&(block, *goal))
+            || is_loop && assumed == MOST_HYPOTHESES
+        {
             return false;
         }
-        let (mark, trail, cuts) = (self.search.used.len(), self.search.trail.len(), self.search.cuts);
+        let (mark, trail, cuts) =
+            (self.search.used.len(), self.search.trail.len(), self.search.cuts);
         let fact = self.assume(block, goal);
         self.search.hypotheses.extend(is_loop.then_some(*goal));
         let proved = edges.iter().all(|&edge| {
@@ -227,7 +247,12 @@ impl Prover<'_> {
     }
 
     fn assume(&mut self, block: Block, goal: &Linear) -> FactId {
-        let fact = self.facts.add(*goal, &[], self.points.block(block), Source::Invariant(block, Vec::new()));
+        let fact = self.facts.add(
+            *goal,
+            &[],
+            self.points.block(block),
+            Source::Invariant(block, Vec::new()),
+        );
         let latest = goal.atoms().map(|atom| self.atoms[atom].age).max();
         for atom in goal.atoms().filter(|&atom| Some(self.atoms[atom].age) == latest) {
             self.facts.about[atom].invariants.push(fact);
@@ -238,14 +263,16 @@ impl Prover<'_> {
 
     /// A goal about the target of an edge, in terms of what the edge passes.
     fn on_edge(&mut self, goal: &Linear, edge: ir::EdgeId) -> Option<Linear> {
-        goal.terms().iter().try_fold(Linear::constant(goal.constant), |sum, &(atom, coefficient)| {
-            let form = match self.param_of(atom) {
-                Some((param, block)) if block == self.func.target(edge) => {
-                    self.in_place_of(atom, self.func.edge_arg(edge, self.func.param_index(param)?))
-                }
-                _ => Linear::atom(atom),
-            };
-            sum.combine(1, &form, coefficient)
-        })
+        goal.terms().iter().try_fold(
+            Linear::constant(goal.constant),
+            |sum, &(atom, coefficient)| {
+                let form = match self.param_of(atom) {
+                    Some((param, block)) if block == self.func.target(edge) => self
+                        .in_place_of(atom, self.func.edge_arg(edge, self.func.param_index(param)?)),
+                    _ => Linear::atom(atom),
+                };
+                sum.combine(1, &form, coefficient)
+            },
+        )
     }
 }

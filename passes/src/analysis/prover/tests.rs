@@ -27,11 +27,14 @@ struct Generator {
 impl Generator {
     fn function(seed: u64) -> (IntTy, String) {
         let mut random = fastrand::Rng::with_seed(seed);
-        let ty = random.choice([IntTy::I8, IntTy::I8, IntTy::U8, IntTy::I64, IntTy::U64, IntTy::I32]).unwrap();
+        let ty = random
+            .choice([IntTy::I8, IntTy::I8, IntTy::U8, IntTy::I64, IntTy::U64, IntTy::I32])
+            .unwrap();
         let (text, variables, available) = Default::default();
         let mut it = Generator { random, ty, text, values: 0, blocks: 1, variables, available };
         it.variables = (0..VARIABLES).map(|_| it.fresh()).collect();
-        let params: Vec<String> = it.variables.iter().map(|name| format!("{name}: {}", ty.name())).collect();
+        let params: Vec<String> =
+            it.variables.iter().map(|name| format!("{name}: {}", ty.name())).collect();
         it.line(format!("func f({}) -> u64 {{\nb0:", params.join(", ")));
         let zero = it.emit("u64", "const 0".into());
         it.variables.push(zero);
@@ -65,7 +68,9 @@ impl Generator {
                 let number = number(&mut self.random, self.ty);
                 self.constant(number)
             }
-            3..=4 if !self.available.is_empty() => self.available[self.random.usize(..self.available.len())].clone(),
+            3..=4 if !self.available.is_empty() => {
+                self.available[self.random.usize(..self.available.len())].clone()
+            }
             _ => self.variables[self.random.usize(..VARIABLES)].clone(),
         }
     }
@@ -79,7 +84,11 @@ impl Generator {
             0..=3 => {
                 let ops = ["add", "sub", "add", "sub", "mul", "div", "rem", "shl", "shr", "and"];
                 let (op, number) = (self.random.choice(ops).unwrap(), self.random.i128(1..9));
-                let number = if self.random.u8(..5) == 0 && !op.starts_with("sh") { -number } else { number };
+                let number = if self.random.u8(..5) == 0 && !op.starts_with("sh") {
+                    -number
+                } else {
+                    number
+                };
                 let b = self.constant(number);
                 self.emit(ty, format!("{op} {a}, {b}"))
             }
@@ -96,7 +105,10 @@ impl Generator {
                 self.emit(ty, format!("{op} {a}"))
             }
             _ => {
-                let ops = ["add", "add", "sub", "sub", "min", "max", "and", "or", "xor", "mul", "rem", "div", "shr"];
+                let ops = [
+                    "add", "add", "sub", "sub", "min", "max", "and", "or", "xor", "mul", "rem",
+                    "div", "shr",
+                ];
                 let (op, b) = (self.random.choice(ops).unwrap(), self.expression(depth - 1));
                 match op {
                     "rem" | "div" => self.line(format!("check.divisor {b}")),
@@ -125,7 +137,8 @@ impl Generator {
         if self.random.u8(..5) > 0 {
             return first;
         }
-        let ([second, join], truth, known) = (self.new_blocks(), self.random.bool(), self.available.len());
+        let ([second, join], truth, known) =
+            (self.new_blocks(), self.random.bool(), self.available.len());
         let decided = self.emit("bool", format!("const {truth}"));
         let short = format!("{join}({decided})");
         let [then, otherwise] = if truth { [&short, &second] } else { [&second, &short] };
@@ -150,7 +163,8 @@ impl Generator {
     fn open_join(&mut self, block: &str) {
         self.variables = (0..=VARIABLES).map(|_| self.fresh()).collect();
         let ty = |index| if index == VARIABLES { "u64" } else { self.ty.name() };
-        let params: Vec<String> = self.variables.iter().enumerate().map(|(at, it)| format!("{it}: {}", ty(at))).collect();
+        let params: Vec<String> =
+            self.variables.iter().enumerate().map(|(at, it)| format!("{it}: {}", ty(at))).collect();
         self.line(format!("{block}({}):", params.join(", ")));
     }
 
@@ -168,7 +182,8 @@ impl Generator {
                     let index = self.expression(2);
                     let limit = self.operand();
                     let limit = self.emit("u8", format!("convert {limit}"));
-                    let [index, limit] = [(wide, index), ("i64", limit)].map(|(ty, it)| self.emit(ty, format!("convert {it}")));
+                    let [index, limit] = [(wide, index), ("i64", limit)]
+                        .map(|(ty, it)| self.emit(ty, format!("convert {it}")));
                     self.line(format!("check.bounds {index}, {limit}"));
                 }
                 _ => self.probe(),
@@ -178,7 +193,8 @@ impl Generator {
 
     fn probe(&mut self) {
         let outcome = self.comparison();
-        let (bit, prime) = (self.emit("u64", format!("convert {outcome}")), self.emit("u64", "const 31".into()));
+        let (bit, prime) =
+            (self.emit("u64", format!("convert {outcome}")), self.emit("u64", "const 31".into()));
         let scaled = self.emit("u64", format!("mul {}, {prime}", self.variables[VARIABLES]));
         self.variables[VARIABLES] = self.emit("u64", format!("add {scaled}, {bit}"));
     }
@@ -204,7 +220,8 @@ impl Generator {
             let start = self.random.i128(0..3);
             self.variables[counter] = self.constant(start);
         }
-        let (limit, step) = (self.expression(1), self.random.choice([1, 1, 1, -1, -1, 2, 3, 4, -2, 100]).unwrap());
+        let (limit, step) =
+            (self.expression(1), self.random.choice([1, 1, 1, -1, -1, 2, 3, 4, -2, 100]).unwrap());
         self.line(format!("jump {}", self.edge(&header)));
         self.open_join(&header);
         let known = self.available.len();
@@ -221,12 +238,19 @@ impl Generator {
             self.line(format!("{body}:"));
         }
         self.statements(depth);
-        for (index, step) in [(counter, step), (self.random.usize(..VARIABLES), self.random.i128(-1..3))] {
+        for (index, step) in
+            [(counter, step), (self.random.usize(..VARIABLES), self.random.i128(-1..3))]
+        {
             let step = self.constant(step);
-            self.variables[index] = self.emit(self.ty.name(), format!("add {}, {step}", self.variables[index]));
+            self.variables[index] =
+                self.emit(self.ty.name(), format!("add {}, {step}", self.variables[index]));
         }
         let back = self.edge(&header);
-        if at_top { self.line(format!("jump {back}")) } else { test(self, back) }
+        if at_top {
+            self.line(format!("jump {back}"))
+        } else {
+            test(self, back)
+        }
         self.available.truncate(known);
         self.open_join(&exit);
     }
@@ -234,7 +258,8 @@ impl Generator {
 
 /// Mostly a number near zero or near an end of the type.
 fn number(random: &mut fastrand::Rng, ty: IntTy) -> i128 {
-    let centre = random.choice([0, 0, 0, 4, 8, ty.highest(), ty.lowest(), ty.highest() / 2]).unwrap();
+    let centre =
+        random.choice([0, 0, 0, 4, 8, ty.highest(), ty.lowest(), ty.highest() / 2]).unwrap();
     Int::new(ty, centre + random.i128(-2..4)).value()
 }
 
@@ -243,13 +268,21 @@ fn decide_comparisons(program: &Program, func: &mut Function) -> usize {
     let cfg = Cfg::new(func);
     let dominators = Dominators::new(func, &cfg);
     let loops = Loops::new(&cfg, &dominators);
-    let induction = Induction { func, types: &program.types, cfg: &cfg, dominators: &dominators, loops: &loops };
+    let induction = Induction {
+        func,
+        types: &program.types,
+        cfg: &cfg,
+        dominators: &dominators,
+        loops: &loops,
+    };
     let mut prover = Prover::new(program, induction);
     let decide = |inst| {
         let Op::Compare(cmp) = func.op(inst) else { return None };
         let [a, b] = func.operands(inst);
         let claims = [(true, (cmp, a, b)), (false, opposite(cmp, a, b))];
-        claims.into_iter().find_map(|(truth, (cmp, a, b))| prover.holds(cmp, a, b, inst).map(|_| (inst, truth)))
+        claims
+            .into_iter()
+            .find_map(|(truth, (cmp, a, b))| prover.holds(cmp, a, b, inst).map(|_| (inst, truth)))
     };
     let decided: Vec<(Value, bool)> = cfg.insts(func).into_iter().filter_map(decide).collect();
     let mut edit = Editor::new(program, func, None, u64::MAX);
@@ -274,17 +307,27 @@ fn random_functions_keep_their_results() {
     let (mut decided, mut finished) = (0, 0);
     for seed in 0..seeds {
         let (ty, text) = Generator::function(seed);
-        let program = ir::text::parse("random.ssa", &text).unwrap_or_else(|error| panic!("{error}\n{text}"));
+        let program =
+            ir::text::parse("random.ssa", &text).unwrap_or_else(|error| panic!("{error}\n{text}"));
         let (id, original) = program.funcs.iter().next().unwrap();
         let through = |passes: &str| {
-            let options = Options { verify: true, watch: &|_| seed % 16 == 0, ..Options::default() };
-            optimize(&program, &[id], &passes.parse().unwrap(), options).function(id).unwrap().clone()
+            let options =
+                Options { verify: true, watch: &|_| seed % 16 == 0, ..Options::default() };
+            optimize(&program, &[id], &passes.parse().unwrap(), options)
+                .function(id)
+                .unwrap()
+                .clone()
         };
-        let mut variants = ["none", "fold", "bce,strength", "fold,bce,strength,fold,dce"].map(|it| (it, through(it)));
-        decided += variants[..2].iter_mut().map(|(_, func)| decide_comparisons(&program, func)).sum::<usize>();
+        let mut variants = ["none", "fold", "bce,strength", "fold,bce,strength,fold,dce"]
+            .map(|it| (it, through(it)));
+        decided += variants[..2]
+            .iter_mut()
+            .map(|(_, func)| decide_comparisons(&program, func))
+            .sum::<usize>();
         let mut random = fastrand::Rng::with_seed(seed);
         for _ in 0..24 {
-            let args = (0..VARIABLES).map(|_| Words::from_slice(&[Int::new(ty, number(&mut random, ty)).bits()]));
+            let args = (0..VARIABLES)
+                .map(|_| Words::from_slice(&[Int::new(ty, number(&mut random, ty)).bits()]));
             let args: Vec<Words> = args.collect();
             let expected = run(&program, original, &args, 5_000);
             if expected == Err(Stop::OutOfFuel) {
@@ -292,9 +335,16 @@ fn random_functions_keep_their_results() {
             }
             finished += 1;
             for (passes, func) in &variants {
-                assert_eq!(run(&program, func, &args, 50_000), expected, "seed {seed}, {passes}, {args:?}\n{text}");
+                assert_eq!(
+                    run(&program, func, &args, 50_000),
+                    expected,
+                    "seed {seed}, {passes}, {args:?}\n{text}"
+                );
             }
         }
     }
-    assert!(decided as u64 > 3 * seeds && finished > 6 * seeds, "{decided} decided, {finished} finished");
+    assert!(
+        decided as u64 > 3 * seeds && finished > 6 * seeds,
+        "{decided} decided, {finished} finished"
+    );
 }
