@@ -45,7 +45,7 @@ fn compile_image(root: &Path, out: &Path) -> Result<PathBuf> {
 fn link_image(root: &Path, archive: &Path, image: &Path) -> Result<()> {
     let libraries = run(Command::new(env::var("RUSTC")?).arg("--print=target-libdir"))?;
     run(Command::new(Path::new(libraries.trim()).with_file_name("bin").join("rust-lld"))
-        .args(["-flavor", "gnu", "-static", "--gc-sections", "--strip-debug"])
+        .args(["-flavor", "gnu", "-static", "--strip-debug"])
         .args(["--undefined-glob=rt_*", "-z", "norelro", "-T"])
         .args([&root.join("image/image.ld"), archive, Path::new("-o"), image]))?;
     Ok(())
