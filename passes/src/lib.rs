@@ -29,6 +29,6 @@ mod table;
 mod thread;
 
 pub use context::Context;
-pub use manager::{Optimization, Options, optimize};
-pub use pipeline::Pipeline;
+pub use manager::{LOWER, Optimization, Options, lower_all, lower_one, optimize};
+pub use pipeline::{Pipeline, find};
 pub use table::{DEFAULT, PASSES, Pass};

@@ -1,0 +1,173 @@
+//! `phiscope build`, and the reports that `run` shares with it.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::{Context, Result};
+use clap::{Args, ValueEnum};
+use ir::text::Printer;
+use ir::{FuncId, Program, SourceFile};
+
+use crate::cli::{PassFlags, TargetFlags};
+use crate::driver::Compilation;
+use crate::report::{self, ReportFlags};
+use crate::{output, select};
+
+#[derive(Args)]
+pub struct Flags {
+    /// The file to write, or an existing directory to write it in
+    #[arg(short = 'o', value_name = "FILE")]
+    output: Option<PathBuf>,
+    /// Stop at this stage, and print it; `obj` writes an ELF object
+    #[arg(long, value_name = "STAGE")]
+    emit: Option<Emit>,
+    #[command(flatten)]
+    compile: CompileFlags,
+}
+
+#[derive(Args)]
+pub struct CompileFlags {
+    #[command(flatten)]
+    pub target: TargetFlags,
+    #[command(flatten)]
+    passes: PassFlags,
+    #[command(flatten)]
+    report: ReportFlags,
+    /// Print the machine code, beside its source lines
+    #[arg(short = 'S')]
+    assembly: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum Emit {
+    Tokens,
+    Ast,
+    /// After the passes, before lowering
+    Ssa,
+    Clif,
+    Obj,
+}
+
+/// An executable or an object file, and its default name.
+pub struct Product {
+    pub name: String,
+    pub bytes: Vec<u8>,
+}
+
+pub fn run(flags: &Flags) -> Result<()> {
+    let Some(Product { name, bytes }) = compile(&flags.compile, flags.emit)? else { return Ok(()) };
+    let path = match &flags.output {
+        Some(folder) if folder.is_dir() || folder.to_string_lossy().ends_with('/') => {
+            folder.join(name)
+        }
+        Some(file) => file.clone(),
+        None => Path::new(&name).into(),
+    };
+    output::write_elf(&path, &bytes, if flags.emit.is_some() { 0o666 } else { 0o777 })
+}
+
+/// Compiles, and prints the reports. A library gives no product, unless as an object file.
+pub fn compile(flags: &CompileFlags, emit: Option<Emit>) -> Result<Option<Product>> {
+    let (mut compilation, name) = Compilation::load(&flags.target.request(), &flags.passes)?;
+    let selected = select::functions(&compilation.program, flags.report.func.as_deref())?;
+    let product = match emit {
+        Some(Emit::Tokens) => {
+            print_syntax(&compilation.program, &selected, flags, frontend::dump_tokens)?
+        }
+        Some(Emit::Ast) => {
+            print_syntax(&compilation.program, &selected, flags, frontend::dump_ast)?
+        }
+        _ => translate(&mut compilation, &selected, flags, emit)?,
+    };
+    if flags.report.time_passes {
+        output::print(&report::times(&compilation.times))?;
+    }
+    // The process is about to end, and freeing each function would only delay that.
+    std::mem::forget(compilation);
+    let name = if emit.is_some() { name + ".o" } else { name };
+    Ok(product.map(|bytes| Product { name, bytes }))
+}
+
+fn translate(
+    compilation: &mut Compilation,
+    selected: &[FuncId],
+    flags: &CompileFlags,
+    emit: Option<Emit>,
+) -> Result<Option<Vec<u8>>> {
+    // A function that was asked for by name is shown even if the program no longer calls it.
+    let roots = compilation.roots();
+    let shown_roots =
+        [&roots[..], if flags.report.func.is_some() || emit.is_some() { selected } else { &[] }]
+            .concat();
+    compilation.optimize(&shown_roots, if flags.report.needs_trace() { selected } else { &[] });
+    let linked = compilation.program.reachable(&roots);
+    let shown = if shown_roots == roots {
+        linked.clone()
+    } else {
+        compilation.program.reachable(&shown_roots)
+    };
+    let is_selected = |id: FuncId| selected.binary_search(&id).is_ok();
+    if flags.report.checks {
+        output::print(&report::checks(&compilation.program, &compilation.trace, &shown, selected))?;
+    }
+    if emit == Some(Emit::Ssa) {
+        let Compilation { program, trace, .. } = compilation;
+        output::print(
+            &(flags.report.of_trace(program, trace) + &Printer::new(program).program(is_selected)),
+        )?;
+        return Ok(None);
+    }
+
+    compilation.lower(&shown);
+    output::print(&flags.report.of_trace(&compilation.program, &compilation.trace))?;
+    let mut code = compilation.generate(&shown, emit == Some(Emit::Clif))?;
+    let program = &compilation.program;
+    for &id in shown.iter().filter(|&&id| is_selected(id)) {
+        if flags.assembly {
+            output::print(
+                &code.disassemble(program, id).context("no code was generated")?.render(program),
+            )?;
+        }
+        if let Some(clif) = code.clif(id) {
+            output::print(&format!("; {}\n{clif}\n", program.funcs[id].name))?;
+        }
+    }
+    Ok(match emit {
+        Some(Emit::Obj) => Some(backend::object(program, &code)?),
+        None if program.entry.is_some() => {
+            if shown != linked {
+                code = compilation.generate(&linked, false)?;
+            }
+            Some(compilation.link(&code)?.bytes)
+        }
+        _ => None,
+    })
+}
+
+/// Prints the files that hold the selected functions, or with `-func` just those functions.
+fn print_syntax(
+    program: &Program,
+    selected: &[FuncId],
+    flags: &CompileFlags,
+    dump: fn(&Arc<SourceFile>) -> Vec<frontend::DumpLine>,
+) -> Result<Option<Vec<u8>>> {
+    let spans: Vec<ir::Span> = selected.iter().map(|&id| program.funcs[id].span).collect();
+    let is_shown = |line: &frontend::DumpLine| {
+        flags.report.func.is_none() || spans.iter().any(|it| it.contains(line.span))
+    };
+    let mut files: Vec<usize> =
+        spans.iter().filter_map(|span| program.sources.file_index(span.lo)).collect();
+    files.sort_unstable();
+    files.dedup();
+    let mut text = String::new();
+    for line in
+        files.into_iter().flat_map(|file| dump(&program.sources.files()[file])).filter(is_shown)
+    {
+        let place =
+            program.sources.locate(line.span.lo).map_or(String::new(), |it| format!("{it}:"));
+        let indent = "  ".repeat(line.depth as usize);
+        text += format!("{place:20} {indent}{} {}", line.kind, line.text).trim_end();
+        text += "\n";
+    }
+    output::print(&text).map(|()| None)
+}

@@ -1,0 +1,50 @@
+//! One module for each command.
+
+mod build;
+mod opt;
+mod run;
+
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::{CommandFactory, Subcommand};
+
+use crate::cli::{Cli, TargetFlags};
+use crate::output::{self, InputError};
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Build and run a program
+    Run(run::Flags),
+    /// Write a static x86-64 Linux executable
+    Build(build::Flags),
+    /// Parse and type-check
+    Check(TargetFlags),
+    /// Run passes on textual IR, and print the result
+    Opt(opt::Flags),
+    /// List the passes that can be switched
+    Passes,
+    /// Print a completion script for a shell
+    Completions { shell: clap_complete::Shell },
+}
+
+pub fn run(command: Command) -> Result<ExitCode> {
+    match command {
+        Command::Run(flags) => return run::run(&flags),
+        Command::Build(flags) => build::run(&flags)?,
+        Command::Check(target) => {
+            drop(frontend::check(&target.request()).map_err(InputError::from)?)
+        }
+        Command::Opt(flags) => opt::run(&flags)?,
+        Command::Passes => {
+            let line = |pass: &passes::Pass| format!("{:13}{}\n", pass.name, pass.summary);
+            output::print(&passes::PASSES.iter().map(line).collect::<String>())?;
+        }
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "phiscope", &mut script);
+            output::print(&String::from_utf8(script)?)?;
+        }
+    }
+    Ok(ExitCode::SUCCESS)
+}

@@ -1,0 +1,49 @@
+//! `phiscope opt`: text in, passes, text out.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use clap::Args;
+use ir::FuncId;
+use ir::text::Printer;
+
+use crate::cli::PassFlags;
+use crate::driver::Compilation;
+use crate::output::{self, InputError};
+use crate::report::{self, ReportFlags};
+use crate::select;
+
+#[derive(Args)]
+pub struct Flags {
+    /// A file of IR, such as `build -emit=ssa` prints
+    #[arg(value_name = "FILE.ssa")]
+    file: PathBuf,
+    #[command(flatten)]
+    passes: PassFlags,
+    #[command(flatten)]
+    report: ReportFlags,
+}
+
+pub fn run(flags: &Flags) -> Result<()> {
+    let name = flags.file.to_string_lossy();
+    let text =
+        std::fs::read_to_string(&flags.file).with_context(|| format!("cannot read {name}"))?;
+    let mut program = ir::text::parse(&name, &text).map_err(InputError)?;
+    program.funcs.values_mut().for_each(|func| func.attributes.target |= func.has_body());
+    let selected = select::functions(&program, Some(flags.report.func.as_deref().unwrap_or("*")))?;
+    let all: Vec<FuncId> = program.funcs.keys().collect();
+
+    let mut compilation = Compilation::new(program, Vec::new(), &flags.passes);
+    compilation.optimize(&all, if flags.report.needs_trace() { &selected } else { &[] });
+    let Compilation { program, trace, times, .. } = &compilation;
+    let mut reports = flags.report.of_trace(program, trace);
+    if flags.report.checks {
+        reports += &report::checks(program, trace, &all, &selected);
+    }
+    if flags.report.time_passes {
+        reports += &report::times(times);
+    }
+    output::print(
+        &(reports + &Printer::new(program).program(|id| selected.binary_search(&id).is_ok())),
+    )
+}

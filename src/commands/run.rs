@@ -1,0 +1,27 @@
+//! `phiscope run`: builds a program, and becomes it.
+
+use std::ffi::OsString;
+use std::process::ExitCode;
+
+use anyhow::{Context, Result};
+use clap::Args;
+
+use super::build::{self, CompileFlags};
+use crate::launch::Executable;
+
+#[derive(Args)]
+pub struct Flags {
+    /// The program's arguments
+    #[arg(last = true, value_name = "ARGS")]
+    args: Vec<OsString>,
+    #[command(flatten)]
+    compile: CompileFlags,
+}
+
+pub fn run(flags: &Flags) -> Result<ExitCode> {
+    let product = build::compile(&flags.compile, None)?;
+    let product = product.with_context(|| {
+        format!("{} is not a main package", flags.compile.target.targets.join(" "))
+    })?;
+    Executable::new(&product.name, &product.bytes)?.replace_this_process(&flags.args)
+}

@@ -1,0 +1,102 @@
+//! One program on its way from SSA to an executable.
+
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use ir::{FuncId, Program, Trace};
+
+pub use crate::cli::PassFlags;
+use crate::output::InputError;
+
+pub struct Compilation {
+    pub program: Program,
+    /// What happened to the watched functions.
+    pub trace: Trace,
+    /// The time of each stage so far. Those of passes are summed over the threads.
+    pub times: Vec<(&'static str, Duration)>,
+    /// How many rewrites the passes made.
+    pub rewrites: u64,
+    flags: PassFlags,
+}
+
+impl Compilation {
+    pub fn new(
+        program: Program,
+        times: Vec<(&'static str, Duration)>,
+        flags: &PassFlags,
+    ) -> Compilation {
+        Compilation { program, trace: Trace::default(), times, rewrites: 0, flags: flags.clone() }
+    }
+
+    /// Runs the frontend. Also returns the name that an executable gets by default.
+    pub fn load(request: &frontend::Request, flags: &PassFlags) -> Result<(Compilation, String)> {
+        let built = frontend::build(request).map_err(InputError::from)?;
+        Ok((Compilation::new(built.program, built.timings, flags), built.name))
+    }
+
+    /// Where the emitted code starts: a program's entry, or every function of a library.
+    pub fn roots(&self) -> Vec<FuncId> {
+        let own = self.program.funcs.iter().filter(|(_, func)| func.attributes.target);
+        self.program.entry.map_or_else(|| own.map(|(id, _)| id).collect(), |entry| vec![entry])
+    }
+
+    /// Optimizes what `roots` can reach, and traces the `watched` functions, which are sorted.
+    pub fn optimize(&mut self, roots: &[FuncId], watched: &[FuncId]) {
+        let needed = self.program.reachable(&[roots, watched].concat());
+        let options = passes::Options {
+            watch: &|id| watched.binary_search(&id).is_ok(),
+            verify: self.flags.verify,
+            stop_after: self.flags.stop_after,
+        };
+        let start = Instant::now();
+        let mut optimization =
+            passes::optimize(&self.program, &needed, &self.flags.passes, options);
+        optimization.install(&mut self.program);
+        self.times.push(("optimize", start.elapsed()));
+        self.times.extend(optimization.times);
+        (self.trace, self.rewrites) = (optimization.trace, optimization.rewrites);
+    }
+
+    /// Lowers these functions, which are sorted.
+    pub fn lower(&mut self, funcs: &[FuncId]) {
+        let start = Instant::now();
+        passes::lower_all(
+            &mut self.program,
+            funcs,
+            &mut self.trace.functions,
+            &self.flags.passes,
+            self.flags.verify,
+        );
+        self.times.push(("lower", start.elapsed()));
+    }
+
+    /// Generates code for functions that were lowered.
+    pub fn generate(&mut self, funcs: &[FuncId], keep_clif: bool) -> Result<backend::Code> {
+        let start = Instant::now();
+        let options = backend::Options {
+            keep_clif,
+            verify: self.flags.verify,
+            ..backend::Options::from_environment()?
+        };
+        let code = backend::compile(&self.program, funcs, &options)?;
+        self.times.push(("generate code", start.elapsed()));
+        Ok(code)
+    }
+
+    pub fn link(&mut self, code: &backend::Code) -> Result<backend::Executable> {
+        let start = Instant::now();
+        let executable = backend::link(&self.program, code)?;
+        self.times.push(("link", start.elapsed()));
+        Ok(executable)
+    }
+
+    /// Every remaining stage, with nothing watched.
+    pub fn executable(&mut self) -> Result<backend::Executable> {
+        let roots = self.roots();
+        self.optimize(&roots, &[]);
+        let funcs = self.program.reachable(&roots);
+        self.lower(&funcs);
+        let code = self.generate(&funcs, false)?;
+        self.link(&code)
+    }
+}

@@ -1,0 +1,77 @@
+//! Runs an executable straight from memory, so that no file is left to clean up.
+//!
+//! This is the one part of phiscope that needs an x86-64 Linux host.
+
+#[cfg(all(target_os = "linux", target_arch = "x86_64"))]
+mod host {
+    use std::fs::File;
+    use std::io::{self, Write};
+    use std::os::fd::AsRawFd;
+    use std::os::unix::process::CommandExt;
+    use std::process::Command;
+
+    use rustix::fs::{MemfdFlags, memfd_create};
+
+    pub fn load(bytes: &[u8]) -> io::Result<File> {
+        let mut file = File::from(memfd_create("phiscope", MemfdFlags::CLOEXEC)?);
+        file.write_all(bytes).map(|()| file)
+    }
+
+    pub fn command(file: &File, name: &str) -> Command {
+        let mut command = Command::new(format!("/proc/self/fd/{}", file.as_raw_fd()));
+        command.arg0(name);
+        command
+    }
+
+    pub fn exec(command: &mut Command) -> io::Error {
+        command.exec()
+    }
+}
+
+#[cfg(not(all(target_os = "linux", target_arch = "x86_64")))]
+mod host {
+    use std::fs::File;
+    use std::io;
+    use std::process::Command;
+
+    pub fn load(_: &[u8]) -> io::Result<File> {
+        Err(io::Error::other("compiled programs run only on x86-64 Linux"))
+    }
+
+    pub fn command(_: &File, name: &str) -> Command {
+        Command::new(name)
+    }
+
+    pub fn exec(_: &mut Command) -> io::Error {
+        io::ErrorKind::Unsupported.into()
+    }
+}
+
+use std::ffi::OsString;
+use std::fs::File;
+use std::process::{Command, ExitCode};
+
+use anyhow::{Context, Result};
+
+pub struct Executable {
+    name: String,
+    file: File,
+}
+
+impl Executable {
+    pub fn new(name: &str, bytes: &[u8]) -> Result<Executable> {
+        let file = host::load(bytes).with_context(|| format!("cannot run {name}"))?;
+        Ok(Executable { name: name.into(), file })
+    }
+
+    /// A command that is good for as long as `self` lives.
+    pub fn command(&self) -> Command {
+        host::command(&self.file, &self.name)
+    }
+
+    /// The program takes over this process's streams, signals and exit status. Returns only an error.
+    pub fn replace_this_process(&self, args: &[OsString]) -> Result<ExitCode> {
+        Err(host::exec(self.command().args(args)))
+            .with_context(|| format!("cannot run {}", self.name))
+    }
+}

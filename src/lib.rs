@@ -1,0 +1,42 @@
+//! The driver: reads the command line, and takes a program through the stages.
+
+mod cli;
+mod commands;
+pub mod driver;
+mod launch;
+mod output;
+mod report;
+mod select;
+
+use std::process::ExitCode;
+
+/// The stages recurse over the syntax, whose nesting is limited to what this much stack can take.
+/// Pages that are never touched cost nothing.
+const STACK_BYTES: usize = 256 << 20;
+
+/// The exit status after a fault in phiscope itself: `EX_SOFTWARE`.
+const INTERNAL_ERROR: u8 = 70;
+
+pub fn main() -> ExitCode {
+    let command = cli::parse(std::env::args_os());
+    std::panic::set_hook(Box::new(|info| {
+        let place = info.location().map_or(String::new(), |place| format!(" ({place})"));
+        eprintln!("phiscope: internal error: {}{place}", info.payload_as_str().unwrap_or("panic"));
+    }));
+    let run = || -> anyhow::Result<ExitCode> {
+        rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES).build_global()?;
+        rayon::scope(|_| commands::run(command))
+    };
+    match std::panic::catch_unwind(run) {
+        Ok(Ok(status)) => status,
+        Ok(Err(error)) => output::report_error(&error),
+        Err(_) => {
+            eprintln!(
+                "This is a bug in phiscope {}, not in your program. Please report it on the \
+                 project's issue tracker, with this message, the command and the source.",
+                env!("CARGO_PKG_VERSION")
+            );
+            ExitCode::from(INTERNAL_ERROR)
+        }
+    }
+}

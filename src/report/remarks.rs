@@ -1,0 +1,84 @@
+//! `-m` and `-remarks=json`: each decision and each refusal, in the order of the source.
+
+use std::collections::HashSet;
+
+use ir::{Event, Function, FunctionTrace, Outcome, Program, Trace};
+use serde_json::json;
+
+use super::Format;
+
+pub fn remarks(program: &Program, trace: &Trace, format: Format) -> String {
+    let mut lines = Vec::new();
+    for function in &trace.functions {
+        let func = function.latest();
+        for (pass, event) in final_word(function) {
+            let line = match format {
+                Format::Text => describe(program, func, event),
+                Format::Json => as_json(program, func, pass, event),
+            };
+            lines.push((point(func, event), line));
+        }
+    }
+    lines.sort_by_key(|&(point, _)| point);
+    let mut seen = HashSet::new();
+    lines
+        .iter()
+        .filter(|(_, line)| seen.insert(line))
+        .map(|(_, line)| format!("{line}\n"))
+        .collect()
+}
+
+/// `file:line:col: message`.
+pub fn describe(program: &Program, func: &Function, event: &Event) -> String {
+    let place =
+        program.sources.locate(point(func, event)).map_or(func.name.clone(), |it| it.to_string());
+    match func.positions().get(event.pos).inlined {
+        Some(site) => {
+            format!("{place}: in {}: {}", program.funcs[site.callee].name, event.remark.text)
+        }
+        None => format!("{place}: {}", event.remark.text),
+    }
+}
+
+/// The optimizer's events, less the refusals that a later run of the pass repeated or overturned.
+fn final_word(function: &FunctionTrace) -> Vec<(&'static str, &Event)> {
+    let stages = function.stages.iter().filter(|stage| stage.pass != passes::LOWER);
+    let events = stages.flat_map(|stage| stage.events.iter().map(|event| (stage.pass, event)));
+    let mut judged = HashSet::new();
+    let stands = |&(pass, event): &(&'static str, &Event)| {
+        judged.insert((pass, event.subject)) || event.outcome == Outcome::Done
+    };
+    let mut kept: Vec<_> = events.rev().filter(stands).collect();
+    kept.reverse();
+    kept
+}
+
+/// Where an event is in the function's own text.
+fn point(func: &Function, event: &Event) -> u32 {
+    match func.positions().outermost(event.pos).point {
+        0 => func.span.lo,
+        point => point,
+    }
+}
+
+fn as_json(program: &Program, func: &Function, pass: &str, event: &Event) -> String {
+    let place = program.sources.locate(point(func, event));
+    let inlined = func.positions().stack(event.pos).filter_map(|frame| {
+        let place = program.sources.locate(frame.point)?;
+        let function = &program.funcs[frame.callee?].name;
+        Some(json!({"function": function, "file": place.file, "line": place.line, "column": place.column}))
+    });
+    let remark = json!({
+        "file": place.map(|it| it.file),
+        "line": place.map(|it| it.line),
+        "column": place.map(|it| it.column),
+        "function": func.name,
+        "pass": pass,
+        "outcome": if event.outcome == Outcome::Done { "done" } else { "refused" },
+        "rule": event.remark.rule,
+        "message": event.remark.text,
+        "notes": event.remark.notes.iter().map(|note| &note.text).collect::<Vec<_>>(),
+        "inlined": inlined.collect::<Vec<_>>(),
+    });
+    remark.to_string()
+}
