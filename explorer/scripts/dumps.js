@@ -1,0 +1,106 @@
+// The stages that are lists of lines: tokens, the syntax tree, CLIF and machine code.
+
+/** @import { Model, Place, Scene, Value } from "./types.js" */
+
+/**
+ * A line of a dump stands for a value, or for a span of the function's own text.
+ * @typedef {{ draw: () => HTMLElement[], value?: Value, span?: [number, number] }} DumpLine
+ */
+
+import { loaded } from "./address.js";
+import { el, withTip } from "./dom.js";
+import { drawNow, drawSoon } from "./lazy.js";
+import { inlineStack, lineName } from "./model.js";
+
+const SECTION_LINES = 60;
+
+/** Fills `pane`, and returns what shows a selection in it. @param {HTMLElement} pane @param {Model} model @param {string} page */
+export function drawDump(pane, model, page) {
+  const lines = page === "asm" ? codeLines(model) : page === "clif" ? clifLines(model) : syntaxLines(page);
+  const sections = Array.from({ length: Math.ceil(lines.length / SECTION_LINES) }, (_, at) => {
+    const element = el("section", `block dump ${page}`);
+    const own = lines.slice(at * SECTION_LINES, (at + 1) * SECTION_LINES);
+    element.style.setProperty("--rows", String(own.length));
+    return { element, own, lit: true };
+  });
+  const absent = lines.length === 0 ? el("p", "hint", "This function has no such stage.") : "";
+  pane.replaceChildren(absent, ...sections.map(({ element }) => element));
+
+  return (/** @type {Scene} */ scene) => {
+    const spans = selectedSpans(scene).filter(({ body }) => !body.call);
+    const isChosen = (/** @type {DumpLine} */ { value, span }) =>
+      span ? spans.some(({ lo, hi }) => lo <= span[0] && span[1] <= hi) : !!value && scene.selection.values.has(value);
+    for (const section of sections) {
+      const lit = section.own.some(isChosen);
+      const draw = () => section.element.replaceChildren(...section.own.map((line) => drawLine(line, isChosen(line))));
+      if (lit || section.lit) drawSoon(section.element, draw);
+      section.lit = lit;
+    }
+    const focus = sections.find(({ lit }) => lit);
+    if (sections.length > 0) drawNow((focus ?? sections[0]).element);
+    return focus?.element;
+  };
+}
+
+/** The stretches of source that are selected. @param {Scene} scene @returns {Pick<Place, "body" | "lo" | "hi">[]} */
+export function selectedSpans({ model, address, selection: { line, places } }) {
+  if (address.span) {
+    const [lo, hi] = address.span.split(".").map(Number);
+    return [{ body: model.bodies[0], lo, hi }];
+  }
+  if (!line) return places.flatMap(inlineStack);
+  const { lineStarts, unit } = line.body;
+  const at = line.number - unit.line;
+  return [{ body: line.body, lo: lineStarts[at], hi: (lineStarts[at + 1] ?? unit.text.length + 1) - 1 }];
+}
+
+/** @param {DumpLine} line @param {boolean} chosen */
+function drawLine({ draw, value, span }, chosen) {
+  const row = el("div", `row ${chosen ? "selected" : ""}`, ...draw());
+  if (value) row.dataset.value = String(value.id);
+  if (span) row.dataset.span = span.join(".");
+  return row;
+}
+
+/** @param {string} page @returns {DumpLine[]} */
+function syntaxLines(page) {
+  return (loaded().syntax?.[page] ?? []).map(([kind, text, depth, lo, hi]) => {
+    const draw = () => {
+      const indent = el("span", "indent");
+      indent.style.setProperty("--depth", String(depth));
+      return [indent, el("span", "kind", kind), el("code", "", text)];
+    };
+    return { draw, span: [lo, hi] };
+  });
+}
+
+/** @param {Model} model @returns {DumpLine[]} */
+function clifLines(model) {
+  return model.raw.clif.map(([text, id]) => {
+    const value = model.values[id];
+    return { value, draw: () => [el("code", text.startsWith(" ") ? "" : "label", text), origin(value)] };
+  });
+}
+
+/** @param {Model} model @returns {DumpLine[]} */
+function codeLines(model) {
+  return model.raw.code.map(([offset, bytes, text, id, about]) => {
+    const value = model.values[id];
+    const [mnemonic, ...operands] = text.split(/ +/);
+    const draw = () => {
+      const name = withTip(el("span", "mnemonic", mnemonic), model.raw.strings[about] ?? "");
+      name.tabIndex = 0;
+      const address = el("span", "offset", offset.toString(16).padStart(4, "0"));
+      return [address, el("span", "bytes", bytes), el("code", "", name, " ", operands.join(" ")), origin(value, true)];
+    };
+    return { value, draw };
+  });
+}
+
+/** @param {Value | undefined} value */
+function origin(value, quoted = false) {
+  const place = value?.place;
+  if (!place) return el("span", "where");
+  const text = quoted && place.body.unit.text.slice(place.lo, Math.min(place.hi, place.lo + 80)).split("\n")[0];
+  return el("span", "origin", text && el("span", "quote", text), el("span", "where", lineName(place).replace("line ", "")));
+}

@@ -1,0 +1,68 @@
+// The middle pane of a stage's page: it picks the view, and answers clicks on what is in it.
+
+/** @import { Diff, Model, Scene } from "./types.js" */
+
+import { NOTHING, change, openRewrite, selectValue } from "./address.js";
+import { diffOf } from "./diff.js";
+import { all, byId, hit, remembered, reveal } from "./dom.js";
+import { drawDump } from "./dumps.js";
+import { flowOf } from "./flow.js";
+import { drawGraph } from "./graph.js";
+import { drawListing } from "./listing.js";
+import { moment } from "./steps.js";
+
+const DUMPS = ["tokens", "ast", "clif", "asm"];
+
+const lastDiff = remembered(diffOf);
+const lastDump = remembered(drawDump);
+const lastView = remembered((/** @type {Diff} */ diff, /** @type {string} */ view) => {
+  const [pane, flow] = [byId("listing"), flowOf(diff.blocks)];
+  return view === "graph" ? drawGraph(pane, diff, flow) : drawListing(pane, diff, flow, view);
+});
+
+/** @param {Scene} scene */
+function diffOnShow(scene) {
+  const { model, run, step, address } = scene;
+  const first = step?.id ?? moment(scene);
+  return lastDiff(model, first, step ? first + 1 : (run?.end ?? first), "exact" in address);
+}
+
+/** The function after what is on show, and before it. @param {Scene} scene */
+export function snapshotsOf(scene) {
+  const { before, after } = diffOnShow(scene);
+  return [after, before];
+}
+
+/** @param {Scene} scene */
+export function showMiddle(scene) {
+  const { model, page, address, selection } = scene;
+  let section;
+  if (DUMPS.includes(page)) section = lastDump(byId("listing"), model, page)(scene);
+  else {
+    const tabs = all("[data-view]");
+    const view = (tabs.find((tab) => tab.dataset.view === address.view) ?? tabs[0]).dataset.view;
+    for (const tab of tabs) tab.ariaPressed = String(tab.dataset.view === view);
+    byId("exact").ariaPressed = String("exact" in address);
+    section = lastView(diffOnShow(scene), view ?? "full")(selection);
+  }
+  const own = section?.querySelector(`.row[data-value="${selection.value?.id}"]`);
+  const row = own ?? section?.querySelector(".selected") ?? section;
+  reveal(row, address.y ? Number(address.y) : undefined);
+}
+
+/** @param {() => Scene} scene */
+export function watchMiddle(scene) {
+  byId("listing").addEventListener("click", (event) => {
+    const picked = hit(event, "[data-rewrite], [data-block], [data-value], [data-span]")?.dataset;
+    if (!picked || !getSelection()?.isCollapsed) return;
+    const { model, step } = scene();
+    if (picked.rewrite) openRewrite(model.rewrites[Number(picked.rewrite)], NOTHING);
+    else if (picked.span) change({ ...NOTHING, span: picked.span });
+    else if (picked.value) change({ ...NOTHING, v: picked.value, e: step?.id ?? null });
+    else {
+      const rows = diffOnShow(scene()).blocks.get(Number(picked.block))?.rows ?? [];
+      const first = rows.find(({ value }) => value.form.kind !== "constant");
+      if (first) selectValue(first.value);
+    }
+  });
+}

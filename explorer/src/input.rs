@@ -1,0 +1,135 @@
+//! What the explorer is given. It compiles nothing itself.
+
+use ir::{FunctionTrace, Program, Span, Value};
+use serde::Serialize;
+
+pub struct Site<'a> {
+    /// What was explored, as the user named it.
+    pub title: String,
+    /// The command that writes these pages, without `-passes`.
+    pub command: String,
+    /// The value of `-passes`.
+    pub passes: String,
+    /// The name and summary of each pass that exists.
+    pub catalog: Vec<(&'static str, &'static str)>,
+    pub functions: Vec<Subject<'a>>,
+    pub executable: Option<Executable>,
+    pub purpose: Purpose,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Purpose {
+    /// Pages to open from the disk.
+    Report,
+    /// Pages inside `phiscope serve`, which has its own switches.
+    Live,
+    /// The examples for a class, in the order in which to show them.
+    Tour(Vec<Stop>),
+}
+
+/// One example of the tour.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Stop {
+    pub function: String,
+    /// The pass that it shows, unless it shows several.
+    pub pass: Option<&'static str>,
+    pub caption: String,
+}
+
+/// A function that gets pages.
+pub struct Subject<'a> {
+    pub compiled: Compiled<'a>,
+    /// The same function, with some passes switched off.
+    pub variants: Vec<Variant<'a>>,
+    pub tokens: Vec<SyntaxLine>,
+    pub tree: Vec<SyntaxLine>,
+    pub opinions: Vec<Opinion>,
+    pub fixes: Vec<Fix>,
+}
+
+pub struct Variant<'a> {
+    pub off: Vec<&'static str>,
+    pub compiled: Compiled<'a>,
+}
+
+/// What one pipeline made of one function.
+pub struct Compiled<'a> {
+    pub program: &'a Program,
+    pub trace: FunctionTrace,
+    pub clif: String,
+    pub code: Vec<Instruction>,
+    pub verdicts: Vec<Verdict>,
+}
+
+pub struct Instruction {
+    pub offset: u32,
+    pub bytes: Vec<u8>,
+    pub text: String,
+    pub value: Option<Value>,
+}
+
+/// A token, or a node of the syntax tree.
+#[derive(Clone)]
+pub struct SyntaxLine {
+    pub kind: &'static str,
+    pub text: String,
+    pub depth: u32,
+    pub span: Span,
+}
+
+/// Whether a benchmark measures its work. Code in its sentences stands between backquotes.
+#[derive(Clone)]
+pub struct Verdict {
+    pub is_sound: bool,
+    pub headline: String,
+    pub reason: String,
+    /// The first line whose work is lost, and the last pass that it takes to lose it.
+    pub line: Option<u32>,
+    pub pass: Option<&'static str>,
+    /// What Go's compiler does with the same work.
+    pub go: Option<String>,
+}
+
+/// What Go's own compiler decided about a check or a call.
+#[derive(Clone)]
+pub struct Opinion {
+    /// The offset of the `[` or `(`.
+    pub point: u32,
+    pub topic: Topic,
+    pub text: &'static str,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Topic {
+    Check,
+    Call,
+}
+
+/// A statement that was compiled, and made a bounds check go.
+#[derive(Clone)]
+pub struct Fix {
+    /// The offset of the check's `[`.
+    pub point: u32,
+    /// The line that it goes before.
+    pub line: u32,
+    pub statement: String,
+    /// How it changes what the program does.
+    pub caveat: String,
+}
+
+pub struct Executable {
+    pub size: u64,
+    pub segments: Vec<Region>,
+    pub sections: Vec<Region>,
+    /// Largest first.
+    pub symbols: Vec<Region>,
+}
+
+pub struct Region {
+    pub name: String,
+    /// `code`, `constants`, `data`, `zeroed data` or `debugging`.
+    pub kind: &'static str,
+    pub address: u64,
+    pub size: u64,
+}
