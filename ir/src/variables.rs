@@ -13,7 +13,7 @@ use cranelift_entity::{PrimaryMap, entity_impl};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use crate::{Block, Builder, Cfg, Dominators, Function, Op, Place, Pos, Span, Ty, Types, Value};
+use crate::{Block, Builder, Cfg, Dominators, Function, Op, Pos, Span, Ty, Types, Value};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Variable(u32);

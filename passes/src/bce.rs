@@ -39,7 +39,7 @@ pub fn run(edit: &mut Editor<'_>, cx: &Context<'_>) {
                 builder.remove(inst);
             })),
             Verdict::AlwaysTakes(edge) => {
-                drop(edit.rewrite(inst, &why, |builder| always_take(builder, edge)))
+                edit.rewrite(inst, &why, |builder| always_take(builder, edge));
             }
             Verdict::LeavesCapacity(elem) => drop(edit.rewrite(inst, &why, |builder| {
                 let operands: [Value; 2] = builder.operands(inst);

@@ -2,8 +2,8 @@
 
 use ir::{Effects, FuncId, Function, Program, SecondaryMap, Types, Value};
 
-use crate::analysis::call_graph::Implementations;
 use crate::analysis::summary::Summary;
+use crate::analysis::targets::Targets;
 
 /// A function that has been through the whole pipeline.
 #[derive(Clone, Debug)]
@@ -21,7 +21,7 @@ pub struct Context<'a> {
     pub id: FuncId,
     /// Whether `-verify` wants each removed check left as an `Op::Assert`.
     pub assert_checks: bool,
-    pub implementations: &'a Implementations,
+    pub targets: &'a Targets,
     pub(crate) optimized: &'a SecondaryMap<FuncId, Option<Box<Optimized>>>,
 }
 

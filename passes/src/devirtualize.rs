@@ -1,21 +1,25 @@
-//! Devirtualization: turns a call through an interface into a test of the type and a direct call.
+//! Devirtualization: turns a dynamic call into a test and a direct call.
 //!
-//! We see the whole program, so we know every type that has the method. Where there are only a
-//! few, each gets a guard and a call that `inline` can then open. Compare Dean, Grove and Chambers,
-//! "Optimization of Object-Oriented Programs Using Static Class Hierarchy Analysis" (1995).
+//! We see the whole program, so we know every type that has a method, and every function that
+//! becomes a value. Where a call has only a few targets, each gets a guard and a call that `inline`
+//! can then open. Compare Dean, Grove and Chambers, "Optimization of Object-Oriented Programs Using
+//! Static Class Hierarchy Analysis" (1995).
 //!
 //! Soundness: the original call stays as the last resort, so nothing rests on the list being whole.
 
 use ir::{
-    Builder, Cfg, Dominators, Edge, Editor, FuncId, Loops, Op, Place, Remark, Scope, Ty, TypeId,
-    Types, Value, Values, part,
+    Builder, Cfg, Dominators, Edge, Editor, Function, Loops, Op, Place, Remark, Scope, Ty, Types,
+    Value, Values, part,
 };
 
 use crate::Context;
-use crate::analysis::call_graph::MAX_IMPLEMENTATIONS;
+use crate::analysis::known;
+use crate::analysis::targets::{MAX_TARGETS, Target};
 
 pub fn run(edit: &mut Editor<'_>, cx: &Context<'_>) {
-    let is_dynamic = |edit: &Editor<'_>, inst| matches!(edit.op(inst), Op::CallMethod { .. });
+    let is_dynamic = |func: &Function, inst| {
+        func.op(inst).is_call() && known::callee(func, cx.types, inst).is_none()
+    };
     if !edit.blocks().flat_map(|block| edit.insts(block)).any(|inst| is_dynamic(edit, inst)) {
         return;
     }
@@ -30,41 +34,61 @@ pub fn run(edit: &mut Editor<'_>, cx: &Context<'_>) {
 }
 
 fn visit(edit: &mut Editor<'_>, cx: &Context<'_>, call: Value, is_in_loop: bool) {
-    let Op::CallMethod { interface, method } = edit.op(call) else { return };
-    let Some(mut targets) = cx.implementations.few(cx.types, interface, method) else {
+    let Some(mut targets) = cx.targets.few(cx.types, edit, call) else {
         return edit.keep(call, &|_: Scope<'_>| {
             Remark::new(format!(
-                "kept a dynamic call: more than {MAX_IMPLEMENTATIONS} types have this method"
+                "kept a dynamic call: it has more than {MAX_TARGETS} possible targets"
             ))
         });
     };
-    targets.retain(|&(_, code)| {
-        !cx.callee(code).attributes.noinline
-            && cx.summary(code).is_some_and(|it| it.weight.is_worth_a_guard(is_in_loop))
-    });
+    targets.retain(|target| pays(edit, cx, call, target, is_in_loop));
     if targets.is_empty() {
         return edit.keep(call, &"kept a dynamic call: none of its targets would be inlined here");
     }
     let why = |_: Scope<'_>| {
-        let names: Vec<String> =
-            targets.iter().map(|&(ty, _)| format!("`{}`", cx.types.display(ty))).collect();
-        Remark::new(format!("called the method directly where the type is {}", names.join(" or ")))
+        let name = |target: &Target| match target.guard {
+            Op::HasType { concrete, .. } => format!("the type is `{}`", cx.types.display(concrete)),
+            _ => format!("the function is `{}`", cx.callee(target.code).name),
+        };
+        let cases: Vec<String> = targets.iter().map(name).collect();
+        Remark::new(format!("made the call direct where {}", cases.join(", or ")))
             .rule("guarded-call")
     };
-    edit.rewrite(call, &why, |builder| guard(builder, cx.types, call, interface, &targets));
+    edit.rewrite(call, &why, |builder| guard(builder, cx.types, call, &targets));
 }
 
-fn guard(
-    builder: &mut Builder<'_>,
-    types: &Types,
-    call: Value,
-    interface: TypeId,
-    targets: &[(TypeId, FuncId)],
-) {
+fn pays(func: &Function, cx: &Context<'_>, call: Value, target: &Target, is_in_loop: bool) -> bool {
+    let callee = cx.callee(target.code);
+    let Some(summary) = cx.summary(target.code).filter(|_| !callee.attributes.noinline) else {
+        return false;
+    };
+    // A function value that was passed in may yet become known, once this function is inlined.
+    // Guards for all but the simplest targets would only make it too large for that.
+    let may_become_known =
+        func.op(call) == Op::CallClosure && func.op(func.arg(call, 0)) != Op::Load;
+    summary.weight.is_worth_a_guard(is_in_loop)
+        && (summary.weight.is_leaf() || !may_become_known)
+        && gives(cx.types, callee, func.ty(call))
+}
+
+/// Function values are found by their scalars, which may be grouped differently.
+fn gives(types: &Types, callee: &Function, ty: Ty) -> bool {
+    match callee.signature.results[..] {
+        [] => ty == Ty::Void,
+        [only] => types.same_shape(ty, only),
+        ref several => {
+            matches!(ty, Ty::Tuple(_)) && types.parts(ty).iter().map(|part| &part.1).eq(several)
+        }
+    }
+}
+
+fn guard(builder: &mut Builder<'_>, types: &Types, call: Value, targets: &[Target]) {
     let (op, ty, dynamic_args) =
         (builder.op(call), builder.ty(call), builder.args(call).collect::<Values>());
     let mut direct_args = dynamic_args.clone();
-    direct_args[0] = builder.extract(types, dynamic_args[0], part::DATA_WORD);
+    if op != Op::CallClosure {
+        direct_args[0] = builder.extract(types, dynamic_args[0], part::DATA_WORD);
+    }
     let mut block = builder.current_block();
     let done = builder.split_block(call);
     let call_and_go_on = |builder: &mut Builder<'_>, block, op, args: &[Value]| {
@@ -72,13 +96,12 @@ fn guard(
         let result = builder.emit(op, ty, args);
         builder.jump(done, &[result][..usize::from(ty != Ty::Void)]);
     };
-    for &(concrete, code) in targets {
+    for target in targets {
         let (direct, next) = (builder.create_block(), builder.create_block());
         builder.place = Place::End(block);
-        let matches =
-            builder.emit(Op::HasType { concrete, interface }, Ty::Bool, &dynamic_args[..1]);
+        let matches = builder.emit(target.guard, Ty::Bool, &dynamic_args[..1]);
         builder.branch(matches, Edge::new(direct, &[]), Edge::new(next, &[]));
-        call_and_go_on(builder, direct, Op::Call(code), &direct_args);
+        call_and_go_on(builder, direct, Op::Call(target.code), &direct_args);
         block = next;
     }
     builder.mark_cold(block);

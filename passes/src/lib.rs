@@ -12,6 +12,7 @@ mod cse;
 mod dce;
 mod devirtualize;
 mod escape;
+mod evaluate;
 mod fold;
 mod inline;
 mod loads;

@@ -11,8 +11,9 @@ use ir::{Editor, FuncId, Function, FunctionTrace, Program, SecondaryMap, Stage, 
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use crate::analysis::call_graph::{self, Implementations};
+use crate::analysis::call_graph;
 use crate::analysis::summary::Summary;
+use crate::analysis::targets::Targets;
 use crate::context::Optimized;
 use crate::{Context, Pipeline};
 
@@ -68,21 +69,20 @@ pub fn optimize(
     pipeline: &Pipeline,
     options: Options<'_>,
 ) -> Optimization {
-    let implementations = Implementations::new(&program.types);
+    let targets = Targets::new(program);
     let nanoseconds = pipeline.0.iter().map(|_| AtomicU64::new(0)).collect();
     let run = Run { pipeline, options, nanoseconds, rewrites: AtomicU64::new(0) };
     let mut result = Optimization::default();
-    for mut wave in call_graph::bottom_up(program, &implementations, roots) {
+    for mut wave in call_graph::bottom_up(program, &targets, roots) {
         wave.retain(|&id| program.funcs[id].has_body());
         let one = |&id: &FuncId| {
-            let (types, implementations, optimized) =
-                (&program.types, &implementations, &result.funcs);
+            let (types, targets, optimized) = (&program.types, &targets, &result.funcs);
             run.function(&Context {
                 program,
                 types,
                 id,
                 assert_checks: options.verify,
-                implementations,
+                targets,
                 optimized,
             })
         };

@@ -33,7 +33,8 @@ pub const PASSES: &[Pass] = &[
     pass("thread", crate::thread::run, "Skips a test on the paths where its outcome is known."),
     pass("select", crate::select::run, "Chooses between cheap results without branching."),
     pass("switch", crate::switch::run, "Turns chains of comparisons into jump tables and searches."),
-    pass("devirtualize", crate::devirtualize::run, "Calls methods directly where few types have them."),
+    pass("devirtualize", crate::devirtualize::run, "Calls methods and function values directly where few are possible."),
+    pass("evaluate", crate::evaluate::run, "Runs calls with constant arguments at compile time."),
     pass("escape", crate::escape::run, "Moves to the stack what does not outlive its call."),
     pass("promote", crate::promote::run, "Keeps variables and their fields in registers, not memory."),
     pass("loads", crate::loads::run, "Reuses what was just loaded or stored."),
@@ -45,7 +46,7 @@ pub const PASSES: &[Pass] = &[
 #[rustfmt::skip]
 pub const DEFAULT: &[&str] = &[
     // Open the calls, and get variables out of memory.
-    "devirtualize", "inline", "fold", "dce", "escape", "promote", "fold", "cfg",
+    "devirtualize", "evaluate", "inline", "fold", "dce", "escape", "promote", "fold", "cfg",
     // Simplify.
     "cse", "loads", "nilcheck", "fold", "thread", "cfg", "bce", "dce",
     // Loops.

@@ -24,9 +24,9 @@ impl Interpreter<'_> {
         let elem = |ty: TypeId| word(0).wrapping_add(word(1).wrapping_mul(types.size(ty)));
         let rest = || args[1..].iter().map(|&arg| arg.clone());
         Ok(match op {
-            Op::String(id) => smallvec![self.address_of(op)?, self.program.string(id).len() as u64],
-            Op::Global(_) | Op::Descriptor(_) => one(self.address_of(op)?),
-            Op::TypeWord { concrete, .. } => one(self.address_of(Op::Descriptor(concrete))?),
+            Op::String(_) | Op::Global(_) | Op::Descriptor(_) | Op::TypeWord { .. } => {
+                self.constant(op)?
+            }
             Op::Compare(cmp) if arg_ty(0) == Ty::Str => {
                 let order = self.string(args[0])?.cmp(&self.string(args[1])?);
                 one(eval::holds(cmp, Some(order)).into())
@@ -92,6 +92,9 @@ impl Interpreter<'_> {
             }
             Op::Capture { layout, index } => self.load(field(layout, index + 1), ty)?,
             Op::Call(callee) => self.call(callee, args.iter().map(|&arg| arg.clone()).collect())?,
+            Op::HasCode(code) => {
+                one((self.load(word(0), Ty::UINT)?[0] == code.index() as u64).into())
+            }
             Op::CallClosure => {
                 let callee = FuncId::new(self.load(word(0), Ty::UINT)?[0] as usize);
                 self.call(callee, std::iter::once(one(word(0))).chain(rest()).collect())?
@@ -108,6 +111,16 @@ impl Interpreter<'_> {
             Op::KeepAlive if self.at_run_time => Words::new(),
             Op::Opaque if self.at_run_time => args[0].clone(),
             _ => return Err(Stop::Unsupported(op)),
+        })
+    }
+
+    /// The value of a scalar or a string that is known before the program runs.
+    pub fn constant(&mut self, op: Op) -> Result<Words, Stop> {
+        Ok(match op {
+            Op::Const(bits) => smallvec![bits],
+            Op::String(id) => smallvec![self.address_of(op)?, self.program.string(id).len() as u64],
+            Op::TypeWord { concrete, .. } => smallvec![self.address_of(Op::Descriptor(concrete))?],
+            _ => smallvec![self.address_of(op)?],
         })
     }
 

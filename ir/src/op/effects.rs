@@ -79,7 +79,7 @@ impl Op {
             | Op::ChangeInterface { .. } => E::NONE,
             // Comparing strings reads their bytes: see `Function::effects`.
             Op::Compare(_) => E::NONE,
-            Op::Unbox | Op::Capture { .. } => E::GUARDED,
+            Op::Unbox | Op::Capture { .. } | Op::HasCode(_) => E::GUARDED,
             Op::Slot { .. } | Op::New(_) | Op::Box(_) | Op::Closure { .. } => E::ALLOCATES,
             Op::NewArray(_) => E::GUARDED | E::ALLOCATES,
             Op::Load => E::GUARDED | E::READS,

@@ -130,6 +130,9 @@ pub enum Op {
         index: u32,
     },
 
+    /// `(closure) -> bool`: whether its code is this function. The closure is not nil.
+    HasCode(FuncId),
+
     // Calls give nothing, one result, or a tuple of them. An argument that lives in memory is the
     // address of a copy that the callee may change. For each result that lives in memory there is
     // one more argument at the end: the address of a fresh temporary, which the callee fills.

@@ -58,7 +58,7 @@ impl Op {
             Op::Closure { func, layout, on_stack } => {
                 smallvec![I::Func(func), I::Type(layout), I::Flag("on_stack", on_stack)]
             }
-            Op::Call(func) => smallvec![I::Func(func)],
+            Op::Call(func) | Op::HasCode(func) => smallvec![I::Func(func)],
             Op::Defer { once } => smallvec![I::Flag("once", once)],
             Op::Machine(op) => op.immediates(),
             _ => smallvec![],
@@ -79,7 +79,7 @@ impl Op {
             Op::Box(ty), Op::Unbox, Op::HasType { concrete: ty, interface: ty },
             Op::ChangeInterface { from: ty, to: ty },
             Op::Closure { func, layout: ty, on_stack: false }, Op::Capture { layout: ty, index: 0 },
-            Op::Call(func), Op::CallClosure, Op::CallMethod { interface: ty, method: 0 },
+            Op::HasCode(func), Op::Call(func), Op::CallClosure, Op::CallMethod { interface: ty, method: 0 },
             Op::DeferFrame, Op::Defer { once: false }, Op::RunDefers, Op::Recover,
             Op::KeepAlive, Op::Opaque,
             Op::Jump, Op::Branch, Op::Switch, Op::Return, Op::Panic, Op::Unreachable,
@@ -130,6 +130,7 @@ impl Op {
             Op::ChangeInterface { .. } => ("change_interface", "Converts to another interface type, giving nil if it cannot."),
             Op::Closure { .. } => ("closure", "Makes a function value from code and what it captures."),
             Op::Capture { .. } => ("capture", "Reads something that this closure captured."),
+            Op::HasCode(_) => ("has_code", "Whether a function value runs this code."),
             Op::Call(_) => ("call", "Calls a known function."),
             Op::CallClosure => ("call_closure", "Calls a function value."),
             Op::CallMethod { .. } => ("call_method", "Calls a method through an interface."),

@@ -18,6 +18,8 @@ struct Line {
     ty: Ty,
     args: Values,
     span: Span,
+    /// Its id as written, which stands in for the name of a variable.
+    name: Span,
 }
 
 impl Parser<'_> {
@@ -84,7 +86,7 @@ impl Parser<'_> {
     fn param(&mut self, block: Block) -> Parsed<Line> {
         let (id, span) = (Some(self.id('v')?), self.previous().span);
         self.expect(":")?;
-        Ok(Line { id, block, op: Op::Param, ty: self.ty()?, args: Values::new(), span })
+        Ok(Line { id, block, op: Op::Param, ty: self.ty()?, args: Values::new(), span, name: span })
     }
 
     fn inst(&mut self, func: &mut Function, block: Block) -> Parsed<Line> {
@@ -115,7 +117,9 @@ impl Parser<'_> {
                 self.expect(",")?;
             }
         }
-        Ok(Line { id, block, op, ty, args, span: start.to(self.previous().span) })
+        let name =
+            if ty == Ty::Void || matches!(op, Op::Extract(1..)) { Span::NONE } else { start };
+        Ok(Line { id, block, op, ty, args, span: start.to(self.previous().span), name })
     }
 
     fn op(&mut self, ty: Ty) -> Parsed<Op> {
@@ -172,7 +176,7 @@ impl Parser<'_> {
         self.spend_ids(count)?;
         let removed = ValueData::new(Op::Unreachable, Ty::Void, Values::new(), Pos::NONE);
         func.values = std::iter::repeat_n(removed.clone(), count).collect();
-        for Line { id, block, op, ty, args, span } in lines {
+        for Line { id, block, op, ty, args, span, name } in lines {
             let id = id.unwrap_or_else(|| func.values.push(removed.clone()));
             if !func.is_removed(id) {
                 return Err(ParseError::new(span, format!("{id} is defined twice")));
@@ -181,7 +185,7 @@ impl Parser<'_> {
                 return Err(ParseError::new(span, "a block's parameters must have rising ids"));
             }
             let pos = func.positions.add(Position { span, point: span.lo, inlined: None });
-            func.values[id] = ValueData::new(op, ty, args, pos);
+            func.values[id] = ValueData { name, ..ValueData::new(op, ty, args, pos) };
             func.link(id, Place::End(block));
         }
         Ok(())

@@ -91,6 +91,7 @@ impl Inst<'_> {
                 self.is(&[self.passed(boxed)], Ptr, self.types.value_ty(boxed).is_some())
             }
             Op::HasType { .. } => self.takes(&[Iface], Bool),
+            Op::HasCode(_) => self.takes(&[Ptr], Bool),
             Op::ChangeInterface { .. } => self.takes(&[Iface], Iface),
             Op::Closure { layout, .. } => {
                 let fields = &self.types.layout(layout).fields;

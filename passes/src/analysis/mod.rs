@@ -8,4 +8,5 @@ pub mod known;
 pub mod prover;
 pub mod range;
 pub mod summary;
+pub mod targets;
 pub mod termination;

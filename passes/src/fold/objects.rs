@@ -23,7 +23,17 @@ pub fn simplify(func: &Function, cx: &Context<'_>, inst: Value) -> Option<Simple
             let address = Expr::Apply(Op::ElemAddr(elem), Ty::Ptr, leaves(func, [arg(0), arg(1)]));
             Simpler::is("capacity-remains", "some capacity remains", address)
         }
-        Op::Capture { index, .. } if matches!(func.op(arg(0)), Op::Closure { .. }) => {
+        Op::HasCode(wanted) => {
+            let Op::Closure { func: code, .. } = func.op(arg(0)) else { return None };
+            Simpler::is(
+                "known-closure",
+                "the function value is made here",
+                Expr::bool(code == wanted),
+            )
+        }
+        // Behind a guard that fails, the layouts may differ.
+        Op::Capture { index, layout } if matches!(func.op(arg(0)), Op::Closure { layout: made, .. } if made == layout) =>
+        {
             let captured = func.args(arg(0)).nth(index as usize)?;
             Simpler::is("known-capture", "the closure is made here", Expr::of(func, captured))
         }

@@ -80,17 +80,26 @@ impl Reason for Refusal {
 pub struct Weight {
     cost: u32,
     needs_frame: bool,
+    calls: bool,
 }
 
 impl Weight {
-    /// Whether a direct call would be inlined, so that testing a dynamic type first can pay.
+    /// Whether a direct call would be inlined, so that testing for its target first can pay.
     pub fn is_worth_a_guard(self, is_in_loop: bool) -> bool {
         !self.needs_frame && self.cost <= if is_in_loop { IN_LOOP.most } else { RARE.most }
     }
 
+    /// Whether it calls nothing, except on its rare paths.
+    pub fn is_leaf(self) -> bool {
+        !self.calls
+    }
+
     pub fn of(func: &Function, types: &Types) -> Weight {
-        let mut weight = Weight { cost: 0, needs_frame: false };
-        for inst in func.blocks().flat_map(|block| func.insts(block)) {
+        let mut weight = Weight { cost: 0, needs_frame: false, calls: false };
+        for (block, inst) in
+            func.blocks().flat_map(|block| func.insts(block).map(move |inst| (block, inst)))
+        {
+            weight.calls |= func.op(inst).is_call() && !func.is_cold(block);
             weight.cost = weight.cost.saturating_add(cost(func.op(inst), types));
             weight.needs_frame |= matches!(func.op(inst), Op::DeferFrame | Op::Recover);
         }

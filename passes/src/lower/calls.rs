@@ -34,6 +34,12 @@ pub fn closure(
     object
 }
 
+pub fn has_code(out: &mut Emitter<'_, '_>, closure: Value, func: FuncId) -> Value {
+    let code = out.load(Ty::Ptr, closure, offset_of!(abi::Closure, code) as u64);
+    let wanted = out.address(MachineOp::Code(func));
+    out.compare(ir::Cmp::Eq, code, wanted)
+}
+
 pub fn through_closure(out: &mut Emitter<'_, '_>, ty: Ty, mut args: Values) -> Value {
     let code = out.load(Ty::Ptr, args[0], offset_of!(abi::Closure, code) as u64);
     args.insert(0, code);

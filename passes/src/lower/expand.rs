@@ -94,7 +94,7 @@ fn explanation(func: &Function, inst: Value) -> Option<&'static str> {
         Op::ChangeInterface { .. } => "the data word stays, and the type word is found for the new interface",
         Op::Closure { .. } => "a function value points at its code's address, followed by its captures",
         Op::Capture { .. } => "captures follow the code's address in the closure",
-        Op::CallClosure => "the closure's first word is the code to call",
+        Op::CallClosure | Op::HasCode(_) => "the closure's first word is the code to call",
         Op::CallMethod { .. } => "the interface's table holds the code of each method",
         Op::DeferFrame => "the runtime comes back here if a deferred call recovers from a panic",
         Op::Builtin(..) | Op::Defer { .. } | Op::RunDefers | Op::Recover | Op::Panic => "the runtime does this",
@@ -147,6 +147,7 @@ fn expand(
         Op::Capture { layout, index } => {
             return Some(out.load(ty, args[0], field_offset(layout, index + 1)));
         }
+        Op::HasCode(func) => return Some(calls::has_code(out, args[0], func)),
         Op::CallClosure => return Some(calls::through_closure(out, ty, args)),
         Op::CallMethod { method, .. } => {
             return Some(calls::through_interface(out, ty, method, args));

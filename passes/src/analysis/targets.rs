@@ -1,0 +1,96 @@
+//! Where a dynamic call may go, judging by all the types and function values in the program.
+//!
+//! The lists are hints: `reflect` makes more of both at run time.
+
+use ir::{Address, FuncId, Function, InterfaceMethod, Name, Op, Program, Ty, TypeId, Types, Value};
+use rustc_hash::FxHashMap;
+
+/// With more targets than this, a dynamic call is a call of anything.
+pub const MAX_TARGETS: usize = 5;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Target {
+    pub code: FuncId,
+    /// The test, on the interface or function value, of whether the call goes here.
+    pub guard: Op,
+}
+
+#[derive(Debug, Default)]
+pub struct Targets {
+    /// The concrete types that have each method.
+    methods: FxHashMap<(Name, TypeId), Vec<(TypeId, FuncId)>>,
+    /// The functions that become values, by their parameters and the scalars of their results.
+    closures: FxHashMap<(Vec<Ty>, Vec<Ty>), Vec<FuncId>>,
+}
+
+impl Targets {
+    pub fn new(program: &Program) -> Targets {
+        let (types, mut targets) = (&program.types, Targets::default());
+        for ty in types.ids() {
+            for method in types.methods(ty) {
+                let all = targets.methods.entry((method.name.clone(), method.ty)).or_default();
+                all.extend(method.code.map(|code| (ty, code)));
+            }
+        }
+        for code in function_values(program) {
+            let signature = &program.funcs[code].signature;
+            let key = (signature.params.clone(), scalars(types, &signature.results));
+            targets.closures.entry(key).or_default().push(code);
+        }
+        targets
+    }
+
+    /// The targets of a call through an interface or a function value, if they are few.
+    pub fn few(&self, types: &Types, func: &Function, call: Value) -> Option<Vec<Target>> {
+        const MAX_CANDIDATES: usize = 64;
+        let found: Vec<Target> = match func.op(call) {
+            Op::CallMethod { interface, method } => {
+                let InterfaceMethod { name, ty } =
+                    &types.interface_methods(interface)[method as usize];
+                let all = self.methods.get(&(name.clone(), *ty)).map_or(&[][..], Vec::as_slice);
+                let all = (all.len() <= MAX_CANDIDATES).then_some(all)?.iter();
+                all.filter(|&&(ty, _)| types.implements(ty, interface))
+                    .map(|&(concrete, code)| Target {
+                        code,
+                        guard: Op::HasType { concrete, interface },
+                    })
+                    .collect()
+            }
+            Op::CallClosure => {
+                let key = (
+                    func.args(call).map(|arg| func.ty(arg)).collect(),
+                    scalars(types, &[func.ty(call)]),
+                );
+                let all = self.closures.get(&key).into_iter().flatten().take(MAX_TARGETS + 1);
+                all.map(|&code| Target { code, guard: Op::HasCode(code) }).collect()
+            }
+            _ => return None,
+        };
+        (found.len() <= MAX_TARGETS).then_some(found)
+    }
+}
+
+/// A call's tuple of results and a signature's list of them have the same parts.
+fn scalars(types: &Types, results: &[Ty]) -> Vec<Ty> {
+    let given = results.iter().filter(|&&ty| ty != Ty::Void);
+    given.flat_map(|&ty| types.scalars(ty)).map(|(_, ty)| ty).collect()
+}
+
+fn function_values(program: &Program) -> Vec<FuncId> {
+    let mut all = Vec::new();
+    for func in program.funcs.values() {
+        for inst in func.blocks().flat_map(|block| func.insts(block)) {
+            if let Op::Closure { func: code, .. } = func.op(inst) {
+                all.push(code);
+            }
+        }
+    }
+    for &(_, address) in program.globals.values().flat_map(|global| &global.data.addresses) {
+        if let Address::Closure(code) = address {
+            all.push(code);
+        }
+    }
+    all.sort_unstable();
+    all.dedup();
+    all
+}

@@ -1,0 +1,6 @@
+//! Tests of the `phiscope` command, as its users call it. One module for each subject.
+
+#![cfg(all(target_arch = "x86_64", target_os = "linux"))]
+
+mod common;
+mod programs;
