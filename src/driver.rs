@@ -47,6 +47,7 @@ impl Compilation {
             watch: &|id| watched.binary_search(&id).is_ok(),
             verify: self.flags.verify,
             stop_after: self.flags.stop_after,
+            entries: Some(roots),
         };
         let start = Instant::now();
         let mut optimization =

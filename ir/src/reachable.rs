@@ -8,12 +8,21 @@ impl Program {
     /// The functions that can run once `roots` do, in the order of their ids: through calls,
     /// closures, the data of globals, and the methods of every type that gets a descriptor.
     pub fn reachable(&self, roots: &[FuncId]) -> Vec<FuncId> {
+        self.reachable_through(roots, |id| &self.funcs[id])
+    }
+
+    /// The same, if each function had the body that `body` gives it.
+    pub fn reachable_through<'a>(
+        &self,
+        roots: &[FuncId],
+        body: impl Fn(FuncId) -> &'a Function,
+    ) -> Vec<FuncId> {
         let mut search = Search::default();
         search.pending.extend(roots.iter().map(|&root| Item::Func(root)));
         search.pending.extend(self.runtime_types.iter().map(|&(_, ty)| Item::Type(ty)));
         while let Some(item) = search.pending.pop() {
             match item {
-                Item::Func(id) if search.funcs.insert(id) => search.function(&self.funcs[id]),
+                Item::Func(id) if search.funcs.insert(id) => search.function(body(id)),
                 Item::Global(id) if search.globals.insert(id) => search.global(self, id),
                 Item::Type(id) if search.types.insert(id) => search.ty(self, id),
                 _ => {}

@@ -5,7 +5,7 @@ use ir::{Effects, FuncId, Function, Program, SecondaryMap, Types, Value};
 use crate::analysis::summary::Summary;
 use crate::analysis::targets::Targets;
 
-/// A function that has been through the whole pipeline.
+/// A function that has been through the early passes, and at last through them all.
 #[derive(Clone, Debug)]
 pub struct Optimized {
     pub func: Function,
@@ -22,6 +22,8 @@ pub struct Context<'a> {
     /// Whether `-verify` wants each removed check left as an `Op::Assert`.
     pub assert_checks: bool,
     pub targets: &'a Targets,
+    /// The package-level variables whose address is taken anywhere.
+    pub exposed_globals: &'a ir::EntitySet<ir::GlobalId>,
     pub(crate) optimized: &'a SecondaryMap<FuncId, Option<Box<Optimized>>>,
 }
 

@@ -1,17 +1,24 @@
 //! Runs a pipeline over a program.
 //!
-//! Each function goes through the whole pipeline once its callees have, so that inlining copies
-//! code that is already optimized, and summaries describe final code.
+//! Each function goes through the early passes once its callees have, so that inlining copies code
+//! that is already simplified. The late passes, which fit code to the machine and make it larger,
+//! then run on the functions that inlining has left in use.
 
+use std::cmp::Reverse;
+use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
-use ir::{Editor, FuncId, Function, FunctionTrace, Program, SecondaryMap, Stage, Trace};
+use ir::{
+    Editor, EntitySet, FuncId, Function, FunctionTrace, GlobalId, Program, SecondaryMap, Stage,
+    Trace,
+};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use crate::analysis::call_graph;
+use crate::analysis::exposure::exposed_globals;
 use crate::analysis::summary::Summary;
 use crate::analysis::targets::Targets;
 use crate::context::Optimized;
@@ -25,11 +32,14 @@ pub struct Options<'a> {
     pub verify: bool,
     /// How many rewrites to make before stopping.
     pub stop_after: Option<u64>,
+    /// Where the code that will be emitted starts. The late passes skip what these do not reach,
+    /// unless it is watched. With `None` they skip nothing.
+    pub entries: Option<&'a [FuncId]>,
 }
 
 impl Default for Options<'_> {
     fn default() -> Self {
-        Options { watch: &|_| false, verify: false, stop_after: None }
+        Options { watch: &|_| false, verify: false, stop_after: None, entries: None }
     }
 }
 
@@ -52,6 +62,15 @@ impl Optimization {
         self.funcs[id].as_ref().map(|done| &done.summary)
     }
 
+    fn still_needed(&self, program: &Program, options: Options<'_>) -> Vec<FuncId> {
+        let body = |id| self.function(id).unwrap_or(&program.funcs[id]);
+        let reached = options.entries.map(|entries| program.reachable_through(entries, body));
+        let is_needed = |id: &FuncId| {
+            (options.watch)(*id) || reached.as_ref().is_none_or(|all| all.binary_search(id).is_ok())
+        };
+        self.funcs.keys().filter(|&id| self.funcs[id].is_some()).filter(is_needed).collect()
+    }
+
     /// Moves the optimized functions into the program that they came from.
     pub fn install(&mut self, program: &mut Program) {
         for (id, done) in self.funcs.iter_mut() {
@@ -69,34 +88,53 @@ pub fn optimize(
     pipeline: &Pipeline,
     options: Options<'_>,
 ) -> Optimization {
-    let targets = Targets::new(program);
+    let (targets, exposed_globals) =
+        rayon::join(|| Targets::new(program), || exposed_globals(program));
     let nanoseconds = pipeline.0.iter().map(|_| AtomicU64::new(0)).collect();
-    let run = Run { pipeline, options, nanoseconds, rewrites: AtomicU64::new(0) };
-    let mut result = Optimization::default();
-    for mut wave in call_graph::bottom_up(program, &targets, roots) {
+    let run = Run {
+        program,
+        pipeline,
+        options,
+        targets,
+        exposed_globals,
+        nanoseconds,
+        rewrites: AtomicU64::new(0),
+    };
+    let (mut result, mut traces) = (Optimization::default(), FxHashMap::default());
+
+    let first_late = pipeline.first_late();
+    for mut wave in call_graph::bottom_up(program, &run.targets, roots) {
         wave.retain(|&id| program.funcs[id].has_body());
-        let one = |&id: &FuncId| {
-            let (types, targets, optimized) = (&program.types, &targets, &result.funcs);
-            run.function(&Context {
-                program,
-                types,
-                id,
-                assert_checks: options.verify,
-                targets,
-                optimized,
-            })
-        };
-        // Counting rewrites up to a limit needs one order.
-        let done: Vec<_> = if wave.len() == 1 || options.stop_after.is_some() {
-            wave.iter().map(one).collect()
-        } else {
-            wave.par_iter().with_max_len(1).map(one).collect()
-        };
-        for (id, (optimized, trace)) in wave.into_iter().zip(done) {
-            result.funcs[id] = Some(Box::new(optimized));
-            result.trace.functions.extend(trace);
+        let done = run.each(wave, |id| {
+            let cx = run.context(id, &result);
+            let mut job = Job::new(id, &program.funcs[id], (options.watch)(id));
+            run.steps(0..first_late, &mut job, &cx);
+            (Summary::of(&job.func, &cx), job)
+        });
+        for (summary, Job { id, func, trace }) in done {
+            result.funcs[id] = Some(Box::new(Optimized { func, summary }));
+            traces.extend(trace.map(|trace| (id, trace)));
         }
     }
+
+    let mut jobs: Vec<_> = result
+        .still_needed(program, options)
+        .into_iter()
+        .map(|id| (id, traces.remove(&id)))
+        .collect();
+    // The largest first, so that no thread is left with one at the end.
+    jobs.sort_by_key(|&(id, _)| (Reverse(result.function(id).map(Function::value_ids)), id));
+    let done = run.each(jobs, |(id, trace)| {
+        let cx = run.context(id, &result);
+        let mut job = Job { id, func: cx.callee(id).clone(), trace };
+        run.steps(first_late..pipeline.0.len(), &mut job, &cx);
+        job
+    });
+    for Job { id, func, trace } in done {
+        result.funcs[id].as_mut().expect("it has been through the early passes").func = func;
+        result.trace.functions.extend(trace);
+    }
+
     result.trace.functions.sort_by_key(|function| function.id);
     result.rewrites = run.rewrites.into_inner();
     let times = run.nanoseconds.into_iter().map(|total| Duration::from_nanos(total.into_inner()));
@@ -141,33 +179,73 @@ pub fn lower_one(
 }
 
 struct Run<'a> {
+    program: &'a Program,
     pipeline: &'a Pipeline,
     options: Options<'a>,
+    targets: Targets,
+    exposed_globals: EntitySet<GlobalId>,
     nanoseconds: Vec<AtomicU64>,
     rewrites: AtomicU64,
 }
 
-impl Run<'_> {
-    fn function(&self, cx: &Context<'_>) -> (Optimized, Option<FunctionTrace>) {
-        let mut func = cx.program.funcs[cx.id].clone();
-        let watched = (self.options.watch)(cx.id);
-        let mut trace = watched.then(|| FunctionTrace {
-            id: cx.id,
+struct Job {
+    id: FuncId,
+    func: Function,
+    trace: Option<FunctionTrace>,
+}
+
+impl Job {
+    fn new(id: FuncId, func: &Function, is_watched: bool) -> Job {
+        let trace = is_watched.then(|| FunctionTrace {
+            id,
             initial: Arc::new(func.clone()),
             stages: Vec::new(),
         });
+        Job { id, func: func.clone(), trace }
+    }
+}
+
+impl Run<'_> {
+    fn each<In: Send, Out: Send>(
+        &self,
+        jobs: Vec<In>,
+        work: impl Fn(In) -> Out + Sync + Send,
+    ) -> Vec<Out> {
+        // Counting rewrites up to a limit needs one order.
+        if jobs.len() == 1 || self.options.stop_after.is_some() {
+            return jobs.into_iter().map(work).collect();
+        }
+        jobs.into_par_iter().with_max_len(1).map(work).collect()
+    }
+
+    fn context<'a>(&'a self, id: FuncId, so_far: &'a Optimization) -> Context<'a> {
+        Context {
+            program: self.program,
+            types: &self.program.types,
+            id,
+            assert_checks: self.options.verify,
+            targets: &self.targets,
+            exposed_globals: &self.exposed_globals,
+            optimized: &so_far.funcs,
+        }
+    }
+
+    /// Runs a stretch of the pipeline on one function.
+    fn steps(&self, steps: Range<usize>, job: &mut Job, cx: &Context<'_>) {
+        let is_watched = job.trace.is_some();
         let mut subject = Subject {
             program: cx.program,
-            func: &mut func,
-            trace: trace.as_mut(),
+            func: &mut job.func,
+            trace: job.trace.as_mut(),
             verify: self.options.verify,
         };
-        subject.verify_after("SSA construction");
-
+        if steps.start == 0 {
+            subject.verify_after("SSA construction");
+        }
         // A pass that found nothing to do will find nothing again until some other pass does.
         let mut idle: Vec<&str> = Vec::new();
-        for (pass, time) in self.pipeline.0.iter().zip(&self.nanoseconds) {
-            if !watched && idle.contains(&pass.name) {
+        for (pass, time) in self.pipeline.0[steps.clone()].iter().zip(&self.nanoseconds[steps]) {
+            if !is_watched && idle.contains(&pass.name) {
                 continue;
             }
             let limit =
@@ -178,7 +256,6 @@ impl Run<'_> {
             self.rewrites.fetch_add(rewrites, Relaxed);
             if rewrites == 0 { idle.push(pass.name) } else { idle.clear() }
         }
-        (Optimized { summary: Summary::of(&func, cx), func }, trace)
     }
 }
 

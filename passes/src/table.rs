@@ -10,6 +10,14 @@ pub struct Pass {
     /// What it does, in one sentence.
     pub summary: &'static str,
     pub run: fn(&mut Editor<'_>, &Context<'_>),
+    /// Whether it fits code to the machine, so that inlining had better copy the code from before.
+    pub is_late: bool,
+}
+
+impl Pass {
+    const fn late(self) -> Pass {
+        Pass { is_late: true, ..self }
+    }
 }
 
 const fn pass(
@@ -17,7 +25,7 @@ const fn pass(
     run: fn(&mut Editor<'_>, &Context<'_>),
     summary: &'static str,
 ) -> Pass {
-    Pass { name, summary, run }
+    Pass { name, summary, run, is_late: false }
 }
 
 /// Every pass that can be switched. Each is correct alone and in any order.
@@ -27,7 +35,7 @@ pub const PASSES: &[Pass] = &[
     pass("inline", crate::inline::run, "Copies small functions into their callers."),
     pass("dce", crate::dce::run, "Removes work that affects nothing."),
     pass("bce", crate::bce::run, "Removes the checks that cannot fail."),
-    pass("strength", crate::strength::run, "Multiplies and divides by cheaper means."),
+    pass("strength", crate::strength::run, "Multiplies and divides by cheaper means.").late(),
     pass("cse", crate::cse::run, "Computes each repeated expression once."),
     pass("cfg", crate::cfg::run, "Removes jumps and blocks that decide nothing."),
     pass("thread", crate::thread::run, "Skips a test on the paths where its outcome is known."),

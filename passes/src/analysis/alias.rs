@@ -9,6 +9,7 @@ use std::cell::OnceCell;
 use ir::{Builtin, Cfg, Effects, EntityRef, Function, Op, Ty, TypeId, TypeKind, Types, Value};
 
 use super::address;
+use super::exposure::Exposure;
 use crate::Context;
 
 /// The memory that one instruction reads or writes.
@@ -54,15 +55,15 @@ pub enum Write {
 
 pub struct Aliases<'a> {
     cx: &'a Context<'a>,
-    /// For each allocation, whether its address is used for anything but its own accesses.
-    exposed: OnceCell<Vec<bool>>,
+    /// Found on first use, with the number of values that it knows of.
+    exposure: OnceCell<(Exposure, usize)>,
     cfg: &'a Cfg,
 }
 
 impl<'a> Aliases<'a> {
     /// Stays true while a pass only moves or removes instructions, or forwards what was stored.
     pub fn new(cfg: &'a Cfg, cx: &'a Context<'a>) -> Aliases<'a> {
-        Aliases { cx, exposed: OnceCell::new(), cfg }
+        Aliases { cx, exposure: OnceCell::new(), cfg }
     }
 
     /// What a load or store touches.
@@ -112,9 +113,14 @@ impl<'a> Aliases<'a> {
 
     /// Whether only this function's own loads and stores can reach the object.
     pub fn is_private(&self, func: &Function, object: Value) -> bool {
-        address::is_allocation(func, object)
-            && self.exposed.get_or_init(|| exposed(func, self.cfg)).get(object.index())
-                == Some(&false)
+        address::is_allocation(func, object) && !self.is_exposed(func, object)
+    }
+
+    fn is_exposed(&self, func: &Function, object: Value) -> bool {
+        let (exposure, known) = self
+            .exposure
+            .get_or_init(|| (Exposure::within(func, self.cfg.order()), func.value_ids()));
+        object.index() >= *known || exposure.exposes(func, object)
     }
 
     fn are_distinct_objects(&self, func: &Function, a: Value, b: Value) -> bool {
@@ -134,10 +140,19 @@ impl<'a> Aliases<'a> {
                     || is_argument(other)
                     || self.is_private(func, new))
         };
+        // A pass may have exposed it in this function, as by stepping a pointer through it.
+        let is_unexposed_global = |object| {
+            matches!(func.op(object), Op::Global(id) if !self.cx.exposed_globals.contains(id))
+                && !self.is_exposed(func, object)
+        };
+        if is_global(a) && is_global(b) {
+            return func.op(a) != func.op(b);
+        }
         a != b
             && (is_apart_from(a, b)
                 || is_apart_from(b, a)
-                || is_global(a) && is_global(b) && func.op(a) != func.op(b))
+                || is_unexposed_global(a)
+                || is_unexposed_global(b))
     }
 
     fn types_keep_apart(&self, a: &Location, b: &Location) -> bool {
@@ -234,18 +249,4 @@ fn is_in_map(func: &Function, object: Value) -> bool {
         Op::Extract(_) => func.ty(func.arg(object, 0)) != Ty::Slice,
         _ => true,
     }
-}
-
-fn exposed(func: &Function, cfg: &Cfg) -> Vec<bool> {
-    let mut exposed = vec![false; func.value_ids()];
-    for &block in cfg.order() {
-        let passed = func.edges(block).flat_map(|edge| func.edge_args(edge));
-        let operands = func
-            .insts(block)
-            .flat_map(|inst| func.args(inst).skip(address::addresses_used(func.op(inst))));
-        for value in passed.chain(operands).filter(|&value| func.ty(value) == Ty::Ptr) {
-            exposed[address::base(func, value).index()] = true;
-        }
-    }
-    exposed
 }
