@@ -1,0 +1,40 @@
+//! Measures phiscope beside Go, and rewrites the tables and the chart of `docs/performance.md`.
+//!
+//! `cargo bench --bench figures` measures everything. Name sections after `--` to measure only those.
+
+mod chart;
+mod library;
+mod measure;
+mod page;
+mod programs;
+
+use anyhow::{Result, bail};
+
+/// Each section's name, and what gives its text.
+type Section = (&'static str, fn() -> Result<String>);
+
+const SECTIONS: &[Section] = &[
+    ("speed", programs::speed),
+    ("imports", programs::imports),
+    ("memory", programs::memory),
+    ("passes", programs::worth_of_passes),
+    ("library", library::benchmarks),
+];
+
+fn main() -> Result<()> {
+    let wanted: Vec<String> =
+        std::env::args().skip(1).filter(|arg| !arg.starts_with('-')).collect();
+    let names: Vec<&str> = SECTIONS.iter().map(|section| section.0).collect();
+    if let Some(unknown) = wanted.iter().find(|name| !names.contains(&name.as_str())) {
+        bail!("no section is named `{unknown}`; there are {}", names.join(", "));
+    }
+    for &(name, measure) in SECTIONS {
+        if wanted.is_empty() || wanted.iter().any(|it| it == name) {
+            eprintln!("measuring {name}");
+            let text = measure()?;
+            println!("{text}");
+            page::replace_section(name, &text)?;
+        }
+    }
+    Ok(())
+}
