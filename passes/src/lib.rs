@@ -16,6 +16,7 @@ mod evaluate;
 mod fold;
 mod inline;
 mod loads;
+mod loops;
 pub mod lower;
 mod manager;
 mod nilcheck;

@@ -48,6 +48,9 @@ pub const PASSES: &[Pass] = &[
     pass("loads", crate::loads::run, "Reuses what was just loaded or stored."),
     pass("stores", crate::stores::run, "Removes stores that are overwritten before they are read."),
     pass("nilcheck", crate::nilcheck::run, "Removes nil checks of pointers that were already tested."),
+    pass("rotate", crate::loops::rotate::run, "Moves each loop's test to the bottom."),
+    pass("licm", crate::loops::licm::run, "Does once, before a loop, what every iteration would repeat."),
+    pass("sink", crate::loops::sink::run, "Does once, after a loop, what only its last iteration needs."),
 ];
 
 /// The tuned order.
@@ -58,6 +61,7 @@ pub const DEFAULT: &[&str] = &[
     // Simplify.
     "cse", "loads", "nilcheck", "fold", "thread", "cfg", "bce", "dce",
     // Loops.
+    "rotate", "fold", "cfg", "licm", "sink",
     // Prepare for the machine.
     "switch", "select", "strength", "stores", "cfg", "dce",
 ];

@@ -155,7 +155,7 @@ impl<'a> Aliases<'a> {
                 || is_unexposed_global(b))
     }
 
-    fn types_keep_apart(&self, a: &Location, b: &Location) -> bool {
+    pub fn types_keep_apart(&self, a: &Location, b: &Location) -> bool {
         let types = self.cx.types;
         match (a.content, b.content) {
             (Content::Anything, _) | (_, Content::Anything) => false,

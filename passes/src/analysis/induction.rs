@@ -365,7 +365,7 @@ fn furthest_limit(ty: IntTy, step: i128, inclusive: bool) -> i128 {
     end - step + if inclusive { 0 } else { step.signum() }
 }
 
-fn divides_by_constant(func: &Function, value: Value) -> bool {
+pub fn divides_by_constant(func: &Function, value: Value) -> bool {
     matches!(func.op(value), Op::Binary(BinOp::Div | BinOp::Rem))
         && func.constant(func.arg(value, 1)).is_some_and(|bits| bits != 0)
 }

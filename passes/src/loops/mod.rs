@@ -1,0 +1,11 @@
+//! The passes that move, copy and widen the work of loops, and what they share.
+//!
+//! All but `rotate` and `flatten` do their best on a loop that has its test at the bottom, since
+//! its body is then sure to run. A cycle made by `goto` turns them off for its function.
+
+pub mod licm;
+mod nest;
+pub mod rotate;
+mod safety;
+pub mod sink;
+mod stretch;

@@ -1,0 +1,150 @@
+//! Visits the loops of a function, and keeps the analyses of its graph up to date meanwhile.
+
+use ir::{
+    Block, Builder, Cfg, Dominators, Edge, EdgeId, Editor, Function, Loop, LoopId, Loops, Op,
+    Place, Remark, Scope, Value, Values,
+};
+
+use crate::Context;
+use crate::analysis::induction::Induction;
+
+/// A larger loop is left alone, so that a deep nest does not take quadratic time.
+const MOST_BLOCKS: usize = 400;
+/// How many blocks one pass may analyze again in one function, as it changes the graph.
+const REANALYSIS_BUDGET: usize = 60_000;
+
+pub struct Nest {
+    pub cfg: Cfg,
+    pub dominators: Dominators,
+    pub loops: Loops,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Order {
+    InnerFirst,
+    OuterFirst,
+}
+
+/// Calls `visit` on each loop that is not cold. A visit that changes the graph adds a block.
+pub fn for_each_loop(
+    edit: &mut Editor<'_>,
+    order: Order,
+    mut visit: impl FnMut(&mut Editor<'_>, &Nest, LoopId),
+) {
+    let Some(mut nest) = Nest::new(edit) else { return };
+    let mut headers: Vec<Block> = nest.loops.ids().map(|id| nest.loops[id].header).collect();
+    if order == Order::OuterFirst {
+        headers.reverse();
+    }
+    let (mut known_blocks, mut spent) = (edit.block_ids(), 0);
+    for header in headers {
+        if edit.block_ids() != known_blocks {
+            known_blocks = edit.block_ids();
+            spent += nest.cfg.order().len();
+            if spent > REANALYSIS_BUDGET {
+                let why = "left the remaining loops alone: the function is too large";
+                return edit.keep(edit.terminator(Function::ENTRY), &why);
+            }
+            let Some(fresh) = Nest::new(edit) else { return };
+            nest = fresh;
+        }
+        let Some(id) = nest.loops.headed_by(header) else { continue };
+        if !edit.is_cold(header) && nest.loops[id].blocks.len() <= MOST_BLOCKS {
+            visit(edit, &nest, id);
+        }
+    }
+}
+
+impl Nest {
+    /// `None` if there is no loop, or some cycle is not a loop.
+    pub fn new(func: &Function) -> Option<Nest> {
+        if func.block_ids() == 1 {
+            return None;
+        }
+        let cfg = Cfg::new(func);
+        let goes_back =
+            |&block: &Block| func.successors(block).any(|to| cfg.rank(to) <= cfg.rank(block));
+        if !cfg.order().iter().any(goes_back) {
+            return None;
+        }
+        let dominators = Dominators::new(func, &cfg);
+        let loops = Loops::new(&cfg, &dominators);
+        loops.is_reducible().then_some(Nest { cfg, dominators, loops })
+    }
+
+    pub fn induction<'a>(&'a self, func: &'a Function, cx: &Context<'a>) -> Induction<'a> {
+        let Nest { cfg, dominators, loops } = self;
+        Induction { func, types: cx.types, cfg, dominators, loops }
+    }
+
+    pub fn insts<'a>(&'a self, func: &'a Function, id: LoopId) -> impl Iterator<Item = Value> {
+        self.loops[id].blocks.iter().flat_map(|&block| func.insts(block))
+    }
+
+    /// The instruction that remarks about a whole loop are attached to: its test, if it has one.
+    pub fn subject(&self, func: &Function, id: LoopId) -> Value {
+        let it = &self.loops[id];
+        let leaves = |&block: &Block| func.successors(block).any(|to| !self.loops.contains(id, to));
+        let test = it.back_edges.iter().map(|edge| edge.from).find(leaves);
+        func.terminator(test.unwrap_or(it.header))
+    }
+}
+
+/// Roughly how many machine instructions some blocks take.
+pub fn size(func: &Function, blocks: &[Block]) -> usize {
+    let insts = blocks.iter().flat_map(|&block| func.insts(block));
+    insts.filter(|&inst| !is_free(func.op(inst))).count()
+}
+
+/// Whether an operation leaves no instruction of its own in the machine code.
+pub fn is_free(op: Op) -> bool {
+    op.is_constant()
+        || matches!(
+            op,
+            Op::Extract(_) | Op::Pack | Op::FieldAddr { .. } | Op::ElemAddr(_) | Op::Jump
+        )
+}
+
+/// The one block from which a loop is entered, and which leads nowhere else. It is made if need be.
+pub fn preheader(builder: &mut Builder<'_>, it: &Loop) -> Block {
+    match it.entries[..] {
+        // An earlier call may have split the edge already.
+        [entry] if builder.target(entry) != it.header => builder.target(entry),
+        [entry] if builder.op(builder.terminator(entry.from)) == Op::Jump => entry.from,
+        [entry] => builder.split_edge(entry),
+        _ if builder.target(it.entries[0]) != it.header => builder.target(it.entries[0]),
+        _ => {
+            let (block, params) = block_like(builder, it.header);
+            it.entries.iter().for_each(|&entry| redirect(builder, entry, block));
+            let place = std::mem::replace(&mut builder.place, Place::End(block));
+            builder.jump(it.header, &params);
+            builder.place = place;
+            block
+        }
+    }
+}
+
+/// A new empty block with parameters like those of `model`.
+pub fn block_like(builder: &mut Builder<'_>, model: Block) -> (Block, Values) {
+    let (block, models) = (builder.create_block(), Values::from_slice(builder.params(model)));
+    let like = |&model: &Value| {
+        let pos = builder.pos(model);
+        let pos = std::mem::replace(&mut builder.pos, pos);
+        let param = builder.add_param(block, builder.ty(model));
+        builder.pos = pos;
+        builder.variable(model).into_iter().for_each(|name| builder.name(param, name));
+        param
+    };
+    (block, models.iter().map(like).collect())
+}
+
+/// Sends an edge to another block, with the same arguments.
+pub fn redirect(builder: &mut Builder<'_>, id: EdgeId, target: Block) {
+    let Edge { args, .. } = builder.edge(id);
+    builder.set_edge(id, Edge { target, args });
+}
+
+/// A reason that is the same every time.
+pub fn because(rule: &'static str, text: &'static str) -> impl Fn(Scope<'_>) -> Remark {
+    move |_| Remark::new(text).rule(rule)
+}
