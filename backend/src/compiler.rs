@@ -16,11 +16,11 @@ use crate::layout::Layout;
 use crate::sites::Sites;
 use crate::{Error, Options, clif};
 
-/// Cranelift's names for what each level of x86-64 adds, from level 2 up.
-const FEATURES: [&[&str]; 3] = [
+/// Cranelift's names for what each level of x86-64 adds, from level 2 up. Level 4 adds only
+/// vector instructions, in an encoding that `assemble` cannot widen.
+const FEATURES: [&[&str]; 2] = [
     &["has_sse3", "has_ssse3", "has_sse41", "has_sse42", "has_popcnt"],
     &["has_avx", "has_avx2", "has_fma", "has_bmi1", "has_bmi2", "has_lzcnt"],
-    &["has_avx512f", "has_avx512vl", "has_avx512dq"],
 ];
 
 pub struct Compiled {
@@ -109,7 +109,7 @@ impl Compiler {
         let func = &program.funcs[id];
         let internal = |message: String| Error::Internal(format!("{}: {message}", func.name));
         let layout = Layout::new(func);
-        let symbols = clif::translate(program, id, &layout, &mut self.clif)?;
+        let legend = clif::translate(program, id, &layout, options.cpu_level, &mut self.clif)?;
         let isa = targets.choose(func, &layout, &self.clif);
         if options.verify {
             cranelift_codegen::verify_function(&self.clif, &**isa)
@@ -126,12 +126,12 @@ impl Compiler {
             )
             .map_err(|fault| internal(fault.to_string()))?
             .apply_params(&self.clif.params);
-        let assembly = assemble::run(func, &layout, &emitted.buffer, &symbols);
+        let assembly = assemble::run(func, &layout, &emitted.buffer, &legend);
         Ok(Compiled {
             id,
             sites: Sites::new(program, id, &assembly.origins),
             assembly,
-            clif: options.keep_clif.then(|| clif::text(program, id, &self.clif, &symbols)),
+            clif: options.keep_clif.then(|| clif::text(program, id, &self.clif, &legend.symbols)),
         })
     }
 

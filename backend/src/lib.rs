@@ -14,6 +14,7 @@ mod error;
 mod layout;
 mod link;
 mod listing;
+mod origin;
 mod sites;
 mod symbol;
 

@@ -94,7 +94,7 @@ impl<'a> Builder<'a> {
     }
 
     pub fn compare(&mut self, cmp: Cmp, a: Value, b: Value) -> Value {
-        self.emit(Op::Compare(cmp), Ty::Bool, &[a, b])
+        self.emit(Op::Compare(cmp), self.ty(a).mask(), &[a, b])
     }
 
     pub fn extract(&mut self, types: &Types, whole: Value, part: u32) -> Value {

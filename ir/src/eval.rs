@@ -55,6 +55,7 @@ impl Scalar {
 /// for an integer division by zero.
 pub fn apply(op: Op, ty: Ty, args: &[Scalar]) -> Option<Scalar> {
     match (op, args) {
+        _ if ty.lanes() > 1 => None,
         (Op::Const(bits), []) => Some(Scalar { ty, bits }),
         (Op::Unary(op), &[a]) => unary(op, a),
         (Op::Binary(op), &[a, b]) => binary(op, a, b),

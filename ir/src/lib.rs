@@ -33,6 +33,7 @@ mod trace;
 mod ty;
 mod types;
 mod variables;
+pub mod vector;
 mod verify;
 
 pub use analysis::{Cfg, Dominators, Loop, LoopId, Loops, Use, Uses};
@@ -54,4 +55,5 @@ pub use types::{
     Basic, ChanDir, Field, InterfaceMethod, Layout, Method, Name, TypeId, TypeKind, TypeName, Types,
 };
 pub use variables::{Variable, Variables};
+pub use vector::VectorOp;
 pub use verify::{Fault, verify};

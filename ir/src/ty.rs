@@ -20,8 +20,8 @@ pub enum Ty {
     /// A small struct, a complex number, or the results of a call. Its parts are the type's
     /// fields. Types with the same fields are interchangeable: see `Types::same_shape`.
     Tuple(TypeId),
-    /// 128 bits of equal lanes.
-    Vector(Lane),
+    /// This many equal lanes. `Ty::vector` says which exist.
+    Vector(Lane, u8),
 }
 
 named_enum! {
@@ -84,12 +84,20 @@ impl Lane {
         }
     }
 
-    /// How many lanes a vector has.
-    pub fn count(self) -> u32 {
+    pub fn of(scalar: Ty) -> Option<Lane> {
+        match scalar {
+            Ty::Int(ty) => Some(Lane::Int(ty)),
+            Ty::Float(ty) => Some(Lane::Float(ty)),
+            _ => None,
+        }
+    }
+
+    /// In bytes.
+    pub fn size(self) -> u32 {
         match self {
-            Lane::Int(ty) => 128 / ty.bits(),
+            Lane::Int(ty) => ty.bits() / 8,
             Lane::Float(FloatTy::F32) => 4,
-            Lane::Float(FloatTy::F64) => 2,
+            Lane::Float(FloatTy::F64) => 8,
         }
     }
 }

@@ -153,9 +153,7 @@ fn on_the_baseline_processor() {
 
 #[test]
 fn with_avx2() {
-    if is_x86_feature_detected!("avx2") {
+    if super::has_avx2() {
         check_level(3);
-    } else {
-        eprintln!("skipped: this processor lacks AVX2");
     }
 }

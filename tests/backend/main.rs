@@ -3,6 +3,7 @@
 #![cfg(all(target_arch = "x86_64", target_os = "linux"))]
 
 mod arithmetic;
+mod vectors;
 
 use std::os::unix::fs::PermissionsExt;
 use std::process::Command;
@@ -35,6 +36,14 @@ fn link(source: &str, cpu_level: u8) -> Result<Vec<u8>, backend::Error> {
     let options = backend::Options { cpu_level, verify: true, ..backend::Options::default() };
     let code = backend::compile(&program, &ids, &options)?;
     Ok(backend::link(&program, &code)?.bytes)
+}
+
+fn has_avx2() -> bool {
+    let found = is_x86_feature_detected!("avx2");
+    if !found {
+        eprintln!("skipped: this processor lacks AVX2");
+    }
+    found
 }
 
 /// The exit status, and what the program printed to standard error.

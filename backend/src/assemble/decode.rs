@@ -3,17 +3,16 @@
 use cranelift_codegen::ir::{ExternalName, LibCall};
 use cranelift_codegen::{Final, FinalizedMachReloc, FinalizedRelocTarget, MachBufferFinalized};
 use iced_x86::{Code, ConditionCode, Decoder, DecoderOptions, Instruction};
-use ir::{EntityRef, Value};
+use ir::EntityRef;
 use smallvec::SmallVec;
 
 use super::{Item, Kind, Target};
+use crate::clif::Legend;
+use crate::origin::Recoding;
 use crate::symbol::Symbol;
 
 /// The items, and the constants that follow them, from a multiple of 16 bytes on.
-pub fn run<'a>(
-    emitted: &'a MachBufferFinalized<Final>,
-    symbols: &[Symbol],
-) -> (Vec<Item>, &'a [u8]) {
+pub fn run<'a>(emitted: &'a MachBufferFinalized<Final>, legend: &Legend) -> (Vec<Item>, &'a [u8]) {
     let bytes = emitted.data();
     let mut decoder = Decoder::new(64, bytes, DecoderOptions::NONE);
     let mut relocations = emitted.relocs().iter().peekable();
@@ -31,14 +30,17 @@ pub fn run<'a>(
         while sources.next_if(|range| range.end as usize <= start).is_some() {}
         let source =
             sources.peek().filter(|range| range.start as usize <= start && !range.loc.is_default());
-        let value = source.map(|range| Value::new(range.loc.bits() as usize));
+        let (value, recoding) = source.map(|range| legend.origins.get(range.loc)).unzip();
+        let recoding = recoding.unwrap_or(Recoding::None);
         let source_end = source.map_or(end, |range| range.end as usize);
         let may_fault = faults.next_if(|&offset| offset < end).is_some();
         let kind = if let Some(relocation) =
             relocations.next_if(|next| (next.offset as usize) < end)
         {
-            let target =
-                Target::Symbol(symbol_of(relocation, symbols), relocation.addend as i32 + 4);
+            let target = Target::Symbol(
+                symbol_of(relocation, &legend.symbols),
+                relocation.addend as i32 + 4,
+            );
             Kind::Relative { field: relocation.offset as usize - start, target }
         } else if decoded.is_ip_rel_memory_operand() {
             let field = decoder.get_constant_offsets(&decoded).displacement_offset();
@@ -58,6 +60,7 @@ pub fn run<'a>(
             bytes: SmallVec::from_slice(own),
             decoded,
             value,
+            recoding,
             may_fault,
             is_target: false,
         });
@@ -71,7 +74,15 @@ pub fn run<'a>(
             furthest = targets.iter().copied().fold(furthest, usize::max);
             let (kind, bytes, decoded) =
                 (Kind::Table(targets), SmallVec::new(), Instruction::default());
-            items.push(Item { kind, bytes, decoded, value, may_fault: false, is_target: false });
+            items.push(Item {
+                kind,
+                bytes,
+                decoded,
+                value,
+                recoding,
+                may_fault: false,
+                is_target: false,
+            });
             offsets.push(end);
             end = source_end;
             decoder.set_position(end).expect("the table is within the code");

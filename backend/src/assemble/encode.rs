@@ -8,6 +8,7 @@ use super::{Assembly, Item, Kind, Origin, Relocation, Target};
 use crate::layout::Layout;
 
 const CACHE_LINE: u32 = 64;
+const CONSTANT_ALIGNMENT: u32 = 32;
 /// A longer loop gains too little from one line less.
 const LONGEST_ALIGNED_LOOP: u32 = 6 * CACHE_LINE;
 /// Making one jump long can put another out of reach. After this many rounds, all are made long.
@@ -31,7 +32,7 @@ pub fn run(func: &Function, layout: &Layout, items: &[Item], constants: &[u8]) -
     let loops = innermost_loops(func, layout, items);
     let (offsets, sizes) = place(items, &loops);
     let code_size = offsets[items.len()];
-    let constants_start = code_size.next_multiple_of(16);
+    let constants_start = code_size.next_multiple_of(CONSTANT_ALIGNMENT);
     let mut out = Assembly {
         alignment: if loops.is_empty() { 16 } else { CACHE_LINE },
         code_size,

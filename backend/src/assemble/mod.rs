@@ -8,6 +8,7 @@ mod decode;
 mod encode;
 mod peephole;
 mod traps;
+mod widen;
 
 use std::ops::Range;
 
@@ -16,7 +17,9 @@ use ir::{Function, Pos, Value};
 use runtime::abi;
 use smallvec::SmallVec;
 
+use crate::clif::Legend;
 use crate::layout::Layout;
+use crate::origin::Recoding;
 use crate::symbol::Symbol;
 
 #[derive(Default)]
@@ -59,6 +62,7 @@ struct Item {
     /// As Cranelift emitted it.
     decoded: iced_x86::Instruction,
     value: Option<Value>,
+    recoding: Recoding,
     /// Whether it makes one of the program's loads or stores.
     may_fault: bool,
     /// Whether something jumps to it.
@@ -91,6 +95,14 @@ enum Target {
 }
 
 impl Item {
+    /// Encodes it anew, with `appended` more bytes after its operands, and any others before them.
+    fn replace_bytes(&mut self, bytes: Vec<u8>, appended: usize) {
+        if let Kind::Relative { field, .. } = &mut self.kind {
+            *field = *field + bytes.len() - appended - self.bytes.len();
+        }
+        self.bytes = SmallVec::from_slice(&bytes);
+    }
+
     /// Leaves an empty item, so that the indices stay.
     fn delete(&mut self) {
         self.kind = Kind::Plain;
@@ -103,10 +115,14 @@ pub fn run(
     func: &Function,
     layout: &Layout,
     emitted: &MachBufferFinalized<Final>,
-    symbols: &[Symbol],
+    legend: &Legend,
 ) -> Assembly {
-    let (mut items, constants) = decode::run(emitted, symbols);
+    let (mut items, constants) = decode::run(emitted, legend);
+    let mut constants = constants.to_vec();
     traps::describe(func, &mut items);
     peephole::run(&mut items);
-    encode::run(func, layout, &items, constants)
+    if legend.origins.is_wide() {
+        widen::run(&mut items, &mut constants);
+    }
+    encode::run(func, layout, &items, &constants)
 }

@@ -10,8 +10,7 @@ use ir::{BinOp, Cmp, IntTy, Op, Ty, UnOp, Value};
 use super::{Translator, machine_type};
 
 impl Translator<'_> {
-    pub(super) fn unary(&mut self, op: UnOp, inst: Value) -> cl::Value {
-        let ([x], ty) = (self.operands(inst), lane(self.func.ty(inst)));
+    pub(super) fn apply_unary(&mut self, op: UnOp, ty: Ty, x: cl::Value) -> cl::Value {
         let ins = self.cursor.ins();
         match op {
             UnOp::Neg if ty.is_float() => ins.fneg(x),
@@ -33,20 +32,30 @@ impl Translator<'_> {
     }
 
     pub(super) fn binary(&mut self, op: BinOp, inst: Value) -> cl::Value {
-        let ty = lane(self.func.ty(inst));
+        let ty = self.func.ty(inst);
         match (op, ty) {
-            (BinOp::Shl | BinOp::Shr, Ty::Int(int)) => return self.shift(op, int, inst),
-            (BinOp::Div | BinOp::Rem, Ty::Int(int)) => return self.divide(op, int, inst),
+            (BinOp::Shl | BinOp::Shr, Ty::Int(int)) => {
+                let shifted = self.value(self.func.arg(inst, 0));
+                self.shift(op, int, shifted, self.func.arg(inst, 1))
+            }
+            (BinOp::Div | BinOp::Rem, Ty::Int(int)) => self.divide(op, int, inst),
             (BinOp::MulHigh, Ty::Int(int)) if int.bits() < 64 => {
                 let [x, y] =
                     self.func.operands(inst).map(|operand| self.resize(operand, types::I64));
                 let product = self.cursor.ins().imul(x, y);
                 let high = self.cursor.ins().ushr_imm_u(product, i64::from(int.bits()));
-                return self.cursor.ins().ireduce(machine_type(ty), high);
+                self.cursor.ins().ireduce(machine_type(ty), high)
             }
-            _ => {}
+            _ => {
+                let operands = self.operands(inst);
+                self.apply_binary(op, ty, operands)
+            }
         }
-        let ([x, y], float, signed) = (self.operands(inst), ty.is_float(), is_signed(ty));
+    }
+
+    /// An operation that is one CLIF instruction, on scalars or on lanes of type `ty`.
+    pub(super) fn apply_binary(&mut self, op: BinOp, ty: Ty, [x, y]: [cl::Value; 2]) -> cl::Value {
+        let (float, signed) = (ty.is_float(), is_signed(ty));
         let ins = self.cursor.ins();
         match op {
             BinOp::Add if float => ins.fadd(x, y),
@@ -73,17 +82,14 @@ impl Translator<'_> {
         }
     }
 
-    fn shift(&mut self, op: BinOp, int: IntTy, inst: Value) -> cl::Value {
-        let ([shifted, count], width) = (self.func.operands(inst), u64::from(int.bits()));
-        let in_range = self.upper_bound(count, 4) < width;
-        let (x, mut by) = (self.value(shifted), self.value(self.without_mask(count, width - 1)));
+    pub(super) fn shift(&mut self, op: BinOp, int: IntTy, x: cl::Value, count: Value) -> cl::Value {
         if op == BinOp::Shr && int.is_signed() {
-            if !in_range {
-                let most = self.constant_here(self.type_of(by), width - 1);
-                by = self.cursor.ins().umin(by, most);
-            }
+            let by = self.clamped_count(count, int);
             return self.cursor.ins().sshr(x, by);
         }
+        let width = u64::from(int.bits());
+        let in_range = self.upper_bound(count, 4) < width;
+        let by = self.value(self.without_mask(count, width - 1));
         let ins = self.cursor.ins();
         let result = if op == BinOp::Shl { ins.ishl(x, by) } else { ins.ushr(x, by) };
         if in_range {
@@ -92,6 +98,17 @@ impl Translator<'_> {
         let zero = self.constant_here(self.type_of(x), 0);
         let fits = self.cursor.ins().icmp_imm_u(IntCC::UnsignedLessThan, by, width as i64);
         self.cursor.ins().select(fits, result, zero)
+    }
+
+    /// The count of a signed shift, which past the width changes nothing more.
+    pub(super) fn clamped_count(&mut self, count: Value, shifted: IntTy) -> cl::Value {
+        let most = u64::from(shifted.bits()) - 1;
+        let by = self.value(self.without_mask(count, most));
+        if self.upper_bound(count, 4) <= most {
+            return by;
+        }
+        let most = self.constant_here(self.type_of(by), most);
+        self.cursor.ins().umin(by, most)
     }
 
     /// `x` for `x & mask`, which the shift instruction does by itself.
@@ -163,9 +180,7 @@ impl Translator<'_> {
         self.resize_scalar(result, false, narrow)
     }
 
-    pub(super) fn compare(&mut self, cmp: Cmp, inst: Value) -> cl::Value {
-        let ty = self.func.ty(self.func.arg(inst, 0));
-        let [x, y] = self.operands(inst);
+    pub(super) fn apply_compare(&mut self, cmp: Cmp, ty: Ty, [x, y]: [cl::Value; 2]) -> cl::Value {
         let (float, signed, unsigned) = match cmp {
             Cmp::Eq => (FloatCC::Equal, IntCC::Equal, IntCC::Equal),
             Cmp::Ne => (FloatCC::NotEqual, IntCC::NotEqual, IntCC::NotEqual),
@@ -176,10 +191,10 @@ impl Translator<'_> {
                 IntCC::UnsignedLessThanOrEqual,
             ),
         };
-        if lane(ty).is_float() {
+        if ty.is_float() {
             self.cursor.ins().fcmp(float, x, y)
         } else {
-            self.cursor.ins().icmp(if is_signed(lane(ty)) { signed } else { unsigned }, x, y)
+            self.cursor.ins().icmp(if is_signed(ty) { signed } else { unsigned }, x, y)
         }
     }
 
@@ -276,8 +291,4 @@ impl Translator<'_> {
 
 pub fn is_signed(ty: Ty) -> bool {
     ty.as_int().is_some_and(IntTy::is_signed)
-}
-
-fn lane(ty: Ty) -> Ty {
-    if let Ty::Vector(lane) = ty { lane.ty() } else { ty }
 }

@@ -83,7 +83,16 @@ impl Translator<'_> {
     }
 
     fn edge_args(&mut self, edge: EdgeId) -> SmallVec<[cl::BlockArg; 8]> {
-        self.func.edge_args(edge).map(|arg| self.value(arg).into()).collect()
+        let mut args = SmallVec::new();
+        for arg in self.func.edge_args(edge) {
+            match self.func.ty(arg) {
+                Ty::Vector(..) => {
+                    args.extend(self.registers(arg).into_iter().map(cl::BlockArg::from))
+                }
+                _ => args.push(self.value(arg).into()),
+            }
+        }
+        args
     }
 
     pub(super) fn check(&mut self, inst: Value, check: Check) {

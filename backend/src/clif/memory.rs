@@ -37,16 +37,15 @@ impl Translator<'_> {
     }
 
     /// Cranelift drops a pure instruction that nothing uses, but never a store.
-    pub(super) fn keep_alive(&mut self, value: Value) -> cl::Value {
-        let sink = self.sink.unwrap_or_else(|| self.stack_slot(16));
+    pub(super) fn sink(&mut self, value: cl::Value) {
+        let sink = self.sink.unwrap_or_else(|| self.stack_slot(32));
         self.sink = Some(sink);
-        let value = self.value(value);
-        self.cursor.ins().stack_store(types::I64, value, sink, 0);
-        value
+        let address = self.cursor.ins().stack_addr(types::I64, sink, 0);
+        self.cursor.ins().store(ACCESS, value, address, 0);
     }
 
     /// An address as a CLIF value and a displacement.
-    fn address(&mut self, mut address: Value) -> (cl::Value, i32) {
+    pub(super) fn address(&mut self, mut address: Value) -> (cl::Value, i32) {
         let (func, mut displacement) = (self.func, 0i32);
         while func.op(address) == Op::Offset {
             let [base, bytes] = func.operands(address);
@@ -114,18 +113,7 @@ impl Translator<'_> {
             }
             op => {
                 let symbol = Symbol::of(op, &self.program.types).expect("a fixed address");
-                let global = self.addresses.get(&symbol).copied().unwrap_or_else(|| {
-                    let name = self.external_name(symbol);
-                    let data = cl::GlobalValueData::Symbol {
-                        name,
-                        offset: 0.into(),
-                        colocated: true,
-                        tls: false,
-                    };
-                    self.cursor.func.create_global_value(data)
-                });
-                self.addresses.insert(symbol, global);
-                let address = self.cursor.ins().symbol_value(types::I64, global);
+                let address = self.symbol_address(symbol);
                 if offset == 0 {
                     address
                 } else {
@@ -133,6 +121,17 @@ impl Translator<'_> {
                 }
             }
         }
+    }
+
+    pub(super) fn symbol_address(&mut self, symbol: Symbol) -> cl::Value {
+        let global = self.addresses.get(&symbol).copied().unwrap_or_else(|| {
+            let name = self.external_name(symbol);
+            let data =
+                cl::GlobalValueData::Symbol { name, offset: 0.into(), colocated: true, tls: false };
+            self.cursor.func.create_global_value(data)
+        });
+        self.addresses.insert(symbol, global);
+        self.cursor.ins().symbol_value(types::I64, global)
     }
 
     pub(super) fn stack_slot(&mut self, size: u64) -> cl::StackSlot {

@@ -9,6 +9,7 @@ mod arithmetic;
 mod calls;
 mod control;
 mod memory;
+mod vector;
 
 use std::fmt::Write;
 
@@ -24,6 +25,7 @@ use smallvec::SmallVec;
 
 use crate::Error;
 use crate::layout::Layout;
+use crate::origin::{Origins, Recoding};
 use crate::symbol::Symbol;
 pub use control::check_of_trap;
 
@@ -31,13 +33,20 @@ const LARGEST_FRAME: u64 = 1 << 30;
 
 type Scalars = SmallVec<[cl::Value; 8]>;
 
-/// Fills `out`, and returns the symbols that its external names are the indices of.
+/// What the numbers in a function's CLIF stand for.
+pub struct Legend {
+    /// By the indices of the external names.
+    pub symbols: Vec<Symbol>,
+    pub origins: Origins,
+}
+
 pub fn translate(
     program: &Program,
     id: FuncId,
     layout: &Layout,
+    cpu_level: u8,
     out: &mut cl::Function,
-) -> Result<Vec<Symbol>, Error> {
+) -> Result<Legend, Error> {
     let func = &program.funcs[id];
     out.clear();
     let mut translator = Translator {
@@ -45,6 +54,9 @@ pub fn translate(
         func,
         layout,
         cursor: FuncCursor::new(out),
+        register_size: if cpu_level >= 3 { 32 } else { 16 },
+        origins: Origins::new(func),
+        inst: Value::new(0),
         block: Function::ENTRY,
         blocks: SecondaryMap::new(),
         first_scalar: SecondaryMap::with_capacity(func.value_ids()),
@@ -68,7 +80,7 @@ pub fn translate(
             function: func.name.clone(),
         });
     }
-    Ok(translator.symbols)
+    Ok(Legend { symbols: translator.symbols, origins: translator.origins })
 }
 
 /// The CLIF as text, under comments that say what its numbered names stand for.
@@ -85,7 +97,11 @@ struct Translator<'a> {
     func: &'a Function,
     layout: &'a Layout,
     cursor: FuncCursor<'a>,
-    /// The block being translated.
+    /// The bytes in a vector register.
+    register_size: u32,
+    origins: Origins,
+    /// The instruction being translated, and its block.
+    inst: Value,
     block: Block,
     blocks: SecondaryMap<Block, Option<cl::Block>>,
     /// Where each value's scalars start in `scalars`. Only calls and parameters have several.
@@ -122,8 +138,10 @@ impl Translator<'_> {
             for &param in func.params(block) {
                 self.first_scalar[param] = self.scalars.len() as u32;
                 for (_, ty) in self.program.types.scalars(func.ty(param)) {
-                    self.scalars
-                        .push(self.cursor.func.dfg.append_block_param(made, machine_type(ty)));
+                    for _ in 0..self.register_count(ty) {
+                        self.scalars
+                            .push(self.cursor.func.dfg.append_block_param(made, machine_type(ty)));
+                    }
                 }
             }
         }
@@ -135,7 +153,8 @@ impl Translator<'_> {
                 self.enter();
             }
             for inst in func.insts(block) {
-                self.cursor.set_srcloc(cl::SourceLoc::new(inst.index() as u32));
+                self.inst = inst;
+                self.cursor.set_srcloc(self.origins.locate(inst, Recoding::None));
                 self.instruction(inst);
             }
         }
@@ -154,9 +173,18 @@ impl Translator<'_> {
         let result = match func.op(inst) {
             _ if self.is_made_at_each_use(inst) => return,
             Op::Pack => return,
-            Op::Unary(op) => self.unary(op, inst),
+            _ if func.args(inst).chain([inst]).any(|value| func.ty(value).lanes() > 1) => {
+                return self.vector_instruction(inst);
+            }
+            Op::Unary(op) => {
+                let [x] = self.operands(inst);
+                self.apply_unary(op, func.ty(inst), x)
+            }
             Op::Binary(op) => self.binary(op, inst),
-            Op::Compare(cmp) => self.compare(cmp, inst),
+            Op::Compare(cmp) => {
+                let operands = self.operands(inst);
+                self.apply_compare(cmp, func.ty(func.arg(inst, 0)), operands)
+            }
             Op::Select => self.select(inst),
             Op::Convert => self.convert(func.arg(inst, 0), func.ty(inst)),
             Op::Bitcast => {
@@ -173,7 +201,11 @@ impl Translator<'_> {
             }
             Op::Load => self.load(inst),
             Op::Store => return self.store(inst),
-            Op::KeepAlive | Op::Opaque => self.keep_alive(func.arg(inst, 0)),
+            Op::KeepAlive | Op::Opaque => {
+                let [kept] = self.operands(inst);
+                self.sink(kept);
+                kept
+            }
             Op::Extract(part) => {
                 let (whole, types) = (func.arg(inst, 0), &self.program.types);
                 let earlier = &types.parts(func.ty(whole))[..part as usize];
@@ -271,14 +303,16 @@ impl Translator<'_> {
         hoisted
     }
 
-    /// A vector's constant is always zero.
+    /// A vector has the bits in each lane.
     fn constant_here(&mut self, ty: cl::Type, bits: u64) -> cl::Value {
         match ty {
             types::F32 => self.cursor.ins().f32const(Ieee32::with_bits(bits as u32)),
             types::F64 => self.cursor.ins().f64const(Ieee64::with_bits(bits)),
             _ if ty.is_vector() => {
-                let zeros = self.cursor.func.dfg.constants.insert([0u8; 16].as_slice().into());
-                self.cursor.ins().vconst(ty, zeros)
+                let bytes = bits.to_le_bytes()[..ty.lane_type().bytes() as usize]
+                    .repeat(ty.lane_count() as usize);
+                let constant = self.cursor.func.dfg.constants.insert(bytes.into());
+                self.cursor.ins().vconst(ty, constant)
             }
             _ => self.cursor.ins().iconst(ty, (bits & u64::MAX >> (64 - ty.bits())) as i64),
         }
@@ -312,9 +346,7 @@ fn machine_type(ty: Ty) -> cl::Type {
         Ty::Float(FloatTy::F32) => types::F32,
         Ty::Float(FloatTy::F64) => types::F64,
         Ty::Ptr => types::I64,
-        Ty::Vector(lane) => {
-            machine_type(lane.ty()).by(lane.count()).expect("a vector that Cranelift has")
-        }
+        Ty::Vector(lane, _) => vector::vector_of(machine_type(lane.ty())),
         Ty::Void | Ty::Str | Ty::Slice | Ty::Iface | Ty::Tuple(_) => {
             unreachable!("{ty:?} has no register")
         }

@@ -130,9 +130,8 @@ impl<'a> Interpreter<'a> {
 /// The offset and type of each of a value's [`Words`].
 fn words_of(program: &Program, ty: Ty) -> SmallVec<[(u64, Ty); 4]> {
     match ty {
-        Ty::Vector(lane) => {
-            let size = program.types.value_size(lane.ty());
-            (0..u64::from(lane.count())).map(|index| (index * size, lane.ty())).collect()
+        Ty::Vector(lane, lanes) => {
+            (0..lanes.into()).map(|index: u32| ((index * lane.size()).into(), lane.ty())).collect()
         }
         _ => program.types.scalars(ty),
     }

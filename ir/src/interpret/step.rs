@@ -4,7 +4,9 @@ use smallvec::{SmallVec, smallvec};
 
 use super::{Interpreter, Stop, Words, words_of};
 use crate::eval::{self, Scalar};
-use crate::{Address, Builtin, EntityRef, FuncId, Function, GlobalId, Op, Ty, TypeId, Value};
+use crate::{
+    Address, Builtin, EntityRef, FuncId, Function, GlobalId, Op, Ty, TypeId, Value, VectorOp,
+};
 
 impl Interpreter<'_> {
     pub(super) fn step(
@@ -31,7 +33,8 @@ impl Interpreter<'_> {
                 let order = self.string(args[0])?.cmp(&self.string(args[1])?);
                 one(eval::holds(cmp, Some(order)).into())
             }
-            Op::Select => args[if word(0) != 0 { 1 } else { 2 }].clone(),
+            Op::Vector(op) => vector(op, func, inst, args),
+            Op::Select if arg_ty(0) == Ty::Bool => args[if word(0) != 0 { 1 } else { 2 }].clone(),
             Op::Convert if ty == Ty::Ptr || arg_ty(0) == Ty::Ptr => {
                 return Err(Stop::Unsupported(op));
             }
@@ -40,6 +43,7 @@ impl Interpreter<'_> {
             | Op::Binary(_)
             | Op::Compare(_)
             | Op::Fma
+            | Op::Select
             | Op::Convert
             | Op::Bitcast => {
                 return self.arithmetic(func, inst, args);
@@ -127,14 +131,16 @@ impl Interpreter<'_> {
     /// Lane by lane. A scalar is a vector of one lane, and a shift's count serves every lane.
     fn arithmetic(&self, func: &Function, inst: Value, args: &[&Words]) -> Result<Words, Stop> {
         let lane_ty = |value| words_of(self.program, func.ty(value))[0].1;
-        let lane = |(index, (_, ty))| {
+        let lane = |(index, (_, ty)): (usize, (u64, Ty))| {
             let operand = |(arg, words): (Value, &&Words)| Scalar {
                 ty: lane_ty(arg),
                 bits: words[index % words.len()],
             };
             let operands: SmallVec<[Scalar; 3]> = func.args(inst).zip(args).map(operand).collect();
             let result = eval::apply(func.op(inst), ty, &operands);
-            result.map(|scalar| scalar.bits).ok_or(Stop::Undefined("a division by zero"))
+            // A lane of a mask has every bit set where a boolean has one.
+            let bits = |it: Scalar| if it.ty == ty { it.bits } else { it.bits.wrapping_neg() };
+            result.map(bits).ok_or(Stop::Undefined("a division by zero"))
         };
         words_of(self.program, func.ty(inst)).into_iter().enumerate().map(lane).collect()
     }
@@ -240,5 +246,18 @@ impl Interpreter<'_> {
             self.memory.store(base + at, word, 8)?;
         }
         Ok(())
+    }
+}
+
+fn vector(op: VectorOp, func: &Function, inst: Value, args: &[&Words]) -> Words {
+    let ty = func.ty(inst);
+    match (op.combiner(), args) {
+        (Some(op), _) => {
+            let lanes = args[0].iter().map(|&bits| Scalar { ty, bits });
+            let join = |a, b| eval::apply(Op::Binary(op), ty, &[a, b]).expect("integers");
+            lanes.reduce(join).map(|scalar| scalar.bits).into_iter().collect()
+        }
+        (None, [scalar]) => smallvec![scalar[0]; ty.lanes() as usize],
+        (None, _) => (0..ty.lanes().into()).collect(),
     }
 }

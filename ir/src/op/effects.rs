@@ -66,6 +66,7 @@ impl Op {
             | Op::Unary(_)
             | Op::Binary(_)
             | Op::Fma
+            | Op::Vector(_)
             | Op::Select
             | Op::Bitcast
             | Op::Convert

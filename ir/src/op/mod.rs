@@ -9,7 +9,7 @@ mod effects;
 mod machine;
 mod spelling;
 
-use crate::{FuncId, GlobalId, StrId, TypeId};
+use crate::{FuncId, GlobalId, StrId, TypeId, VectorOp};
 pub use arithmetic::{BinOp, Cmp, UnOp};
 pub use builtin::{Builtin, Check};
 pub use effects::Effects;
@@ -36,7 +36,7 @@ pub enum Op {
         interface: TypeId,
     },
 
-    // Arithmetic. On vectors it is done lane by lane.
+    // Arithmetic. On vectors it is done lane by lane: see `vector`.
     Unary(UnOp),
     Binary(BinOp),
     /// `(a, b) -> bool`, on two integers, floats, strings, booleans or pointers of one type.
@@ -50,6 +50,7 @@ pub enum Op {
     Convert,
     /// The same bits, as a float or as an integer.
     Bitcast,
+    Vector(VectorOp),
 
     // Strings, slices, interfaces and small structs.
     /// `(parts...) -> composite`.

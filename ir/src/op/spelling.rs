@@ -3,7 +3,7 @@
 use smallvec::{SmallVec, smallvec};
 
 use super::{BinOp, Builtin, Check, Cmp, MachineOp, Op, UnOp};
-use crate::{Basic, EntityRef, FuncId, GlobalId, StrId, TypeId};
+use crate::{Basic, EntityRef, FuncId, GlobalId, StrId, TypeId, VectorOp};
 
 /// Something that an operation holds besides its operands.
 pub enum Immediate<'a> {
@@ -86,6 +86,7 @@ impl Op {
         ];
         all.extend(UnOp::ALL.iter().map(|&op| Op::Unary(op)));
         all.extend(BinOp::ALL.iter().map(|&op| Op::Binary(op)));
+        all.extend(VectorOp::ALL.iter().map(|&op| Op::Vector(op)));
         all.extend(Cmp::ALL.iter().map(|&cmp| Op::Compare(cmp)));
         all.extend(Check::ALL.iter().map(|&check| Op::Check(check)));
         all.extend(Builtin::ALL.iter().map(|&builtin| Op::Builtin(builtin, ty)));
@@ -105,6 +106,7 @@ impl Op {
             Op::Unary(op) => (op.name(), op.description()),
             Op::Binary(op) => (op.name(), op.description()),
             Op::Compare(cmp) => (cmp.name(), cmp.description()),
+            Op::Vector(op) => (op.name(), op.description()),
             Op::Fma => ("fma", "Multiplies and adds with a single rounding."),
             Op::Select => ("select", "Picks one of two values by a condition, without branching."),
             Op::Convert => ("convert", "Converts a value to another numeric type."),

@@ -146,7 +146,7 @@ impl Parser<'_> {
 
     fn immediate(&mut self, immediate: Immediate<'_>, ty: Ty) -> Parsed<()> {
         match immediate {
-            Immediate::Bits(bits) => match constant(self.next().text, ty) {
+            Immediate::Bits(bits) => match constant(self.next().text, ty.lane()) {
                 Some(scalar) => *bits = scalar.bits,
                 None => return self.fail_behind("expected a constant of the value's type"),
             },

@@ -172,7 +172,7 @@ impl Parser<'_> {
             ("slice", _) => Some(Ty::Slice),
             ("iface", _) => Some(Ty::Iface),
             (_, Some((name, count))) => {
-                lane(name).filter(|it| count == it.count().to_string()).map(Ty::Vector)
+                lane(name).zip(count.parse().ok()).and_then(|(lane, count)| lane.ty().vector(count))
             }
             _ => lane(word).map(Lane::ty),
         };

@@ -108,7 +108,7 @@ impl<'a> Printer<'a> {
     /// The immediates of an operation whose result has the type `ty`.
     pub fn immediates(&self, mut op: Op, ty: Ty) -> Vec<String> {
         let text = |immediate| match immediate {
-            Immediate::Bits(bits) => Some(constant(Scalar { ty, bits: *bits })),
+            Immediate::Bits(bits) => Some(constant(Scalar { ty: ty.lane(), bits: *bits })),
             Immediate::Number(number) => Some(number.to_string()),
             Immediate::Flag(name, set) => set.then(|| name.to_string()),
             Immediate::Type(ty) => Some(self.go_type(*ty)),

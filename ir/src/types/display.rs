@@ -23,7 +23,7 @@ impl Types {
             Ty::Str => "string".into(),
             Ty::Slice => "slice".into(),
             Ty::Iface => "iface".into(),
-            Ty::Vector(lane) => format!("{}x{}", self.display_ty(lane.ty()), lane.count()),
+            Ty::Vector(lane, lanes) => format!("{}x{lanes}", self.display_ty(lane.ty())),
             Ty::Tuple(_) => {
                 let parts: Vec<_> = self.parts(ty).iter().map(|p| self.display_ty(p.1)).collect();
                 format!("({})", parts.join(", "))

@@ -44,7 +44,8 @@ impl Types {
             Ty::Int(int) => u64::from(int.bits() / 8),
             Ty::Float(FloatTy::F32) => 4,
             Ty::Float(FloatTy::F64) | Ty::Ptr => 8,
-            Ty::Str | Ty::Iface | Ty::Vector(_) => 16,
+            Ty::Str | Ty::Iface => 16,
+            Ty::Vector(lane, lanes) => u64::from(lane.size()) * u64::from(lanes),
             Ty::Slice => 24,
             Ty::Tuple(tuple) => self.size(tuple),
         }
@@ -62,7 +63,7 @@ impl Types {
                 };
                 self.layout(tuple).fields.iter().map(part).collect()
             }
-            Ty::Void | Ty::Bool | Ty::Int(_) | Ty::Float(_) | Ty::Ptr | Ty::Vector(_) => {
+            Ty::Void | Ty::Bool | Ty::Int(_) | Ty::Float(_) | Ty::Ptr | Ty::Vector(..) => {
                 smallvec![]
             }
         }

@@ -2,7 +2,7 @@
 
 use crate::{
     BinOp, Builtin, Check, Cmp, Function, Int, Op, Program, Signature, Ty, TypeId, TypeKind, Types,
-    UnOp, Value,
+    UnOp, Value, VectorOp, vector,
 };
 
 type Checked = Result<(), String>;
@@ -36,37 +36,48 @@ impl Inst<'_> {
         use Ty::{Bool, Iface, Ptr, Void};
         let (ty, first, second) = (self.ty, self.arg(0), self.arg(1));
         match op {
+            Op::Vector(op) => {
+                let is_vector = |ty: Ty| ty.lanes() > 1;
+                match op {
+                    VectorOp::Splat => self.is(&[ty.lane()], ty, is_vector(ty)),
+                    VectorOp::Iota => self.is(&[], ty, is_vector(ty) && is_int(ty.lane())),
+                    _ => self.is(&[first], first.lane(), is_vector(first) && is_int(ty)),
+                }
+            }
+            Op::Select if ty.lanes() > 1 => self.takes(&[ty.mask(), ty, ty], ty),
+            Op::Unary(_) | Op::Binary(_) | Op::Compare(_) | Op::Convert
+                if first.lanes() != ty.lanes()
+                    || ty.lanes() > 1 && !vector::supports(op, first.lane(), ty.lane()) =>
+            {
+                Err("the operation does not apply to these vectors".into())
+            }
+            Op::Compare(_) if ty.lanes() > 1 => self.takes(&[first, first], first.mask()),
             Op::Param => self.is(&[], ty, ty != Void),
-            Op::Const(bits) => self.is(&[], ty, is_canonical(ty, bits)),
+            Op::Const(bits) => self.is(&[], ty, is_canonical(ty.lane(), bits)),
             Op::String(_) => self.takes(&[], Ty::Str),
             Op::Global(_)
             | Op::Descriptor(_)
             | Op::TypeWord { .. }
             | Op::Slot { .. }
             | Op::New(_) => self.takes(&[], Ptr),
-            Op::Unary(op) => self.is(&[ty], ty, unary_applies(op, lane(ty))),
+            Op::Unary(op) => self.is(&[ty], ty, unary_applies(op, ty.lane())),
             Op::Binary(op) if op.is_shift() => {
-                self.is(&[ty, second], ty, is_int(lane(ty)) && is_int(second))
+                self.is(&[ty, second], ty, is_int(ty.lane()) && is_int(second))
             }
-            Op::Binary(op) => self.is(&[ty, ty], ty, binary_applies(op, lane(ty))),
+            Op::Binary(op) => self.is(&[ty, ty], ty, binary_applies(op, ty.lane())),
             Op::Compare(Cmp::Eq | Cmp::Ne) => {
                 self.is(&[first, first], Bool, first.is_scalar() || first == Ty::Str)
             }
             Op::Compare(_) => self.is(&[first, first], Bool, is_number(first) || first == Ty::Str),
             Op::Fma => self.is(&[ty; 3], ty, ty.is_float()),
             Op::Select => self.takes(&[Bool, ty, ty], ty),
-            Op::Convert => self.is(&[first], ty, converts(first, ty)),
+            Op::Convert => self.is(&[first], ty, converts(first.lane(), ty.lane())),
             Op::Bitcast => {
                 let same_size = self.types.value_size(first) == self.types.value_size(ty);
-                let vectors = matches!((first, ty), (Ty::Vector(_), Ty::Vector(_)));
                 self.is(
                     &[first],
                     ty,
-                    vectors
-                        || same_size
-                            && is_number(first)
-                            && is_number(ty)
-                            && is_int(first) != is_int(ty),
+                    same_size && is_number(first) && is_number(ty) && is_int(first) != is_int(ty),
                 )
             }
             Op::Pack => self.is(&self.parts(ty), ty, ty.is_composite()),
@@ -200,7 +211,6 @@ fn is_canonical(ty: Ty, bits: u64) -> bool {
         Ty::Bool => bits <= 1,
         Ty::Int(ty) => Int::from_bits(ty, bits).bits() == bits,
         Ty::F32 => u32::try_from(bits).is_ok(),
-        Ty::Vector(_) => bits == 0,
         _ => ty.is_scalar(),
     }
 }
@@ -233,10 +243,6 @@ fn converts(from: Ty, to: Ty) -> bool {
         (Ty::Bool, to) => is_int(to),
         _ => is_number(from) && is_number(to),
     }
-}
-
-fn lane(ty: Ty) -> Ty {
-    if let Ty::Vector(lane) = ty { lane.ty() } else { ty }
 }
 
 fn is_int(ty: Ty) -> bool {

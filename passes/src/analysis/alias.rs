@@ -201,7 +201,7 @@ impl<'a> Aliases<'a> {
                     _ => Content::Anything,
                 }
             }
-            (Content::Value(Ty::Vector(_)), None) => Content::Anything,
+            (Content::Value(Ty::Vector(..)), None) => Content::Anything,
             _ => content,
         };
         let (root, offset) = address::split_offset(func, types, address);
@@ -211,7 +211,7 @@ impl<'a> Aliases<'a> {
 
 /// Go gives no way to take the address of a part of these.
 fn is_atom(ty: Ty) -> bool {
-    !matches!(ty, Ty::Tuple(_) | Ty::Vector(_))
+    !matches!(ty, Ty::Tuple(_) | Ty::Vector(..))
 }
 
 fn paths_differ(types: &Types, a: Path, b: Path) -> bool {

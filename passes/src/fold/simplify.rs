@@ -82,6 +82,7 @@ fn find(func: &Function, cx: &Context<'_>, inst: Value) -> Option<Simpler> {
         | Op::Binary(_)
         | Op::Compare(_)
         | Op::Fma
+        | Op::Vector(_)
         | Op::Select
         | Op::Convert
         | Op::Bitcast => {

@@ -224,7 +224,7 @@ fn chunks(size: u64, widest: u64) -> impl Iterator<Item = (u64, Ty)> {
             2 => Ty::Int(IntTy::U16),
             4 => Ty::Int(IntTy::U32),
             8 => Ty::UINT,
-            _ => Ty::Vector(Lane::Int(IntTy::U64)),
+            _ => Ty::Vector(Lane::Int(IntTy::U64), 2),
         };
         Some((covered - width, ty))
     })

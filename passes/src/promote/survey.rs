@@ -136,7 +136,7 @@ impl Plan {
         self.pieces.dedup();
         let starts = self.pieces.iter().skip(1).map(|piece| piece.0).chain([self.size]);
         let fits = |(&(at, ty), next): (&(u64, Ty), u64)| {
-            at.saturating_add(types.value_size(ty)) <= next && !matches!(ty, Ty::Vector(_))
+            at.saturating_add(types.value_size(ty)) <= next && !matches!(ty, Ty::Vector(..))
         };
         if !self.pieces.iter().zip(starts).all(fits) {
             self.obstacle.get_or_insert(("its bytes are used as more than one type", self.slot));

@@ -117,3 +117,22 @@ pub fn frame_pointer() -> usize {
     unsafe { asm!("mov {}, rbp", out(reg) frame, options(nostack, preserves_flags)) };
     frame
 }
+
+/// Declares the cold entry point that a function with 256-bit registers calls in place of another.
+#[macro_export]
+macro_rules! wide_cold_call {
+    ($name:ident, $narrow:path) => {
+        #[unsafe(naked)]
+        #[unsafe(no_mangle)]
+        unsafe extern "C" fn $name() {
+            core::arch::naked_asm!(
+                "push rbp; mov rbp, rsp; sub rsp, 512; and rsp, -32",
+                ".irp n, 0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15; vmovaps [rsp + 32 * \\n], ymm\\n; .endr",
+                "vzeroupper; call {narrow}",
+                ".irp n, 0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15; vmovaps ymm\\n, [rsp + 32 * \\n]; .endr",
+                "leave; ret",
+                narrow = sym $narrow,
+            )
+        }
+    };
+}

@@ -66,3 +66,5 @@ fn next_capacity(old: usize, needed: usize) -> usize {
 unsafe extern "C" fn rt_cold_grow() {
     cold_call!(grow)
 }
+
+crate::wide_cold_call!(rt_cold_grow_wide, rt_cold_grow);

@@ -121,6 +121,8 @@ unsafe extern "C" fn rt_cold_decode_rune() {
     crate::cold_call!(rt_decode_rune)
 }
 
+crate::wide_cold_call!(rt_cold_decode_rune_wide, rt_cold_decode_rune);
+
 fn runes(mut bytes: &[u8]) -> impl Iterator<Item = char> {
     core::iter::from_fn(move || {
         let (rune, width) = decode(bytes);

@@ -261,3 +261,5 @@ unsafe extern "C" fn rt_cold_new() {
 unsafe extern "C" fn cold_refill() {
     cold_call!(super::new)
 }
+
+crate::wide_cold_call!(rt_cold_new_wide, rt_cold_new);

@@ -1,0 +1,133 @@
+//! Turns 128-bit vector instructions into 256-bit ones, as `clif::vector` asked.
+//!
+//! The register allocator does not know which registers are wide. So in a function that has any,
+//! every move and spill of a vector register is widened, and the spills get new room at the top
+//! of the frame. The upper halves are cleared before control leaves, because SSE code runs slowly
+//! while they are in use.
+
+use iced_x86::{Code, Instruction, Mnemonic, OpKind, Register};
+use ir::Routine;
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use super::{Item, Kind, Target};
+use crate::origin::Recoding;
+use crate::symbol::Symbol;
+
+const VZEROUPPER: [u8; 3] = [0xc5, 0xf8, 0x77];
+const WIDE_BYTES: usize = 32;
+
+pub fn run(items: &mut [Item], constants: &mut Vec<u8>) {
+    let mut spills: FxHashMap<u64, usize> = FxHashMap::default();
+    for item in items.iter_mut() {
+        let instruction = item.decoded;
+        match (instruction.code(), &mut item.kind) {
+            (
+                Code::Call_rel32_64,
+                Kind::Relative { target: Target::Symbol(Symbol::Runtime(name), _), .. },
+            ) if let Some(wide) = saving_wide_registers(name) => {
+                *name = wide;
+            }
+            (Code::Call_rel32_64 | Code::Call_rm64 | Code::Retnq | Code::Retnq_imm16, _) => {
+                item.replace_bytes([&VZEROUPPER, &item.bytes[..]].concat(), 0);
+            }
+            (Code::Movdqa_xmm_xmmm128, _) if instruction.op1_kind() == OpKind::Register => {
+                let (to, from) = (number(&instruction, 0), number(&instruction, 1));
+                item.replace_bytes(wide_move(LOAD, to, from, REGISTER), 0);
+            }
+            (code @ (Code::Movdqu_xmm_xmmm128 | Code::Movdqu_xmmm128_xmm), _)
+                if instruction.memory_base() == Register::RSP && !item.may_fault =>
+            {
+                let next = spills.len();
+                let slot = *spills.entry(instruction.memory_displacement64()).or_insert(next);
+                let (opcode, register) =
+                    if code == Code::Movdqu_xmm_xmmm128 { (LOAD, 0) } else { (STORE, 1) };
+                let mut bytes =
+                    wide_move(opcode, number(&instruction, register), RBP, DISPLACEMENT_32);
+                bytes.extend((-(((slot + 1) * WIDE_BYTES) as i32)).to_le_bytes());
+                item.replace_bytes(bytes, 0);
+            }
+            _ if item.recoding != Recoding::None && works_on_lanes(&instruction) => {
+                recode(item, constants)
+            }
+            _ => {}
+        }
+    }
+    if !spills.is_empty() {
+        grow_frame(items, spills.len() * WIDE_BYTES);
+    }
+}
+
+fn saving_wide_registers(routine: &str) -> Option<&'static str> {
+    match Routine::from_name(routine)? {
+        Routine::ColdNew => Some("rt_cold_new_wide"),
+        Routine::ColdGrow => Some("rt_cold_grow_wide"),
+        Routine::ColdDecodeRune => Some("rt_cold_decode_rune_wide"),
+        _ => None,
+    }
+}
+
+fn number(instruction: &Instruction, operand: u32) -> u8 {
+    instruction.op_register(operand).number() as u8
+}
+
+const LOAD: u8 = 0x6f;
+const STORE: u8 = 0x7f;
+const REGISTER: u8 = 0xc0;
+const DISPLACEMENT_32: u8 = 0x80;
+const RBP: u8 = 5;
+
+/// `vmovdqu` between a 256-bit register and the operand that `mode` and `other` name.
+fn wide_move(opcode: u8, register: u8, other: u8, mode: u8) -> Vec<u8> {
+    let extensions = !((register >> 3) << 7 | (other >> 3) << 5) & 0xe0;
+    vec![0xc4, extensions | 1, 0x7e, opcode, mode | (register & 7) << 3 | other & 7]
+}
+
+/// Not the scalar work around a vector operation, such as moving a shift's count.
+fn works_on_lanes(instruction: &Instruction) -> bool {
+    (0..2).any(|operand| instruction.op_register(operand).is_xmm())
+        && !matches!(instruction.mnemonic(), Mnemonic::Vmovd | Mnemonic::Vmovq)
+}
+
+fn recode(item: &mut Item, constants: &mut Vec<u8>) {
+    const LENGTH_256: u8 = 0x04;
+    const VPMULDQ: u8 = 0x28;
+    // The three-byte form of the VEX prefix: the opcode's map, and then the flags.
+    let mut bytes: Vec<u8> = match item.bytes[..] {
+        [0xc5, flags, ..] => {
+            [&[0xc4, flags & 0x80 | 0x61, flags & 0x7f], &item.bytes[2..]].concat()
+        }
+        [0xc4, ..] => item.bytes.to_vec(),
+        _ => panic!("{:?} cannot be widened", item.decoded.code()),
+    };
+    bytes[2] |= LENGTH_256;
+    let mut appended = 0;
+    match (item.recoding, item.decoded.mnemonic()) {
+        (Recoding::Permute(order), Mnemonic::Vsqrtpd) => {
+            (bytes[1], bytes[2], bytes[3]) = (bytes[1] & 0xe0 | 3, bytes[2] | 0x80, 0);
+            bytes.push(order);
+            appended = 1;
+        }
+        (Recoding::MultiplyHalves, Mnemonic::Vpmulld) => bytes[3] = VPMULDQ,
+        _ => {}
+    }
+    item.replace_bytes(bytes, appended);
+    if let Kind::Relative { target: Target::Constant(offset), .. } = &mut item.kind {
+        let half: SmallVec<[u8; 16]> = constants[*offset as usize..][..16].into();
+        constants.resize(constants.len().next_multiple_of(WIDE_BYTES), 0);
+        *offset = constants.len() as u32;
+        constants.extend(half.repeat(2));
+    }
+}
+
+/// The epilogue restores `rsp` from `rbp`, so only the prologue changes.
+fn grow_frame(items: &mut [Item], extra: usize) {
+    let reserves = |item: &&mut Item| {
+        item.decoded.mnemonic() == Mnemonic::Sub && item.decoded.op0_register() == Register::RSP
+    };
+    let prologue = items.iter_mut().take_while(|item| item.value.is_none());
+    // Before the last one come those that probe a large frame.
+    let item = prologue.filter(reserves).last().expect("a function that spills has a frame");
+    let size = item.decoded.immediate(1) as u32 + extra as u32;
+    item.replace_bytes([&[0x48, 0x81, 0xec][..], &size.to_le_bytes()].concat(), 0);
+}
