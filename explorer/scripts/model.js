@@ -99,7 +99,7 @@ function unpackValues(raw, places) {
       ...{ id, form: forms[form], type: strings[type] ?? "", args, variable },
       label: variable ? (holders[name] > 1 ? `${variable}.${id}` : variable) : `v${id}`,
       place: places[place] ?? places[declared] ?? null,
-      ...{ born: null, died: null, replacement: null, original: null, rewrites: [] },
+      ...{ born: null, died: null, replacement: null, rewrites: [] },
     };
     for (const at of new Set([place, declared])) places[at]?.values.push(value);
     return value;
@@ -154,5 +154,4 @@ function noteChange(values, rewrite, [kind, id, other]) {
     rewrite.removed.push(value);
   } else if (kind === CHANGE.move) rewrite.moved.push(value);
   else if (kind === CHANGE.setArg) rewrite.edited.push(value);
-  else if (kind === CHANGE.clone) value.original = values[other];
 }

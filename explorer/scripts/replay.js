@@ -7,16 +7,15 @@ import { fileUnder } from "./dom.js";
 /** The first number of a change. `explorer/src/data/log.rs` says what follows it. */
 export const CHANGE = {
   create: 0,
-  clone: 1,
-  replace: 2,
-  remove: 3,
-  move: 4,
-  setArg: 5,
-  createBlock: 6,
-  removeBlock: 7,
-  markCold: 8,
-  setEdge: 9,
-  appendEdgeArg: 10,
+  replace: 1,
+  remove: 2,
+  move: 3,
+  setArg: 4,
+  createBlock: 5,
+  removeBlock: 6,
+  markCold: 7,
+  setEdge: 8,
+  appendEdgeArg: 9,
 };
 
 /** The function after the first `count` rewrites. @param {Model} model @param {number} count */

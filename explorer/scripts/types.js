@@ -95,7 +95,6 @@
  * @property {?Rewrite} born
  * @property {?Rewrite} died
  * @property {?Value} replacement
- * @property {?Value} original What it was copied from, within this function.
  * @property {Rewrite[]} rewrites
  */
 

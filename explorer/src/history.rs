@@ -1,6 +1,6 @@
 //! The questions that several pages ask of one function's trace.
 
-use ir::{Cfg, Dominators, Event, Function, Loops, Op, Outcome, Pos, Program, Value};
+use ir::{Cfg, Dominators, EntityRef, Event, Function, Loops, Op, Outcome, Pos, Program, Value};
 
 use crate::Compiled;
 
@@ -8,7 +8,7 @@ pub const LOWER: &str = "lower";
 
 pub struct History<'a> {
     pub program: &'a Program,
-    pub compiled: &'a Compiled<'a>,
+    pub compiled: &'a Compiled,
     /// Knows every value and position there has been.
     pub latest: &'a Function,
     /// As the last pass left it, before lowering.
@@ -31,12 +31,12 @@ impl Entry<'_> {
 }
 
 impl<'a> History<'a> {
-    pub fn new(compiled: &'a Compiled<'a>) -> History<'a> {
+    pub fn new(program: &'a Program, compiled: &'a Compiled) -> History<'a> {
         let trace = &compiled.trace;
         let passes = trace.stages.iter().take_while(|stage| stage.pass != LOWER).count();
         let events = trace.stages.iter().flat_map(|stage| stage.events.iter().map(|event| (stage.pass, event)));
         let entries = events.enumerate().map(|(id, (pass, event))| Entry { id, pass, event }).collect();
-        History { program: compiled.program, compiled, latest: trace.latest(), optimized: trace.before(passes), entries }
+        History { program, compiled, latest: trace.latest(), optimized: trace.before(passes), entries }
     }
 
     /// The passes in the order of their first runs, without lowering.
@@ -66,7 +66,6 @@ impl<'a> History<'a> {
 
     /// Whether a value is still there once the passes are through.
     pub fn survives(&self, value: Value) -> bool {
-        use ir::EntityRef;
         value.index() < self.optimized.value_ids() && !self.optimized.is_removed(value)
     }
 

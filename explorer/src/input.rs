@@ -4,6 +4,8 @@ use ir::{FunctionTrace, Program, Span, Value};
 use serde::Serialize;
 
 pub struct Site<'a> {
+    /// Gives the sources, types and names. The functions' bodies are in the traces.
+    pub program: &'a Program,
     /// What was explored, as the user named it.
     pub title: String,
     /// The command that writes these pages, without `-passes`.
@@ -12,7 +14,7 @@ pub struct Site<'a> {
     pub passes: String,
     /// The name and summary of each pass that exists.
     pub catalog: Vec<(&'static str, &'static str)>,
-    pub functions: Vec<Subject<'a>>,
+    pub functions: Vec<Subject>,
     pub executable: Option<Executable>,
     pub purpose: Purpose,
 }
@@ -37,24 +39,23 @@ pub struct Stop {
 }
 
 /// A function that gets pages.
-pub struct Subject<'a> {
-    pub compiled: Compiled<'a>,
+pub struct Subject {
+    pub compiled: Compiled,
     /// The same function, with some passes switched off.
-    pub variants: Vec<Variant<'a>>,
+    pub variants: Vec<Variant>,
     pub tokens: Vec<SyntaxLine>,
     pub tree: Vec<SyntaxLine>,
     pub opinions: Vec<Opinion>,
     pub fixes: Vec<Fix>,
 }
 
-pub struct Variant<'a> {
+pub struct Variant {
     pub off: Vec<&'static str>,
-    pub compiled: Compiled<'a>,
+    pub compiled: Compiled,
 }
 
 /// What one pipeline made of one function.
-pub struct Compiled<'a> {
-    pub program: &'a Program,
+pub struct Compiled {
     pub trace: FunctionTrace,
     pub clif: String,
     pub code: Vec<Instruction>,

@@ -65,13 +65,14 @@ impl<'a> RawFunction<'a> {
     /// `pipeline` has every stage, also those that are switched off in `history`.
     pub fn new(
         history: &History<'a>,
-        subject: &'a Subject<'_>,
+        printer: &Printer<'_>,
+        subject: &'a Subject,
         pipeline: &'a [&'static str],
         mut places: Places<'a>,
         words: &'a Words,
     ) -> RawFunction<'a> {
         let (compiled, mut strings) = (history.compiled, Strings::default());
-        let (forms, values) = encode_values(history, &mut strings, &mut places);
+        let (forms, values) = encode_values(history, printer, &mut strings, &mut places);
         let (mut slots, mut runs) = (pipeline.iter().enumerate(), Vec::new());
         for stage in &compiled.trace.stages {
             let (at, _) = slots.find(|&(_, &pass)| pass == stage.pass).expect("a variant only leaves passes out");
@@ -127,21 +128,20 @@ pub fn script(field: &str, value: &impl Serialize) -> String {
     format!("(window.phiscope ??= {{}}).{field} = JSON.parse('{quoted}');\n")
 }
 
-fn encode_values(history: &History<'_>, strings: &mut Strings, places: &mut Places<'_>) -> (Vec<RawForm>, Vec<Vec<i32>>) {
+fn encode_values(history: &History<'_>, printer: &Printer<'_>, strings: &mut Strings, places: &mut Places<'_>) -> (Vec<RawForm>, Vec<Vec<i32>>) {
     let (program, func, initial) = (history.program, history.latest, &history.compiled.trace.initial);
     let first = (0..initial.value_ids()).map(|index| initial.args(Value::new(index)).collect::<Values>());
     let later = history.entries.iter().flat_map(|entry| &entry.event.changes).filter_map(|change| match change {
         Change::Create { args, .. } => Some(args.clone()),
         _ => None,
     });
-    let printer = Printer::new(program);
     let (mut forms, mut shapes, mut values) = (Vec::new(), FxHashMap::default(), Vec::new());
     for (index, args) in first.chain(later).enumerate() {
         let value = Value::new(index);
         let shape = Shape { op: func.op(value), ty: func.ty(value), operand: args.first().map(|&arg| func.ty(arg)) };
         let (form, ty) = *shapes.entry(shape).or_insert_with(|| {
             let (name, about) = (strings.index(shape.op.name()), strings.index(shape.op.description()));
-            forms.push((name, shape.kind(), about, shape.readable(program, &printer), shape.exact(&printer)));
+            forms.push((name, shape.kind(), about, shape.readable(program, printer), shape.exact(printer)));
             let ty = (shape.ty != Ty::Void).then(|| printer.ty(shape.ty));
             (forms.len() as i32 - 1, strings.optional(ty.as_deref()))
         });

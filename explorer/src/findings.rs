@@ -1,0 +1,148 @@
+//! The few things that a reader most needs to know about a function, in plain words: a benchmark
+//! that measures nothing, then costs that remain by how deep in loops they are, then successes.
+
+use std::cmp::Reverse;
+
+use ir::{Op, Value};
+use rustc_hash::{FxHashMap, FxHashSet};
+use serde::Serialize;
+
+use crate::data::Places;
+use crate::history::{Entry, History, counted, loop_depths, sentence};
+use crate::summary::most_telling;
+use crate::{Subject, Topic, Verdict};
+
+pub const MOST_SHOWN: usize = 5;
+/// With many problems, some successes still get a word.
+const MOST_PROBLEMS: usize = 3;
+
+/// Passes that only tidy up after the others, so that their work is no news.
+const TIDYING: [&str; 2] = ["cfg", "nilcheck"];
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Tone {
+    Success,
+    /// A cost that is paid once in a call.
+    Note,
+    Cost,
+    Sound,
+    Broken,
+}
+
+#[derive(Serialize)]
+pub struct Finding {
+    pub tone: Tone,
+    #[serde(skip)]
+    pub depth: u32,
+    pub headline: String,
+    reason: String,
+    /// The page with the details, and what to select there.
+    page: &'static str,
+    selection: String,
+    has_fixes: bool,
+    go: Option<String>,
+}
+
+/// All the findings, the weightiest first.
+pub fn find(history: &History<'_>, subject: &Subject, places: &mut Places<'_>) -> Vec<Finding> {
+    let mut findings: Vec<Finding> = history.compiled.verdicts.iter().map(benchmark).collect();
+    findings.extend(costs(history, subject, places));
+    findings.extend(history.passes().into_iter().filter(|pass| !TIDYING.contains(pass)).filter_map(|pass| success(history, subject, pass, places)));
+    findings.sort_by_key(|finding| Reverse((finding.tone, finding.depth)));
+    findings
+}
+
+/// Those that the index has room for.
+pub fn shown(findings: &[Finding]) -> Vec<&Finding> {
+    let (successes, others): (Vec<_>, Vec<_>) = findings.iter().partition(|it| it.tone == Tone::Success);
+    let room = MOST_PROBLEMS.max(MOST_SHOWN.saturating_sub(successes.len()));
+    others.into_iter().take(room).chain(successes).take(MOST_SHOWN).collect()
+}
+
+fn benchmark(verdict: &Verdict) -> Finding {
+    Finding {
+        tone: if verdict.is_sound { Tone::Sound } else { Tone::Broken },
+        depth: 0,
+        headline: sentence(&verdict.headline),
+        reason: sentence(&verdict.reason),
+        page: verdict.pass.unwrap_or("final"),
+        selection: verdict.line.map_or(String::new(), |line| format!("line=0.{line}")),
+        has_fixes: false,
+        go: verdict.go.clone(),
+    }
+}
+
+/// The checks, calls, allocations and divisions that the passes left.
+fn costs(history: &History<'_>, subject: &Subject, places: &mut Places<'_>) -> Vec<Finding> {
+    let func = history.optimized;
+    let mut refusals: FxHashMap<(Value, &str), Entry<'_>> = FxHashMap::default();
+    refusals.extend(history.entries.iter().filter(|it| !it.is_done()).map(|&it| ((it.event.subject, it.pass), it)));
+    let mut insts = loop_depths(func);
+    insts.retain(|&(inst, _)| func.block_of(inst).is_some_and(|block| !func.is_cold(block)));
+    insts.sort_by_key(|&(_, depth)| Reverse(depth));
+    let (passes, mut seen) = (history.passes(), FxHashSet::default());
+    let describe = |(inst, depth): (Value, u32)| {
+        let (what, pass, topic) = match func.op(inst) {
+            Op::Check(check) if check.is_bounds() => ("A bounds check", "bce", Some(Topic::Check)),
+            op if op.is_call() && depth > 0 => ("A call", "inline", Some(Topic::Call)),
+            Op::New(_) | Op::NewArray(_) => ("An allocation", "escape", None),
+            Op::Binary(ir::BinOp::Div | ir::BinOp::Rem) if depth > 0 && func.ty(inst).as_int().is_some() => ("A division", "strength", None),
+            _ => return None,
+        };
+        let (pos, point) = (func.pos(inst), func.position(inst).point);
+        let line = history.line(pos)?;
+        seen.insert((what, point)).then_some(())?;
+        let refusal = refusals.get(&(inst, pass));
+        let when = if depth > 0 { "runs in a loop" } else { "remains" };
+        let reason = match refusal {
+            Some(entry) => sentence(&entry.event.remark.text),
+            None if passes.contains(&pass) => String::new(),
+            None => format!("The pass `{pass}` did not run."),
+        };
+        let step = refusal.map_or(String::new(), |entry| format!("&e={}", entry.id));
+        Some(Finding {
+            tone: if depth > 0 { Tone::Cost } else { Tone::Note },
+            // At one depth, a check is the cost that is most often needless.
+            depth: 2 * depth + u32::from(pass == "bce"),
+            headline: format!("{what} {when}: `{}`, line {line}.", history.quote(pos)),
+            reason,
+            page: refusal.map_or("final", |_| pass),
+            selection: format!("at={}{step}", places.of(pos)),
+            has_fixes: pass == "bce" && subject.fixes.iter().any(|fix| fix.point == point),
+            go: topic.and_then(|topic| opinion(subject, point, topic)),
+        })
+    };
+    insts.into_iter().filter_map(describe).collect()
+}
+
+/// One example of what a pass did, with a count of the rest.
+fn success(history: &History<'_>, subject: &Subject, pass: &'static str, places: &mut Places<'_>) -> Option<Finding> {
+    let done = || history.of_pass(pass).filter(Entry::is_done);
+    let entry = most_telling(history, done())?;
+    let (pos, op) = (entry.event.pos, history.latest.op(entry.event.subject));
+    let topic = match op {
+        Op::Check(check) if check.is_bounds() => Some(Topic::Check),
+        _ => (pass == "inline").then_some(Topic::Call),
+    };
+    let others = done().count() - 1;
+    let line = history.line(pos)?;
+    Some(Finding {
+        tone: Tone::Success,
+        // Checks and calls are what Go programmers ask about. Every pass leaves work for `dce`.
+        depth: u32::from(topic.is_some()) + u32::from(!matches!(pass, "dce" | "cse")) + 2 * u32::from(matches!(pass, "vectorize" | "strength" | "escape")),
+        headline: sentence(&entry.event.remark.text),
+        reason: match others {
+            0 => format!("Line {line}."),
+            _ => format!("Line {line}, and {} by `{pass}`.", counted(others, "other rewrite")),
+        },
+        page: pass,
+        selection: format!("at={}&e={}", places.of(pos), entry.id),
+        has_fixes: false,
+        go: topic.and_then(|topic| opinion(subject, history.latest.positions().get(pos).point, topic)),
+    })
+}
+
+fn opinion(subject: &Subject, point: u32, topic: Topic) -> Option<String> {
+    subject.opinions.iter().find(|it| (it.point, it.topic) == (point, topic)).map(|it| it.text.to_owned())
+}

@@ -1,0 +1,126 @@
+//! The folder of one function: its index, a page for each stage, and the data that they share.
+
+use std::collections::BTreeMap;
+
+use rayon::prelude::*;
+use serde::Serialize;
+use tera::{Context, context};
+
+use crate::data::{self, Places, RawFunction, Unit, Words};
+use crate::findings::{self, Finding};
+use crate::history::{History, LOWER};
+use crate::site::Layout;
+use crate::{Subject, effects, lessons, plain, summary, templates};
+
+const EARLY: [&str; 3] = ["tokens", "ast", "ssa"];
+const LATE: [&str; 4] = ["final", LOWER, "clif", "asm"];
+
+/// A stage, as the bar at the top of each page shows it.
+#[derive(Serialize)]
+struct Stop<'a> {
+    name: &'static str,
+    file: &'a str,
+    badge: &'a str,
+    is_pass: bool,
+}
+
+pub struct Folder<'a> {
+    layout: &'a Layout<'a>,
+    subject: &'a Subject,
+    pub history: History<'a>,
+    pipeline: Vec<&'static str>,
+    /// Each page, with its file.
+    pages: Vec<(&'static str, String)>,
+}
+
+impl<'a> Folder<'a> {
+    pub fn new(layout: &'a Layout<'a>, subject: &'a Subject) -> Folder<'a> {
+        let history = History::new(layout.site.program, &subject.compiled);
+        let names = EARLY.into_iter().chain(history.passes()).chain(LATE);
+        let pages = names.enumerate().map(|(number, name)| (name, format!("{number:02}-{name}.html"))).collect();
+        let pipeline = subject.compiled.trace.stages.iter().map(|stage| stage.pass).collect();
+        Folder { layout, subject, history, pipeline, pages }
+    }
+
+    pub fn file_of(&self, page: &str) -> Option<&str> {
+        self.pages.iter().find(|(name, _)| *name == page).map(|(_, file)| &**file)
+    }
+
+    pub fn location(&self) -> Option<String> {
+        let at = self.history.program.sources.locate(self.history.latest.span.lo)?;
+        Some(format!("{}:{}", at.file.rsplit('/').next()?, at.line))
+    }
+
+    /// The files by their names within the folder, and the findings.
+    pub fn render(&self) -> (Vec<(String, String)>, Vec<Finding>) {
+        let (data, words, findings) = self.data(&self.history, "base");
+        let (variants, switches) = self.variants();
+        let unit = Unit::new(self.history.program, self.subject.compiled.trace.id, None);
+        let syntax = [("tokens", &self.subject.tokens), ("ast", &self.subject.tree)].map(|(page, lines)| {
+            (format!("{page}.js"), data::script("syntax", &data::encode_syntax(&unit, lines)))
+        });
+        let shared = self.context(&words);
+        let mut files = vec![("data.js".to_owned(), data + &data::script("switches", &switches))];
+        files.push(("index.html".to_owned(), self.page("overview.html", "index", &shared, &words)));
+        files.par_extend(self.pages.par_iter().map(|(name, file)| (file.clone(), self.page("stage.html", name, &shared, &words))));
+        files.extend(syntax.into_iter().chain(variants));
+        (files, findings)
+    }
+
+    /// The script that sets `field` to the data of one compilation.
+    fn data(&self, history: &History<'_>, field: &str) -> (String, Words, Vec<Finding>) {
+        let page_of = |id| Some(format!("../{}index.html", self.layout.folder_of(id)?));
+        let mut places = Places::new(history.program, history.compiled.trace.id, history.latest, &page_of);
+        let findings = findings::find(history, self.subject, &mut places);
+        let files: BTreeMap<_, _> = self.pages.iter().map(|(name, file)| (name, file)).collect();
+        let effects = (field != "base").then(|| effects::compare(&self.history, history)).flatten();
+        let words = Words {
+            pages: summary::pages(history, self.subject),
+            findings: templates::render("findings.html", &context! { findings => &findings::shown(&findings), files => &files }),
+            effects: effects.map_or(String::new(), |effects| templates::render("effects.html", &context! { effects => &effects, files => &files })),
+        };
+        let raw = RawFunction::new(history, &self.layout.printer, self.subject, &self.pipeline, places, &words);
+        (data::script(field, &raw), words, findings)
+    }
+
+    /// A file for each distinct result, and the number of the file for each setting of the switches.
+    fn variants(&self) -> (Vec<(String, String)>, BTreeMap<String, usize>) {
+        let script = |variant: &crate::Variant| self.data(&History::new(self.history.program, &variant.compiled), "variant").0;
+        let scripts: Vec<String> = self.subject.variants.par_iter().map(script).collect();
+        let (mut distinct, mut switches) = (Vec::new(), BTreeMap::new());
+        for (variant, script) in self.subject.variants.iter().zip(scripts) {
+            let number = distinct.iter().position(|other| *other == script).unwrap_or(distinct.len());
+            distinct.extend((number == distinct.len()).then_some(script));
+            let mut off = variant.off.clone();
+            off.sort_unstable();
+            switches.insert(off.join(","), number);
+        }
+        let files = distinct.into_iter().enumerate().map(|(number, script)| (format!("variant-{number}.js"), script));
+        (files.collect(), switches)
+    }
+
+    fn context(&self, words: &Words) -> Context {
+        let stops = self.pages.iter().map(|&(name, ref file)| Stop { name, file, badge: &words.pages[name].0, is_pass: is_switchable(name) });
+        let mut context = self.layout.context(self.layout.to_root());
+        context.insert("name", data::unqualified(&self.history.latest.name));
+        context.insert("location", &self.location());
+        context.insert("stops", &stops.collect::<Vec<_>>());
+        context.insert("findings", &words.findings);
+        context
+    }
+
+    fn page(&self, template: &str, name: &'static str, shared: &Context, words: &Words) -> String {
+        let summary = self.layout.site.catalog.iter().find(|(pass, _)| *pass == name);
+        let mut context = shared.clone();
+        context.insert("page", name);
+        context.insert("lesson", &lessons::of(name, summary.map_or("", |(_, summary)| summary)));
+        context.insert("yours", words.pages.get(name).map_or("", |(_, sentence)| sentence));
+        context.insert("is_pass", &is_switchable(name));
+        context.insert("plain", &plain::text(&self.history, &self.layout.printer, self.subject, name));
+        templates::render(template, &context)
+    }
+}
+
+fn is_switchable(page: &str) -> bool {
+    page != "index" && !EARLY.contains(&page) && !LATE.contains(&page)
+}
