@@ -23,6 +23,7 @@ pub struct StandIn {
 }
 
 pub const STAND_INS: &[StandIn] = &[
+    StandIn { path: "context", outgrown_by: &["context"] },
     StandIn { path: "errors", outgrown_by: &[] },
     StandIn { path: "fmt", outgrown_by: &[] },
     StandIn { path: "io", outgrown_by: &["io"] },

@@ -43,7 +43,9 @@ func Appendln(b []byte, a ...any) []byte { return toSlice(b, line, "", a) }
 func Printf(format string, a ...any) (n int, err error) { return toStdout(formatted, format, a) }
 
 // Fprintf writes to w what Printf prints.
-func Fprintf(w io.Writer, format string, a ...any) (n int, err error) { return toWriter(w, formatted, format, a) }
+func Fprintf(w io.Writer, format string, a ...any) (n int, err error) {
+	return toWriter(w, formatted, format, a)
+}
 
 // Sprintf returns what Printf prints.
 func Sprintf(format string, a ...any) string { return renderString(&shared, formatted, format, a) }
@@ -54,18 +56,18 @@ func Appendf(b []byte, format string, a ...any) []byte { return toSlice(b, forma
 type style int
 
 const (
-plain style = iota
-line
-formatted
-wrapping // formatted, with %w
+	plain style = iota
+	line
+	formatted
+	wrapping // formatted, with %w
 )
 
 // workspace is how the engine hands back more than two words. Goroutines can share it, because
 // the engine fills it last, and its callers empty it before they call anything.
 type workspace struct {
-text []byte
-wrapped []int32 // the indexes of the operands of %w, sorted
-state State // tells the engine what to allocate for a Formatter
+	text    []byte
+	wrapped []int32 // the indexes of the operands of %w, sorted
+	state   State   // tells the engine what to allocate for a Formatter
 }
 
 var shared = workspace{state: (*state)(nil)}
@@ -80,26 +82,26 @@ func renderBytes(w *workspace, how style, format string, a []any)
 //
 //go:noinline
 func toStdout(how style, format string, a []any) (n int, err error) {
-renderBytes(&shared, how, format, a)
-text := shared.text
-shared.text = nil
-n, err = os.Stdout.Write(text)
-shared.text = text
-return n, err
+	renderBytes(&shared, how, format, a)
+	text := shared.text
+	shared.text = nil
+	n, err = os.Stdout.Write(text)
+	shared.text = text
+	return n, err
 }
 
 //go:noinline
 func toWriter(w io.Writer, how style, format string, a []any) (n int, err error) {
-renderBytes(&shared, how, format, a)
-text := shared.text
-shared.text = nil
-n, err = w.Write(text)
-shared.text = text
-return n, err
+	renderBytes(&shared, how, format, a)
+	text := shared.text
+	shared.text = nil
+	n, err = w.Write(text)
+	shared.text = text
+	return n, err
 }
 
 //go:noinline
 func toSlice(b []byte, how style, format string, a []any) []byte {
-renderBytes(&shared, how, format, a)
-return append(b, shared.text...)
+	renderBytes(&shared, how, format, a)
+	return append(b, shared.text...)
 }

@@ -20,12 +20,20 @@ const (
 )
 
 type (
-	Reader       interface{ Read(p []byte) (n int, err error) }
-	Writer       interface{ Write(p []byte) (n int, err error) }
+	Reader interface {
+		Read(p []byte) (n int, err error)
+	}
+	Writer interface {
+		Write(p []byte) (n int, err error)
+	}
 	Closer       interface{ Close() error }
-	StringWriter interface{ WriteString(s string) (n int, err error) }
-	RuneReader   interface{ ReadRune() (r rune, size int, err error) }
-	RuneScanner  interface {
+	StringWriter interface {
+		WriteString(s string) (n int, err error)
+	}
+	RuneReader interface {
+		ReadRune() (r rune, size int, err error)
+	}
+	RuneScanner interface {
 		RuneReader
 		UnreadRune() error
 	}

@@ -95,7 +95,9 @@ func layOutStruct(t *descriptor) {
 	t.Shape = &phitype.Shape{Size: t.Size, Stride: t.Size, PointerMap: listOf(pointerMap)}
 }
 
-func roundUp(size uintptr, align uint8) uintptr { return (size + uintptr(align) - 1) &^ (uintptr(align) - 1) }
+func roundUp(size uintptr, align uint8) uintptr {
+	return (size + uintptr(align) - 1) &^ (uintptr(align) - 1)
+}
 
 // addPointers marks the pointers of a value of the given shape, at the given offset.
 func addPointers(pointerMap []uint64, offset uintptr, shape *phitype.Shape) []uint64 {

@@ -28,7 +28,9 @@ func argumentOf(method string, t Type) *descriptor {
 	return t.describe()
 }
 
-func implements(t, wanted *descriptor) bool { return kindOf(wanted) == Interface && t.Implements(wanted) }
+func implements(t, wanted *descriptor) bool {
+	return kindOf(wanted) == Interface && t.Implements(wanted)
+}
 
 // assignableAsIs reports whether an assignment is allowed and changes no bit.
 func assignableAsIs(from, to *descriptor) bool {

@@ -117,9 +117,9 @@ func (t *rtype) ChanDir() ChanDir { return ChanDir(t.of(1<<Chan, "ChanDir of non
 func parameters(t *descriptor) []*descriptor { return t.Signature.All()[:t.Length:t.Length] }
 func results(t *descriptor) []*descriptor    { return t.Signature.All()[t.Length:] }
 
-func (t *rtype) NumIn() int    { return t.of(1<<Func, "NumIn of non-func type").Length }
-func (t *rtype) NumOut() int   { return len(results(t.of(1<<Func, "NumOut of non-func type"))) }
-func (t *rtype) In(i int) Type { return asType(parameters(t.of(1<<Func, "In of non-func type"))[i]) }
+func (t *rtype) NumIn() int     { return t.of(1<<Func, "NumIn of non-func type").Length }
+func (t *rtype) NumOut() int    { return len(results(t.of(1<<Func, "NumOut of non-func type"))) }
+func (t *rtype) In(i int) Type  { return asType(parameters(t.of(1<<Func, "In of non-func type"))[i]) }
 func (t *rtype) Out(i int) Type { return asType(results(t.of(1<<Func, "Out of non-func type"))[i]) }
 
 func (t *rtype) Ins() iter.Seq[Type] {

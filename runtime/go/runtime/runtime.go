@@ -31,15 +31,7 @@ func (*PanicNilError) RuntimeError() {}
 func Version() string { return "go1.26" }
 
 // GOROOT returns the environment variable of that name.
-func GOROOT() string {
-	const prefix = "GOROOT="
-	for _, entry := range phirt.Envs() {
-		if len(entry) >= len(prefix) && entry[:len(prefix)] == prefix {
-			return entry[len(prefix):]
-		}
-	}
-	return ""
-}
+func GOROOT() string { return phirt.Getenv("GOROOT") }
 
 // Gosched lets other goroutines run.
 //

@@ -6,7 +6,7 @@ import (
 	"internal/phitext"
 	"io"
 	"runtime"
-"time"
+	"time"
 )
 
 // TB is what T, B and F have in common.
@@ -55,10 +55,10 @@ type common struct {
 	hasSubtests     bool
 
 	streams  bool   // whether it logs to the console at once, as with -v
-	output []byte // what it logged otherwise
+	output   []byte // what it logged otherwise
 	partial  string // a line that was written to Output, and not yet ended
 	cleanups []func()
-	context testContext
+	context  testContext
 	environment
 	schedule
 }
@@ -171,8 +171,8 @@ type testContext struct{ done chan struct{} }
 func newContext() testContext { return testContext{make(chan struct{})} }
 
 func (testContext) Deadline() (time.Time, bool) { return time.Time{}, false }
-func (testContext) Value(any) any { return nil }
-func (c testContext) Done() <-chan struct{} { return c.done }
+func (testContext) Value(any) any               { return nil }
+func (c testContext) Done() <-chan struct{}     { return c.done }
 
 func (c testContext) Err() error {
 	select {

@@ -50,7 +50,7 @@ type M struct {
 }
 
 var (
-	isTest bool
+	isTest   bool
 	deadline time.Time
 	console  io.Writer // standard output as it was at the start, for examples replace os.Stdout
 )

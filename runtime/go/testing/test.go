@@ -19,7 +19,9 @@ type schedule struct {
 	duration   time.Duration
 }
 
-func newRoot() *T { return &T{&common{names: newNamer("-test.run", flags.run), streams: flags.verbose}} }
+func newRoot() *T {
+	return &T{&common{names: newNamer("-test.run", flags.run), streams: flags.verbose}}
+}
 
 // Run runs f as a subtest, until it ends or calls Parallel, and reports whether it has not failed.
 func (t *T) Run(name string, f func(t *T)) bool {

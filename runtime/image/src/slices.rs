@@ -15,7 +15,7 @@ pub fn array_bytes(element: &Shape, count: usize) -> Option<usize> {
 }
 
 #[unsafe(no_mangle)]
-unsafe extern "C" fn rt_make_slice(element: *mut Shape, len: usize, cap: usize) -> *mut u8 {
+pub unsafe extern "C" fn rt_make_slice(element: *mut Shape, len: usize, cap: usize) -> *mut u8 {
     match array_bytes(&*element, cap) {
         Some(bytes) if len <= cap => heap::new_array(element, bytes, 0),
         _ if array_bytes(&*element, len).is_none() => checks::fail(Check::MakeSliceLength, 0, 0),

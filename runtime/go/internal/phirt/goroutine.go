@@ -38,6 +38,9 @@ func Poll() {
 	}
 }
 
+// StopYielding puts off the next yield of Poll, so that the child of a fork runs nothing else.
+func StopYielding() { polls = 0 }
+
 // A Queue holds parked goroutines, first in, first out. The zero Queue is empty.
 type Queue struct{ last Goroutine }
 

@@ -64,3 +64,13 @@ func Envs() []string {
 //
 //phiscope:runtime rt_random
 func Rand() uint64
+
+// Getenv returns the value that a variable had when the process started, or "".
+func Getenv(name string) string {
+	for i := range environmentCount() {
+		if entry := environment(i); len(entry) > len(name) && entry[len(name)] == '=' && entry[:len(name)] == name {
+			return entry[len(name)+1:]
+		}
+	}
+	return ""
+}

@@ -1,4 +1,4 @@
-// Package reflectlite is the little of reflect that the standard packages sort and context use.
+// Package reflectlite is the little of reflect that the standard packages sort, context and errors use.
 package reflectlite
 
 import "internal/phitype"
@@ -14,10 +14,34 @@ func (t Type) String() string { return t.descriptor.String }
 // Comparable reports whether values of the type support ==.
 func (t Type) Comparable() bool { return t.descriptor.Has(phitype.Comparable) }
 
-// A Value is a slice of any type.
+// The kinds that errors asks about.
+const (
+	Interface = phitype.Interface
+	Ptr       = phitype.Pointer
+)
+
+func (t Type) Kind() phitype.Kind          { return t.descriptor.Kind }
+func (t Type) Elem() Type                  { return Type{t.descriptor.Element} }
+func (t Type) Implements(wanted Type) bool { return t.descriptor.Implements(wanted.descriptor) }
+
+// AssignableTo is for a type with methods, and so with a name.
+func (t Type) AssignableTo(wanted Type) bool {
+	return t == wanted || wanted.Kind() == Interface && t.Implements(wanted)
+}
+
+// A Variable is what a pointer points to.
+type Variable struct{ pointer phitype.Words }
+
+func (v Value) Type() Type     { return Type{v.words.Type} }
+func (v Value) IsNil() bool    { return v.words.Data == nil }
+func (v Value) Elem() Variable { return Variable{v.words} }
+
+func (v Variable) Set(x Value) { phitype.Store(v.pointer.Type.Element, v.pointer.Data, x.words) }
+
+// A Value is a value of any type.
 type Value struct{ words phitype.Words }
 
-// ValueOf returns the slice in x.
+// ValueOf returns the value in x.
 func ValueOf(x any) Value { return Value{phitype.Open(x)} }
 
 // Len returns the length of the slice.

@@ -74,7 +74,8 @@ impl Field {
     }
 
     fn pad_to(&mut self, width: usize, start: usize, zeros_at: Option<usize>) {
-        let missing = width.saturating_sub(super::text::runes(&self.bytes[start..]).take(width).count());
+        let missing =
+            width.saturating_sub(super::text::runes(&self.bytes[start..]).take(width).count());
         let end = self.bytes.len();
         let (at, filler) = match zeros_at {
             _ if self.spec.minus => (end, b' '),

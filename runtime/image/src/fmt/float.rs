@@ -39,11 +39,14 @@ impl Field {
             return self.pad(start, None);
         }
         let (size, body) = (Float { value: float.value.abs(), ..float }, self.bytes.len());
-        let letter = |lower: u8| if verb.is_ascii_uppercase() { lower.to_ascii_uppercase() } else { lower };
+        let letter =
+            |lower: u8| if verb.is_ascii_uppercase() { lower.to_ascii_uppercase() } else { lower };
         let exponent = match verb {
             'b' => Some((b'p', self.binary(size), 1)),
             'x' | 'X' => Some((letter(b'p'), self.hexadecimal_float(size, verb), 2)),
-            'e' | 'E' => Some((letter(b'e'), self.scientific(size.value, spec.precision.unwrap_or(6)), 2)),
+            'e' | 'E' => {
+                Some((letter(b'e'), self.scientific(size.value, spec.precision.unwrap_or(6)), 2))
+            }
             'f' | 'F' => {
                 self.fixed(size.value, spec.precision.unwrap_or(6));
                 None
@@ -101,7 +104,11 @@ impl Field {
             Some(digits) => self.scientific(float.value, digits - 1),
             None => {
                 let mut buffer = ryu::Buffer::new();
-                let shortest = if float.single { buffer.format_finite(float.value as f32) } else { buffer.format_finite(float.value) };
+                let shortest = if float.single {
+                    buffer.format_finite(float.value as f32)
+                } else {
+                    buffer.format_finite(float.value)
+                };
                 self.put(shortest.as_bytes());
                 self.take_exponent(start)
             }
@@ -117,7 +124,10 @@ impl Field {
         match usize::try_from(exponent) {
             Ok(units) if units + 1 < count => self.bytes.insert(start + units + 1, b'.'),
             Ok(units) => self.put_zeros(units + 1 - count),
-            Err(_) => drop(self.bytes.splice(start..start, b"0.000"[..(1 - exponent) as usize].iter().copied())),
+            Err(_) => drop(
+                self.bytes
+                    .splice(start..start, b"0.000"[..(1 - exponent) as usize].iter().copied()),
+            ),
         }
         None
     }
@@ -141,14 +151,19 @@ impl Field {
     /// Removes the `e-12` from the number at `start`, if it has one, and returns its value.
     fn take_exponent(&mut self, start: usize) -> i32 {
         let Some(at) = self.bytes[start..].iter().rposition(|&byte| byte == b'e') else { return 0 };
-        let exponent = str::from_utf8(&self.bytes[start + at + 1..]).ok().and_then(|text| text.parse().ok());
+        let exponent =
+            str::from_utf8(&self.bytes[start + at + 1..]).ok().and_then(|text| text.parse().ok());
         self.bytes.truncate(start + at);
         exponent.unwrap_or(0)
     }
 
     /// Writes the mantissa as an integer, and returns the power of two.
     fn binary(&mut self, float: Float) -> i32 {
-        let (mantissa, exponent) = if float.single { decompose((float.value as f32).to_bits().into(), 23, 127) } else { decompose(float.value.to_bits(), 52, 1023) };
+        let (mantissa, exponent) = if float.single {
+            decompose((float.value as f32).to_bits().into(), 23, 127)
+        } else {
+            decompose(float.value.to_bits(), 52, 1023)
+        };
         self.put_digits(mantissa, 'd', 1);
         exponent
     }

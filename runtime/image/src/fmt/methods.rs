@@ -27,7 +27,11 @@ impl Printer {
     /// Prints `value` through one of its methods, if the verb calls for one that it has.
     pub(super) fn formats_itself(&mut self, value: Value, mut verb: char, outermost: bool) -> bool {
         let ty = value.ty;
-        if (ty.methods.len == 0 && verb != 'w') || ty.kind == Kind::Interface || self.in_bad_verb || !value.is_open() {
+        if (ty.methods.len == 0 && verb != 'w')
+            || ty.kind == Kind::Interface
+            || self.in_bad_verb
+            || !value.is_open()
+        {
             return false;
         }
         if verb == 'w' {
@@ -46,7 +50,11 @@ impl Printer {
             'v' | 's' | 'q' | 'x' | 'X' => &["Error", "String"],
             _ => &[],
         };
-        let Some((name, code)) = names.iter().find_map(|name| Some((name, string_method(ty, name)?))) else { return false };
+        let Some((name, code)) =
+            names.iter().find_map(|name| Some((name, string_method(ty, name)?)))
+        else {
+            return false;
+        };
         // SAFETY: the method has the signature `func() string`.
         match panic::catch(|| unsafe { call::go(code, [value.receiver()]) }) {
             Ok([data, len, ..]) => {
@@ -69,7 +77,8 @@ impl Printer {
         ];
         // SAFETY: `self.state` is the itab of `*fmt.state`, and `code` is a `Format` method.
         let outcome = unsafe {
-            let state = heap::new(descriptor(descriptor((*self.state).ty).element).shape).cast::<State>();
+            let state =
+                heap::new(descriptor(descriptor((*self.state).ty).element).shape).cast::<State>();
             (*state).width = spec.width.map_or(-1, usize::cast_signed);
             (*state).precision = spec.precision.map_or(-1, usize::cast_signed);
             (*state).flags = flags.iter().map(|&(flag, set)| u64::from(set) << flag).sum();
@@ -89,12 +98,13 @@ impl Printer {
             return self.out.put(b"<nil>");
         }
         if mem::replace(&mut self.in_panic_report, true) {
-            // SAFETY: `cause` is a Go value.
-            unsafe { panic::rt_panic(cause) }
+            panic::raise(cause)
         }
         let spec: Spec = mem::take(&mut self.out.spec);
         self.complain(verb, |printer| {
-            ["PANIC=", method, " method: "].iter().for_each(|part| printer.out.put(part.as_bytes()));
+            ["PANIC=", method, " method: "]
+                .iter()
+                .for_each(|part| printer.out.put(part.as_bytes()));
             printer.operand(&cause, 'v');
         });
         self.out.spec = spec;

@@ -58,7 +58,13 @@ struct Printer {
 /// # Safety
 /// The arguments must be valid Go values.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn rt_fmt_string(workspace: *mut Workspace, style: usize, format: Str, operands: List<Any>, _capacity: usize) -> Str {
+pub unsafe extern "C" fn rt_fmt_string(
+    workspace: *mut Workspace,
+    style: usize,
+    format: Str,
+    operands: List<Any>,
+    _capacity: usize,
+) -> Str {
     // SAFETY: the caller's promise.
     unsafe { render(workspace, style, format, operands, crate::strings::from_bytes) }
 }
@@ -68,12 +74,26 @@ pub unsafe extern "C" fn rt_fmt_string(workspace: *mut Workspace, style: usize, 
 /// # Safety
 /// The arguments must be valid Go values.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn rt_fmt_bytes(workspace: *mut Workspace, style: usize, format: Str, operands: List<Any>, _capacity: usize) {
+pub unsafe extern "C" fn rt_fmt_bytes(
+    workspace: *mut Workspace,
+    style: usize,
+    format: Str,
+    operands: List<Any>,
+    _capacity: usize,
+) {
     // SAFETY: the caller's promise. No Go code runs while `text` is borrowed.
-    unsafe { render(workspace, style, format, operands, |text| overwrite(&mut (*workspace).text, text)) }
+    unsafe {
+        render(workspace, style, format, operands, |text| overwrite(&mut (*workspace).text, text))
+    }
 }
 
-unsafe fn render<T>(workspace: *mut Workspace, style: usize, format: Str, operands: List<Any>, deliver: impl FnOnce(&[u8]) -> T) -> T {
+unsafe fn render<T>(
+    workspace: *mut Workspace,
+    style: usize,
+    format: Str,
+    operands: List<Any>,
+    deliver: impl FnOnce(&[u8]) -> T,
+) -> T {
     let spare = &raw mut SPARE;
     // SAFETY: the caller's promise. The image has one thread, and a nested call finds `SPARE` empty.
     unsafe {
@@ -105,7 +125,7 @@ unsafe fn render<T>(workspace: *mut Workspace, style: usize, format: Str, operan
 unsafe fn overwrite<T>(slice: &mut Slice, elements: &[T]) {
     if slice.cap < elements.len() || slice.cap > KEPT_BUFFER {
         slice.cap = elements.len().max(64).next_multiple_of(64);
-        slice.data = crate::heap::new_bytes(slice.cap * size_of::<T>());
+        slice.data = crate::heap::new_bytes(slice.cap * size_of::<T>(), 0);
     }
     slice.len = elements.len();
     // SAFETY: the array has room for `elements`.
@@ -115,7 +135,8 @@ unsafe fn overwrite<T>(slice: &mut Slice, elements: &[T]) {
 impl Printer {
     /// `Println` spaces all its operands, and `Print` those where neither neighbour is a string.
     fn list(&mut self, operands: &[Any], line: bool) {
-        let is_string = |operand| value::Value::of(operand).is_some_and(|value| value.kind() == Kind::String);
+        let is_string =
+            |operand| value::Value::of(operand).is_some_and(|value| value.kind() == Kind::String);
         for (index, operand) in operands.iter().enumerate() {
             if index > 0 && (line || !(is_string(operand) || is_string(&operands[index - 1]))) {
                 self.out.put(b" ");

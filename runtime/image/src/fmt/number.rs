@@ -16,7 +16,8 @@ impl Field {
                 self.number(if negative { bits.wrapping_neg() } else { bits }, negative, verb);
             }
             'c' => self.padded(|field| field.put_char(character)),
-            'q' => self.padded(|field| field.quote(character.encode_utf8(&mut [0; 4]).as_bytes(), '\'')),
+            'q' => self
+                .padded(|field| field.quote(character.encode_utf8(&mut [0; 4]).as_bytes(), '\'')),
             'U' => self.code_point(bits),
             _ => return false,
         }
@@ -92,7 +93,11 @@ pub fn digits(value: u64, verb: char, buffer: &mut [u8; 64]) -> &[u8] {
     }
 }
 
-fn in_base<'a, const BASE: usize>(mut value: u64, alphabet: &[u8; BASE], buffer: &'a mut [u8; 64]) -> &'a [u8] {
+fn in_base<'a, const BASE: usize>(
+    mut value: u64,
+    alphabet: &[u8; BASE],
+    buffer: &'a mut [u8; 64],
+) -> &'a [u8] {
     let mut first = buffer.len();
     loop {
         first -= 1;

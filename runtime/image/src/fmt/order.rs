@@ -43,7 +43,10 @@ impl Column {
     fn new(ty: *const Type, length: usize) -> Column {
         let ty = descriptor(ty);
         // SAFETY: the shape of a descriptor is valid.
-        Column { ty, start: unsafe { crate::slices::rt_make_slice(ty.shape, length as _, length as _) } }
+        Column {
+            ty,
+            start: unsafe { crate::slices::rt_make_slice(ty.shape, length as _, length as _) },
+        }
     }
 
     fn at(&self, row: usize) -> *mut u8 {
@@ -54,7 +57,11 @@ impl Column {
 /// Orders two keys of one type. NaN and nil come first.
 fn compare(left: Value, right: Value) -> Ordering {
     if let (Some((left, signed)), Some((right, _))) = (left.integer(), right.integer()) {
-        return if signed { left.cast_signed().cmp(&right.cast_signed()) } else { left.cmp(&right) };
+        return if signed {
+            left.cast_signed().cmp(&right.cast_signed())
+        } else {
+            left.cmp(&right)
+        };
     }
     match left.kind() {
         Kind::Bool => left.boolean().cmp(&right.boolean()),
@@ -64,10 +71,16 @@ fn compare(left: Value, right: Value) -> Ordering {
                 left.partial_cmp(&right).unwrap_or_else(|| right.is_nan().cmp(&left.is_nan()))
             }))
         }
-        Kind::Array => first_difference(left.elements().zip(right.elements()).map(|(left, right)| compare(left, right))),
-        Kind::Struct => first_difference(left.fields().zip(right.fields()).map(|(left, right)| compare(left.1, right.1))),
+        Kind::Array => first_difference(
+            left.elements().zip(right.elements()).map(|(left, right)| compare(left, right)),
+        ),
+        Kind::Struct => first_difference(
+            left.fields().zip(right.fields()).map(|(left, right)| compare(left.1, right.1)),
+        ),
         Kind::Interface => match (left.dynamic(), right.dynamic()) {
-            (Some(left), Some(right)) => compare_types(left.ty, right.ty).then_with(|| compare(left, right)),
+            (Some(left), Some(right)) => {
+                compare_types(left.ty, right.ty).then_with(|| compare(left, right))
+            }
             (left, right) => left.is_some().cmp(&right.is_some()),
         },
         _ => left.pointer().cmp(&right.pointer()),
@@ -77,7 +90,9 @@ fn compare(left: Value, right: Value) -> Ordering {
 /// Go orders types by address, and its linker lays them out by size first. Names keep our order
 /// the same under every pipeline.
 fn compare_types(left: &Type, right: &Type) -> Ordering {
-    let rank = |ty: &Type| (ty.methods.len, ty.package.len > 0, super::value::bytes(ty.string), &raw const *ty);
+    let rank = |ty: &Type| {
+        (ty.methods.len, ty.package.len > 0, super::value::bytes(ty.string), &raw const *ty)
+    };
     rank(left).cmp(&rank(right))
 }
 

@@ -50,10 +50,13 @@ impl Printer {
         let part = |index: usize| Float { value: value.parts()[index], single };
         match value.kind() {
             Kind::Bool if matches!(verb, 'v' | 't') => {
-                self.out.padded(|field| field.put(if value.boolean() { b"true" } else { b"false" }));
+                self.out
+                    .padded(|field| field.put(if value.boolean() { b"true" } else { b"false" }));
             }
             Kind::Float32 | Kind::Float64 if suits_float(verb) => self.out.float(part(0), verb),
-            Kind::Complex64 | Kind::Complex128 if suits_float(verb) => self.out.complex(part(0), part(1), verb),
+            Kind::Complex64 | Kind::Complex128 if suits_float(verb) => {
+                self.out.complex(part(0), part(1), verb)
+            }
             Kind::String => return self.out.string(value.string(), verb),
             Kind::Array | Kind::Slice => self.sequence(value, verb, value.type_name()),
             Kind::Map => self.map(value, verb),
@@ -64,7 +67,9 @@ impl Printer {
                 None => self.out.put(NIL),
             },
             // Only the outermost pointer is followed, so that cycles end.
-            Kind::Pointer if outermost && let Some(target) = value.target().filter(is_composite) => {
+            Kind::Pointer
+                if outermost && let Some(target) = value.target().filter(is_composite) =>
+            {
                 self.out.put(b"&");
                 self.value(target, verb, false);
             }
@@ -74,7 +79,8 @@ impl Printer {
     }
 
     fn sequence(&mut self, value: Value, verb: char, type_name: &[u8]) {
-        if matches!(verb, 's' | 'q' | 'x' | 'X') && descriptor(value.ty.element).kind == Kind::Uint8 {
+        if matches!(verb, 's' | 'q' | 'x' | 'X') && descriptor(value.ty.element).kind == Kind::Uint8
+        {
             let (data, len) = value.extent();
             self.out.string(bytes(List { data, len }), verb);
         } else {
@@ -114,7 +120,14 @@ impl Printer {
     }
 
     /// Writes `contents` between the brackets, or as a composite literal for `%#v`.
-    fn bracketed(&mut self, value: Value, type_name: &[u8], open: &[u8], close: &[u8], contents: impl FnOnce(&mut Self)) {
+    fn bracketed(
+        &mut self,
+        value: Value,
+        type_name: &[u8],
+        open: &[u8],
+        close: &[u8],
+        contents: impl FnOnce(&mut Self),
+    ) {
         let go_syntax = self.out.spec.go_syntax;
         if go_syntax && value.is_nil() {
             return self.typed_nil(type_name);
@@ -143,7 +156,11 @@ impl Printer {
         match verb {
             'v' if self.out.spec.go_syntax => {
                 [b"(", value.type_name(), b")("].iter().for_each(|part| self.out.put(part));
-                if address == 0 { self.out.put(b"nil") } else { self.out.hexadecimal(address, true) }
+                if address == 0 {
+                    self.out.put(b"nil")
+                } else {
+                    self.out.hexadecimal(address, true)
+                }
                 self.out.put(b")");
             }
             'v' if address == 0 => self.out.padded(|field| field.put(NIL)),
@@ -160,7 +177,11 @@ impl Printer {
             printer.out.put(value.type_name());
             printer.out.put(b"=");
             let outer = mem::replace(&mut printer.in_bad_verb, true);
-            if as_operand { printer.top(value, 'v') } else { printer.value(value, 'v', true) }
+            if as_operand {
+                printer.top(value, 'v')
+            } else {
+                printer.value(value, 'v', true)
+            }
             printer.in_bad_verb = outer;
         });
     }

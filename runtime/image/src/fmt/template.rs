@@ -25,7 +25,8 @@ struct Reader<'a> {
 
 impl Printer {
     pub(super) fn template(&mut self, format: &[u8], operands: &[Any]) {
-        let mut reader = Reader { rest: format, operands, next: 0, uses_indexes: false, bad_index: false };
+        let mut reader =
+            Reader { rest: format, operands, next: 0, uses_indexes: false, bad_index: false };
         loop {
             let literal = reader.rest.iter().take_while(|&&byte| byte != b'%').count();
             self.out.put(reader.take(literal));

@@ -8,7 +8,9 @@ pub fn runes(mut text: &[u8]) -> impl Iterator<Item = Result<char, u8>> {
     core::iter::from_fn(move || {
         let rune = match *text.first()? {
             byte @ ..0x80 => Ok(char::from(byte)),
-            byte => text[..text.len().min(4)].utf8_chunks().next()?.valid().chars().next().ok_or(byte),
+            byte => {
+                text[..text.len().min(4)].utf8_chunks().next()?.valid().chars().next().ok_or(byte)
+            }
         };
         text = &text[encoded_length(rune)..];
         Some(rune)
@@ -62,8 +64,12 @@ impl Field {
         self.put_char(mark);
         for rune in runes(text) {
             match rune {
-                Ok(character) if character == mark || character == '\\' => self.put(&[b'\\', character as u8]),
-                Ok(character) if is_printable(character) && (character.is_ascii() || !self.spec.plus) => {
+                Ok(character) if character == mark || character == '\\' => {
+                    self.put(&[b'\\', character as u8])
+                }
+                Ok(character)
+                    if is_printable(character) && (character.is_ascii() || !self.spec.plus) =>
+                {
                     self.put_char(character);
                 }
                 Ok(control @ '\x07'..='\r') => self.put(&[b'\\', b"abtnvfr"[control as usize - 7]]),

@@ -56,7 +56,11 @@ impl Value {
         // SAFETY: the two words of an interface.
         unsafe {
             let ty = ty.as_ref()?;
-            Some(Value { ty, address: if ty.has(Type::DIRECT) { data_word.cast() } else { *data_word }, access })
+            Some(Value {
+                ty,
+                address: if ty.has(Type::DIRECT) { data_word.cast() } else { *data_word },
+                access,
+            })
         }
     }
 
@@ -124,8 +128,12 @@ impl Value {
     /// The address that `%p` prints, for the kinds that have one.
     pub fn pointer(self) -> Option<*const u8> {
         match self.kind() {
-            Kind::Chan | Kind::Map | Kind::Pointer | Kind::Slice | Kind::UnsafePointer => Some(self.read()),
-            Kind::Func => Some(self.read::<Option<&Closure>>().map_or(0, |closure| closure.code) as *const u8),
+            Kind::Chan | Kind::Map | Kind::Pointer | Kind::Slice | Kind::UnsafePointer => {
+                Some(self.read())
+            }
+            Kind::Func => {
+                Some(self.read::<Option<&Closure>>().map_or(0, |closure| closure.code) as *const u8)
+            }
             _ => None,
         }
     }
@@ -136,7 +144,11 @@ impl Value {
 
     /// What a pointer points to.
     pub fn target(self) -> Option<Value> {
-        (!self.is_nil()).then(|| Value { ty: descriptor(self.ty.element), address: self.read(), ..self })
+        (!self.is_nil()).then(|| Value {
+            ty: descriptor(self.ty.element),
+            address: self.read(),
+            ..self
+        })
     }
 
     /// What an interface holds.
@@ -145,12 +157,19 @@ impl Value {
             0 => self.read(),
             _ => self.read::<Option<&Itab>>()?.ty,
         };
-        Value::in_interface(ty, self.address.wrapping_add(8).cast(), self.part(self.ty, self.address).access)
+        Value::in_interface(
+            ty,
+            self.address.wrapping_add(8).cast(),
+            self.part(self.ty, self.address).access,
+        )
     }
 
     /// If this is a `reflect.Value`, the value that it stands for, or `Some(None)` if it is invalid.
     pub fn reflected(self) -> Option<Option<Value>> {
-        if self.kind() != Kind::Struct || bytes(self.ty.package) != b"reflect" || bytes(self.ty.name) != b"Value" {
+        if self.kind() != Kind::Struct
+            || bytes(self.ty.package) != b"reflect"
+            || bytes(self.ty.name) != b"Value"
+        {
             return None;
         }
         let Reflected { ty, data, flags } = self.read();
@@ -159,7 +178,8 @@ impl Value {
             _ if flags & Reflected::EMBEDDED != 0 => Access::Embedded,
             _ => Access::Open,
         };
-        let address = if flags & Reflected::INDIRECT != 0 { data } else { self.address.wrapping_add(8) };
+        let address =
+            if flags & Reflected::INDIRECT != 0 { data } else { self.address.wrapping_add(8) };
         Some((!ty.is_null()).then(|| Value { ty: descriptor(ty), address, access }))
     }
 
@@ -186,7 +206,14 @@ impl Value {
                 _ if field.embedded => Access::Embedded,
                 _ => Access::Sealed,
             };
-            (bytes(field.name), Value { ty: descriptor(field.ty), address: self.address.wrapping_add(field.offset), access })
+            (
+                bytes(field.name),
+                Value {
+                    ty: descriptor(field.ty),
+                    address: self.address.wrapping_add(field.offset),
+                    access,
+                },
+            )
         })
     }
 }

@@ -28,7 +28,8 @@ fn exp_with(x: f64, fused: impl Fn(f64, f64, f64) -> f64) -> f64 {
     let x = x.clamp(-800.0, 800.0);
     let twos = x * LOG2_E + ROUNDER - ROUNDER;
     let rest = LN_2_PARTS.iter().fold(x, |rest, part| fused(-twos, *part, rest)) / 16.0;
-    let series = FACTORIALS.iter().fold(1.0 / 40320.0, |sum, factorial| fused(sum, rest, 1.0 / factorial));
+    let series =
+        FACTORIALS.iter().fold(1.0 / 40320.0, |sum, factorial| fused(sum, rest, 1.0 / factorial));
     let half = (0..3).fold(rest * series, |less_one, _| less_one * (less_one + 2.0));
     scalbn(fused(half, half + 2.0, 1.0), twos as i32)
 }
@@ -57,7 +58,13 @@ fn hardware_fma(mut x: f64, y: f64, z: f64) -> f64 {
 
 /// FreeBSD's method for `exp`, after a reduction that is exact in base two.
 pub fn exp2(x: f64) -> f64 {
-    const P: [f64; 5] = [4.1381367970572385e-8, -1.6533902205465252e-6, 6.613756321437934e-5, -0.0027777777777015593, 0.16666666666666666];
+    const P: [f64; 5] = [
+        4.1381367970572385e-8,
+        -1.6533902205465252e-6,
+        6.613756321437934e-5,
+        -0.0027777777777015593,
+        0.16666666666666666,
+    ];
     if x < -1074.0 {
         return 0.0;
     }
@@ -72,7 +79,8 @@ pub fn exp2(x: f64) -> f64 {
 
 /// FreeBSD's method. The `libm` crate has a later version, which sums in another order.
 pub fn log(x: f64) -> f64 {
-    const ODD_TERMS: [f64; 4] = [0.14798198605116586, 0.1818357216161805, 0.2857142874366239, 0.6666666666666735];
+    const ODD_TERMS: [f64; 4] =
+        [0.14798198605116586, 0.1818357216161805, 0.2857142874366239, 0.6666666666666735];
     const EVEN_TERMS: [f64; 3] = [0.15313837699209373, 0.22222198432149784, 0.3999999999940942];
     if !(x > 0.0 && x < f64::INFINITY) {
         return if x < 0.0 { NAN } else { libm::log(x) };
@@ -135,9 +143,13 @@ fn scaled_power(factor: f64, base: f64, exponent: i64) -> (f64, i32) {
 
 /// Combines a power of 10^32 with a smaller one, so it rounds twice, as Go's does.
 pub fn pow10(n: i64) -> f64 {
-    const SMALL: [f64; 32] = [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22, 1e23, 1e24, 1e25, 1e26, 1e27, 1e28, 1e29, 1e30, 1e31];
+    const SMALL: [f64; 32] = [
+        1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16,
+        1e17, 1e18, 1e19, 1e20, 1e21, 1e22, 1e23, 1e24, 1e25, 1e26, 1e27, 1e28, 1e29, 1e30, 1e31,
+    ];
     const UP: [f64; 10] = [1e0, 1e32, 1e64, 1e96, 1e128, 1e160, 1e192, 1e224, 1e256, 1e288];
-    const DOWN: [f64; 11] = [1e0, 1e-32, 1e-64, 1e-96, 1e-128, 1e-160, 1e-192, 1e-224, 1e-256, 1e-288, 1e-320];
+    const DOWN: [f64; 11] =
+        [1e0, 1e-32, 1e-64, 1e-96, 1e-128, 1e-160, 1e-192, 1e-224, 1e-256, 1e-288, 1e-320];
     let size = saturate(n).unsigned_abs() as usize;
     match n {
         0.. => UP.get(size / 32).unwrap_or(&f64::INFINITY) * SMALL[size % 32],
@@ -169,7 +181,8 @@ pub fn cbrt(x: f64) -> f64 {
         false => size.to_bits() / 3 + (715_094_163 << 32),
     });
     let error = 19.0 / 35.0 + guess * guess / size * guess;
-    let refined = guess * (5.0 / 14.0 + 45.0 / 28.0 / (error + 99.0 / 70.0 - 864.0 / 1225.0 / error));
+    let refined =
+        guess * (5.0 / 14.0 + 45.0 / 28.0 / (error + 99.0 / 70.0 - 864.0 / 1225.0 / error));
     let above = f64::from_bits(((refined.to_bits() >> 30) + 1) << 30);
     let quotient = size / (above * above);
     odd(x, above + above * ((quotient - above) / (2.0 * above + quotient)))

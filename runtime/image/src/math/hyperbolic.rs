@@ -13,9 +13,14 @@ const LARGE: f64 = (1 << 28) as f64;
 
 pub fn sinh(x: f64) -> f64 {
     // Hart and Cheney, *Computer Approximations*, table 2029.
-    const P: [f64; 4] = [-26.30563213397497, -2894.211355989564, -89912.72022039509, -630767.3640497717];
+    const P: [f64; 4] =
+        [-26.30563213397497, -2894.211355989564, -89912.72022039509, -630767.3640497717];
     const Q: [f64; 4] = [1.0, -173.6789535582337, 15215.17378790019, -630767.3640497717];
-    if x.abs() <= 0.5 { horner(x * x, P) * x / horner(x * x, Q) } else { odd(x, mean_exponential(x, -1.0)) }
+    if x.abs() <= 0.5 {
+        horner(x * x, P) * x / horner(x * x, Q)
+    } else {
+        odd(x, mean_exponential(x, -1.0))
+    }
 }
 
 pub fn cosh(x: f64) -> f64 {
@@ -33,19 +38,25 @@ pub fn tanh(x: f64) -> f64 {
     const P: [f64; 3] = [-0.9643991794250523, -99.28772310019185, -1614.6876844170845];
     const Q: [f64; 4] = [1.0, 112.81167849163293, 2235.4883906010045, 4844.063053251255];
     let square = x * x;
-    odd(x, match x.abs() {
-        x @ ..0.625 => x + x * square * horner(square, P) / horner(square, Q),
-        x => 1.0 - 2.0 / (exp(2.0 * x) + 1.0),
-    })
+    odd(
+        x,
+        match x.abs() {
+            x @ ..0.625 => x + x * square * horner(square, P) / horner(square, Q),
+            x => 1.0 - 2.0 / (exp(2.0 * x) + 1.0),
+        },
+    )
 }
 
 pub fn asinh(x: f64) -> f64 {
     let root = sqrt(x * x + 1.0);
-    odd(x, match x.abs() {
-        x @ ..=2.0 => log1p(x + x * x / (1.0 + root)),
-        x @ ..=LARGE => log(2.0 * x + 1.0 / (root + x)),
-        x => log(x) + LN_2,
-    })
+    odd(
+        x,
+        match x.abs() {
+            x @ ..=2.0 => log1p(x + x * x / (1.0 + root)),
+            x @ ..=LARGE => log(2.0 * x + 1.0 / (root + x)),
+            x => log(x) + LN_2,
+        },
+    )
 }
 
 pub fn acosh(x: f64) -> f64 {

@@ -62,6 +62,12 @@ extern "C" fn rt_wake_file(file: i32) {
     WAITING.borrow_mut().wake(|events| events.file == file);
 }
 
+/// Whether a system call may block without holding up a goroutine or a timer.
+#[unsafe(no_mangle)]
+extern "C" fn rt_is_alone() -> usize {
+    (!timer::any_pending() && live().nth(1).is_none()).into()
+}
+
 /// Readies the goroutines whose wait is over.
 #[inline(never)]
 pub fn poll() {

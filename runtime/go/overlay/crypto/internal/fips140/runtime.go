@@ -1,0 +1,9 @@
+package fips140
+
+import "internal/phirt"
+
+var indicator uint8
+
+func getIndicator() uint8      { return indicator }
+func setIndicator(value uint8) { indicator = value }
+func fatal(message string)     { phirt.Fatal(message) }

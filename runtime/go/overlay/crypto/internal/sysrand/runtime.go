@@ -1,0 +1,5 @@
+package sysrand
+
+import "internal/phirt"
+
+func fatal(message string) { phirt.Fatal(message) }

@@ -1,0 +1,5 @@
+package rand
+
+import "internal/phirt"
+
+func fatal(message string) { phirt.Fatal(message) }

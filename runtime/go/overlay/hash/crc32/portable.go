@@ -1,0 +1,2 @@
+//phiscope:portable
+package crc32

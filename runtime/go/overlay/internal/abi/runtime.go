@@ -1,0 +1,9 @@
+package abi
+
+import "unsafe"
+
+// NoEscape hides nothing, since a goroutine's stack may be copied away while it waits.
+func NoEscape(p unsafe.Pointer) unsafe.Pointer { return p }
+
+// The runtime hashes a pointer to the stack as it does any other, since stacks never move.
+func EscapeNonString[T any](v T) {}

@@ -1,0 +1,5 @@
+package rand
+
+import "internal/phirt"
+
+func runtime_rand() uint64 { return phirt.Rand() }

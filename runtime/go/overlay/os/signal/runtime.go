@@ -1,0 +1,13 @@
+package signal
+
+//phiscope:unsupported signal handling
+func signal_enable(uint32)
+
+//phiscope:unsupported signal handling
+func signal_ignore(uint32)
+
+// With no signal ever enabled, there is nothing to undo or wait for.
+func signal_disable(uint32)      {}
+func signal_ignored(uint32) bool { return false }
+func signalWaitUntilIdle()       {}
+func signal_recv() uint32        { select {} }
