@@ -72,6 +72,10 @@ fn double_dashes(cli: &clap::Command, mut args: Vec<OsString>) -> Vec<OsString> 
         };
         let rest = rest.strip_prefix('-').unwrap_or(rest);
         let name = rest.split('=').next().unwrap_or(rest);
+        if rest == "args" {
+            *arg = "--".into();
+            break;
+        }
         let is_named =
             |flag: &&clap::Arg| flag.get_long() == Some(name) || name.chars().eq(flag.get_short());
         let flag = command.get_arguments().find(is_named);

@@ -94,8 +94,8 @@ pub fn load(request: &Request, library: Library) -> Result<Workspace, Failure> {
     graph.complete();
     if request.test_main {
         let tested = [first.clone(), format!("{first}_test")];
-        let text =
-            test_main::generate(tested.iter().filter_map(|path| graph.nodes.get(path)), &first);
+        let tested = tested.iter().filter_map(|path| graph.nodes.get(path));
+        let text = test_main::generate(tested, &first, graph.nodes.contains_key("flag"));
         let path = format!("{first}.test");
         graph.add_generated(&path, "_testmain.go", text);
         graph.complete();

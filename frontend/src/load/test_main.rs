@@ -5,9 +5,12 @@ use std::fmt::Write;
 use super::graph::Node;
 use crate::syntax::ast::{DeclKind, File, FuncDecl};
 
+const PARSE_FLAGS: &str = "\t\tParseFlags: func() { if !flag.Parsed() { flag.Parse() } },\n";
+
 /// `packages` are the package under test and its external tests.
-pub fn generate<'a>(packages: impl Iterator<Item = &'a Node>, path: &str) -> String {
-    let mut imports = String::new();
+pub fn generate<'a>(packages: impl Iterator<Item = &'a Node>, path: &str, uses_flag: bool) -> String {
+    let mut imports = String::from(if uses_flag { "import \"flag\"\n" } else { "" });
+    let parse_flags = if uses_flag { PARSE_FLAGS } else { "" };
     let mut tables = Tables::default();
     for (index, node) in packages.filter(|node| !node.files.is_empty()).enumerate() {
         let (alias, rows_before) = (format!("tested{index}"), tables.rows);
@@ -21,7 +24,7 @@ pub fn generate<'a>(packages: impl Iterator<Item = &'a Node>, path: &str) -> Str
     let Tables { tests, benchmarks, fuzz_targets, examples, test_main, .. } = tables;
     format!(
         "package main\n\nimport \"testing\"\n{imports}\nfunc main() {{\n\
-         \ttesting.RunSuite(testing.Suite{{\n\t\tImportPath: {},\n{test_main}\
+         \ttesting.RunSuite(testing.Suite{{\n\t\tImportPath: {},\n{parse_flags}{test_main}\
          \t\tTests: []testing.InternalTest{{\n{tests}\t\t}},\n\
          \t\tBenchmarks: []testing.InternalBenchmark{{\n{benchmarks}\t\t}},\n\
          \t\tFuzzTargets: []testing.InternalFuzzTarget{{\n{fuzz_targets}\t\t}},\n\

@@ -11,7 +11,10 @@ import (
 var Args = phirt.Args()
 
 // Exit ends the program at once, without running deferred calls.
-func Exit(code int) { phirt.Exit(code) }
+func Exit(code int) {
+	phirt.BeforeExit(code)
+	phirt.Exit(code)
+}
 
 // Getpid returns the id of the process.
 func Getpid() int {

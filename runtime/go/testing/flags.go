@@ -10,6 +10,7 @@ import (
 type options struct {
 	run, skip, bench, list             string
 	verbose, short, failFast, benchMem bool
+	panicOnExit                        bool
 	count                              int
 	timeout, benchTime                 time.Duration
 	benchIterations                    int // if not 0, it counts instead of benchTime
@@ -46,6 +47,8 @@ func (o *options) toggle(name string) *bool {
 	switch name {
 	case "v":
 		return &o.verbose
+	case "paniconexit0":
+		return &o.panicOnExit
 	case "short":
 		return &o.short
 	case "failfast":

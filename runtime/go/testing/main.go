@@ -6,6 +6,7 @@ package testing
 
 import (
 	"fmt"
+	"internal/phirt"
 	"io"
 	"os"
 	"time"
@@ -36,6 +37,7 @@ type (
 // A Suite is everything that one package's test files declare.
 type Suite struct {
 	ImportPath  string
+	ParseFlags  func() // reads the tests' own flags, if package flag is in use
 	TestMain    func(*M)
 	Tests       []InternalTest
 	Benchmarks  []InternalBenchmark
@@ -76,6 +78,11 @@ func Main(_ func(pat, str string) (bool, error), tests []InternalTest, benchmark
 // Run runs what the flags select, and returns the exit status.
 func (m *M) Run() (code int) {
 	console = os.Stdout
+	if m.suite.ParseFlags != nil {
+		m.suite.ParseFlags()
+	}
+	phirt.InTest = flags.panicOnExit
+	defer func() { phirt.InTest = false }()
 	if flags.list != "" {
 		m.list(mustCompile("-test.list", flags.list))
 		return 0

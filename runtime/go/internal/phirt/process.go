@@ -20,6 +20,16 @@ func Syscall6(number, a, b, c, d, e, f uintptr) (result, errno uintptr) {
 //phiscope:runtime rt_exit
 func Exit(status int)
 
+// InTest is set while tests run, where exiting with status 0 would pass for their success.
+var InTest bool
+
+// BeforeExit is called by os.Exit.
+func BeforeExit(status int) {
+	if InTest && status == 0 {
+		panic("unexpected call to os.Exit(0) during test")
+	}
+}
+
 // Fatal ends the program with a traceback. It cannot be recovered.
 //
 //phiscope:runtime rt_fatal
