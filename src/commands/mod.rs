@@ -3,6 +3,7 @@
 mod build;
 mod opt;
 mod run;
+mod test;
 
 use std::process::ExitCode;
 
@@ -20,6 +21,8 @@ pub enum Command {
     Build(build::Flags),
     /// Parse and type-check
     Check(TargetFlags),
+    /// Run tests, examples and benchmarks, as `go test` does
+    Test(test::Flags),
     /// Run passes on textual IR, and print the result
     Opt(opt::Flags),
     /// List the passes that can be switched
@@ -31,6 +34,7 @@ pub enum Command {
 pub fn run(command: Command) -> Result<ExitCode> {
     match command {
         Command::Run(flags) => return run::run(&flags),
+        Command::Test(flags) => return test::run(&flags),
         Command::Build(flags) => build::run(&flags)?,
         Command::Check(target) => {
             drop(frontend::check(&target.request()).map_err(InputError::from)?)

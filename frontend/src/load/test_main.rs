@@ -8,7 +8,11 @@ use crate::syntax::ast::{DeclKind, File, FuncDecl};
 const PARSE_FLAGS: &str = "\t\tParseFlags: func() { if !flag.Parsed() { flag.Parse() } },\n";
 
 /// `packages` are the package under test and its external tests.
-pub fn generate<'a>(packages: impl Iterator<Item = &'a Node>, path: &str, uses_flag: bool) -> String {
+pub fn generate<'a>(
+    packages: impl Iterator<Item = &'a Node>,
+    path: &str,
+    uses_flag: bool,
+) -> String {
     let mut imports = String::from(if uses_flag { "import \"flag\"\n" } else { "" });
     let parse_flags = if uses_flag { PARSE_FLAGS } else { "" };
     let mut tables = Tables::default();
