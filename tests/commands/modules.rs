@@ -1,0 +1,134 @@
+//! Programs of several packages and modules, and where the standard library comes from.
+
+use std::process::Command;
+
+use crate::common::{folder_of, has, output_of, phiscope, text};
+
+const MAIN: &str = "package main\nimport (\"fmt\"; \"example.com/Lib\")\n\
+                    func main() { fmt.Println(lib.Origin) }\n";
+const REQUIRES: &str = "module example.com/app\ngo 1.22\nrequire example.com/Lib v1.2.0\n";
+const LIBRARY_MANIFEST: &str = "module example.com/Lib\n";
+
+fn library(origin: &str) -> String {
+    format!("package lib\nconst Origin = {origin:?}\n")
+}
+
+fn error_of(command: &mut Command) -> String {
+    let output = command.output().unwrap();
+    assert_eq!(output.status.code(), Some(1), "{}", text(&output.stderr));
+    text(&output.stderr)
+}
+
+#[test]
+fn a_module_comes_from_the_cache_unless_replaced_or_vendored() {
+    let replaces = format!("{REQUIRES}replace example.com/Lib => ../local\n");
+    let folder = folder_of(&[
+        ("cache/example.com/!lib@v1.2.0/go.mod", LIBRARY_MANIFEST),
+        ("cache/example.com/!lib@v1.2.0/lib.go", &library("cache")),
+        ("local/go.mod", LIBRARY_MANIFEST),
+        ("local/lib.go", &library("replace")),
+        ("cache_user/go.mod", REQUIRES),
+        ("cache_user/main.go", MAIN),
+        ("replace_user/go.mod", &replaces),
+        ("replace_user/main.go", MAIN),
+        ("vendor_user/go.mod", REQUIRES),
+        ("vendor_user/main.go", MAIN),
+        ("vendor_user/vendor/modules.txt", "# example.com/Lib v1.2.0\n## explicit\nexample.com/Lib\n"),
+        ("vendor_user/vendor/example.com/Lib/lib.go", &library("vendor")),
+    ]);
+    let run = |user: &str, cache: &str| {
+        let mut command = phiscope();
+        command.env_clear().env("GOMODCACHE", folder.path().join(cache));
+        command.current_dir(folder.path().join(format!("{user}_user"))).arg("run");
+        command
+    };
+    for origin in ["cache", "replace", "vendor"] {
+        assert_eq!(output_of(&mut run(origin, "cache")), format!("{origin}\n"));
+    }
+    let error = error_of(&mut run("cache", "empty"));
+    assert!(error.starts_with("main.go:2:16: ") && error.contains("go mod download"), "{error}");
+}
+
+#[test]
+fn the_language_version_and_constraints_decide_what_runs() {
+    let main = "package main\nfunc main() {\n var last func() int\n\
+                for i := 0; i < 3; i++ { last = func() int { return i } }\n\
+                println(last(), system)\n}\n";
+    for (version, expected) in [("1.21", "3 linux\n"), ("1.22", "2 linux\n")] {
+        let folder = folder_of(&[
+            ("go.mod", &format!("module m\ngo {version}\n")),
+            ("main.go", main),
+            ("system_linux.go", "package main\nconst system = \"linux\"\n"),
+            ("system_windows.go", "package main\nconst system = \"windows\"\n"),
+            ("other.go", "//go:build !unix\n\npackage main\nconst system = \"other\"\n"),
+        ]);
+        let output = phiscope().current_dir(&folder).arg("run").output().unwrap();
+        assert_eq!(text(&output.stderr), expected);
+    }
+}
+
+#[test]
+fn embedded_files_reach_the_program() {
+    let main = "package main\nimport (\"embed\"; \"fmt\")\n\
+                //go:embed data/a.txt\nvar text string\n//go:embed data/a.txt\nvar bytes []byte\n\
+                //go:embed data\nvar tree embed.FS\n\
+                func main() {\n list, _ := tree.ReadDir(\"data\")\n\
+                b, _ := tree.ReadFile(\"data/sub/b.txt\")\n fmt.Println(text, bytes, list, b)\n}\n";
+    let files =
+        [("main.go", main), ("data/a.txt", "hi"), ("data/.hidden", ""), ("data/sub/b.txt", "B")];
+    if has("go") {
+        let output = output_of(phiscope().current_dir(&folder_of(&files)).arg("run"));
+        assert_eq!(output, "hi [104 105] [- a.txt d sub/] [66]\n");
+    }
+}
+
+#[test]
+fn what_is_not_built_in_says_to_install_go() {
+    let cases = [
+        ("import \"strings\"\nvar _ = strings.Map", "package strings is not built into phiscope"),
+        ("import \"os\"\nvar _ = os.Symlink", "os.Symlink"),
+        ("import \"time\"\nvar _, _ = time.Now().ISOWeek()", "ISOWeek"),
+    ];
+    for (source, expected) in cases {
+        let folder = folder_of(&[("p.go", &format!("package p\n{source}\n"))]);
+        let error = error_of(phiscope().env_clear().current_dir(&folder).arg("build"));
+        assert!(error.contains(expected) && error.contains("install Go 1.26"), "{error}");
+        if has("go") {
+            output_of(phiscope().current_dir(&folder).arg("build"));
+        }
+    }
+}
+
+#[test]
+fn another_release_of_go_is_refused_only_when_it_is_needed() {
+    let folder = folder_of(&[
+        ("root/VERSION", "go1.24.1\n"),
+        ("light.go", "package main\nimport \"fmt\"\nfunc main() { fmt.Print(1) }\n"),
+        ("heavy.go", "package main\nimport _ \"sort\"\nfunc main() {}\n"),
+    ]);
+    let run = |file| {
+        let mut command = phiscope();
+        command.env("GOROOT", folder.path().join("root")).current_dir(&folder).args(["run", file]);
+        command
+    };
+    assert_eq!(output_of(&mut run("light.go")), "1");
+    let error = error_of(&mut run("heavy.go"));
+    assert!(error.contains("go1.24.1, which is not supported; install Go 1.26"), "{error}");
+}
+
+#[test]
+fn networking_is_refused_only_where_it_is_reached() {
+    let program = |call: &str| {
+        format!("package main\nimport \"net\"\nfunc use() {{ {call} }}\nfunc main() {{ use() }}\n")
+    };
+    let folder = folder_of(&[
+        ("dial.go", &program("net.Dial(\"unix\", \"\")")),
+        ("parse.go", &program("net.ParseIP(\"::1\")")),
+    ]);
+    if has("go") {
+        let error = error_of(phiscope().current_dir(&folder).args(["build", "dial.go"]));
+        let words = ["networking", "main.use", "net.Dial"];
+        assert!(words.iter().all(|word| error.contains(word)), "{error}");
+        output_of(phiscope().current_dir(&folder).args(["run", "parse.go"]));
+    }
+}
