@@ -50,3 +50,14 @@ pub fn has(program: &str) -> bool {
     }
     is_found
 }
+
+/// A temporary folder that holds these files, given by path and text.
+pub fn folder_of(files: &[(&str, &str)]) -> tempfile::TempDir {
+    let folder = tempfile::tempdir().unwrap();
+    for (name, text) in files {
+        let path = folder.path().join(name);
+        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+        std::fs::write(path, text).unwrap();
+    }
+    folder
+}

@@ -3,4 +3,6 @@
 #![cfg(all(target_arch = "x86_64", target_os = "linux"))]
 
 mod common;
+mod modules;
 mod programs;
+mod testing;

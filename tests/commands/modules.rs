@@ -33,7 +33,10 @@ fn a_module_comes_from_the_cache_unless_replaced_or_vendored() {
         ("replace_user/main.go", MAIN),
         ("vendor_user/go.mod", REQUIRES),
         ("vendor_user/main.go", MAIN),
-        ("vendor_user/vendor/modules.txt", "# example.com/Lib v1.2.0\n## explicit\nexample.com/Lib\n"),
+        (
+            "vendor_user/vendor/modules.txt",
+            "# example.com/Lib v1.2.0\n## explicit\nexample.com/Lib\n",
+        ),
         ("vendor_user/vendor/example.com/Lib/lib.go", &library("vendor")),
     ]);
     let run = |user: &str, cache: &str| {

@@ -83,7 +83,8 @@ fn tests_get_their_own_flags() {
                       var size = flag.Int(\"size\", 1, \"\")\n\
                       func TestIt(t *testing.T) { t.Log(\"size\", *size) }\n";
         let folder = folder_of(&[("p_test.go", source)]);
-        let output = output_of(phiscope().current_dir(&folder).args(["test", "-v", "-args", "-size=7"]));
+        let output =
+            output_of(phiscope().current_dir(&folder).args(["test", "-v", "-args", "-size=7"]));
         assert!(output.contains("size 7"), "{output}");
     }
 }

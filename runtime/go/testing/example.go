@@ -10,7 +10,7 @@ import (
 
 // runExample runs an example, if it is selected, and compares what it prints with its comment.
 func (root *T) runExample(example InternalExample) {
-	if _, selected, _ := root.names.choose(root.common, example.Name); !selected || flags.failFast && anyFailed {
+	if _, selected, _ := root.names.choose(root.common, example.Name); !selected {
 		return
 	}
 	c, start := root.child(example.Name), time.Now()

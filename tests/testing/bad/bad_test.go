@@ -17,7 +17,7 @@ func TestNested(t *testing.T) {
 	t.Run("passes", func(t *testing.T) { t.Log("shown only with -v") })
 	t.Run("outer", func(t *testing.T) {
 		t.Run("inner", func(t *testing.T) {
-			defer t.Log("deferred")
+			defer func() { t.Log("deferred") }()
 			expect(t, 1, 2)
 			t.Fatal("stops")
 			t.Log("never")
