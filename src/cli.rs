@@ -29,11 +29,21 @@ pub struct TargetFlags {
     /// Go files, a directory, an import path, `./...` or `std`
     #[arg(value_name = "TARGET", default_value = ".")]
     pub targets: Vec<String>,
+    #[command(flatten)]
+    pub tags: TagFlags,
+}
+
+#[derive(Args, Clone, Debug, Default)]
+pub struct TagFlags {
+    /// Build tags to set, separated by commas
+    #[arg(id = "tags", long = "tags", value_name = "LIST", value_delimiter = ',')]
+    pub list: Vec<String>,
 }
 
 impl TargetFlags {
     pub fn request(&self) -> frontend::Request {
-        frontend::Request { targets: self.targets.clone(), ..Default::default() }
+        let tags = self.tags.list.clone();
+        frontend::Request { targets: self.targets.clone(), tags, ..Default::default() }
     }
 }
 

@@ -11,7 +11,7 @@ use anyhow::{Result, ensure};
 use clap::Args;
 use frontend::{Request, Target};
 
-use crate::cli::PassFlags;
+use crate::cli::{PassFlags, TagFlags};
 use crate::driver::Compilation;
 use crate::launch::Executable;
 use crate::output::{self, InputError};
@@ -32,6 +32,8 @@ pub struct Flags {
     /// Write the test executable to NAME.test, and run nothing
     #[arg(short = 'c')]
     compile_only: bool,
+    #[command(flatten)]
+    tags: TagFlags,
     #[command(flatten)]
     testing: TestingFlags,
     #[command(flatten)]
@@ -124,7 +126,8 @@ pub fn run(flags: &Flags) -> Result<ExitCode> {
 
 /// Returns whether the package passed.
 fn test_package(target: &Target, flags: &Flags) -> Result<bool> {
-    let request = Request { targets: target.arguments.clone(), ..Request::default() };
+    let tags = flags.tags.list.clone();
+    let request = Request { targets: target.arguments.clone(), tags, ..Request::default() };
     if !target.has_tests() {
         frontend::check(&request).map_err(InputError::from)?;
         output::print(&format!("?   \t{}\t[no test files]\n", target.path))?;

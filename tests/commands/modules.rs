@@ -63,10 +63,14 @@ fn the_language_version_and_constraints_decide_what_runs() {
             ("main.go", main),
             ("system_linux.go", "package main\nconst system = \"linux\"\n"),
             ("system_windows.go", "package main\nconst system = \"windows\"\n"),
+            ("tagged.go", "//go:build extra\n\npackage main\nfunc init() { print(\"extra \") }\n"),
             ("other.go", "//go:build !unix\n\npackage main\nconst system = \"other\"\n"),
         ]);
         let output = phiscope().current_dir(&folder).arg("run").output().unwrap();
         assert_eq!(text(&output.stderr), expected);
+        let output =
+            phiscope().current_dir(&folder).args(["run", "-tags=a,extra"]).output().unwrap();
+        assert_eq!(text(&output.stderr), format!("extra {expected}"));
     }
 }
 

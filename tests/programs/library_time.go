@@ -24,6 +24,7 @@ func main() {
 		for _, layout := range []string{time.RFC3339Nano, time.UnixDate, time.Layout, "Monday Janet January 2 1 _2006 002 __2 pm 5,000 .05 Z07 4"} {
 			fmt.Println("  ", t.Format(layout))
 		}
+		fmt.Println("  ", t.Truncate(time.Hour), t.Round(time.Second), t.Round(7001), t.Round(0))
 		fmt.Println("  ", t.Sub(time.Unix(1e9, 0)), t.Compare(t.Add(1)), t.Equal(t.UTC()), t.Add(-time.Hour).Before(t))
 	}
 

@@ -49,16 +49,16 @@ impl Architecture {
     }
 
     /// Judges the comments at the top of a file. `None` means that the line is malformed.
-    pub fn judge(self, text: &str) -> Option<Verdict> {
+    pub fn judge(self, text: &str, extra_tags: &[String]) -> Option<Verdict> {
+        let has_tag = |tag: &str| self.has_tag(tag) || extra_tags.iter().any(|extra| extra == tag);
         let header = || leading_comments(text);
         if let Some(line) = header().find_map(|line| line.strip_prefix("//go:build ")) {
-            let mut formula = Formula { rest: line, architecture: self };
+            let mut formula = Formula { rest: line, has_tag: &has_tag };
             let verdict = (line.len() <= MAX_LINE_LENGTH).then(|| formula.any())??;
             return formula.rest.trim().is_empty().then_some(verdict);
         }
         // Before Go 1.17: lines must all hold, spaces mean "or" and commas mean "and".
-        let holds =
-            |term: &str| self.has_tag(term.trim_start_matches('!')) != term.starts_with('!');
+        let holds = |term: &str| has_tag(term.trim_start_matches('!')) != term.starts_with('!');
         let mut old_lines = header().filter_map(|line| line.strip_prefix("// +build "));
         let is_included = old_lines
             .all(|line| line.split_whitespace().any(|option| option.split(',').all(holds)));
@@ -101,7 +101,7 @@ fn leading_comments(text: &str) -> impl Iterator<Item = &str> {
 /// Evaluates `a && (b || !c)` as it reads it.
 struct Formula<'a> {
     rest: &'a str,
-    architecture: Architecture,
+    has_tag: &'a dyn Fn(&str) -> bool,
 }
 
 impl Formula<'_> {
@@ -135,7 +135,7 @@ impl Formula<'_> {
         let end = self.rest.find(|c: char| !c.is_alphanumeric() && c != '_' && c != '.');
         let tag;
         (tag, self.rest) = self.rest.split_at(end.unwrap_or(self.rest.len()));
-        let is_included = self.architecture.has_tag(tag);
+        let is_included = (self.has_tag)(tag);
         (!tag.is_empty()).then(|| Verdict { is_included, minimum: release(tag) })
     }
 

@@ -12,7 +12,7 @@ use super::builtin::{self, Overlay, STAND_INS};
 use super::module::{Modules, within};
 use super::read::{Text, read_package};
 use super::target::{Place, is_standard};
-use super::{GoVersion, Library, Origin, toolchain};
+use super::{GoVersion, Library, Origin, Request, toolchain};
 use crate::diagnostic::Diagnostic;
 use crate::syntax::ast::{File, Import};
 use crate::syntax::{self, Bodies};
@@ -23,6 +23,7 @@ pub struct Graph {
     modules: Modules,
     library: Library,
     with_tests: bool,
+    tags: Vec<String>,
     pending: BTreeMap<String, Node>,
 }
 
@@ -68,14 +69,15 @@ impl Node {
 }
 
 impl Graph {
-    pub fn new(modules: Modules, library: Library, with_tests: bool) -> Graph {
+    pub fn new(modules: Modules, library: Library, request: &Request) -> Graph {
         let unsafe_package = Node::new(Place::built_in("unsafe"), false, Span::NONE);
         Graph {
             sources: SourceMap::default(),
             nodes: BTreeMap::from([("unsafe".to_owned(), unsafe_package)]),
             modules,
             library,
-            with_tests,
+            with_tests: request.tests || request.test_main,
+            tags: request.tags.clone(),
             pending: BTreeMap::new(),
         }
     }
@@ -129,7 +131,7 @@ impl Graph {
         let place = &node.place;
         let has_overlay = place.origin == Origin::Toolchain && self.library != Library::Untouched;
         let overlay = if has_overlay { Overlay::of(&place.path) } else { Overlay::default() };
-        match read_package(place, &overlay, self.with_tests && node.is_target) {
+        match read_package(place, &overlay, self.with_tests && node.is_target, &self.tags) {
             Err(message) => node.fail(message),
             Ok(texts) if texts.files.is_empty() && !place.is_optional => {
                 let what =

@@ -31,6 +31,8 @@ pub use toolchain::source_root;
 pub struct Request {
     /// Go files, directories, import paths, patterns that end in `/...`, or `std`. None means `.`.
     pub targets: Vec<String>,
+    /// Build tags to set beside the usual ones.
+    pub tags: Vec<String>,
     /// Whether the `_test.go` files of a directory count.
     pub tests: bool,
     /// Whether to add a `main` package that runs the tests of the one target.
@@ -89,7 +91,7 @@ pub fn list_targets(targets: &[String]) -> Result<Vec<Target>, Failure> {
 pub fn load(request: &Request, library: Library) -> Result<Workspace, Failure> {
     let target::Targets { places, modules } = target::expand(&request.targets)?;
     let first = places[0].path.clone();
-    let mut graph = Graph::new(modules, library, request.tests || request.test_main);
+    let mut graph = Graph::new(modules, library, request);
     places.into_iter().for_each(|place| graph.add_target(place));
     graph.complete();
     if request.test_main {

@@ -29,7 +29,12 @@ pub struct Texts {
     pub has_excluded_files: bool,
 }
 
-pub fn read_package(place: &Place, overlay: &Overlay, with_tests: bool) -> Result<Texts, String> {
+pub fn read_package(
+    place: &Place,
+    overlay: &Overlay,
+    with_tests: bool,
+    tags: &[String],
+) -> Result<Texts, String> {
     let mut texts = Texts::default();
     if place.origin == Origin::BuiltIn {
         texts.files.extend(builtin::files(&place.path).map(embedded));
@@ -54,7 +59,7 @@ pub fn read_package(place: &Place, overlay: &Overlay, with_tests: bool) -> Resul
     for path in paths {
         let bytes = fs::read(&path).map_err(|error| unreadable(&path, &error))?;
         let mut file = decode(path.to_string_lossy().into_owned(), bytes, place.version);
-        match architecture.judge(&file.text) {
+        match architecture.judge(&file.text, tags) {
             Some(Verdict { is_included: false, .. }) if place.listed.is_empty() => {
                 texts.has_excluded_files = true;
                 continue;

@@ -87,6 +87,32 @@ func (t Time) Add(d Duration) Time {
 	return t.plus(d)
 }
 
+// Truncate rounds down to a multiple of d since the zero Time, if d is positive.
+func (t Time) Truncate(d Duration) Time { return t.plus(-t.modulo(d)) }
+
+// Round is Truncate, but goes to the nearest multiple. Halves go up.
+func (t Time) Round(d Duration) Time {
+	if rest := t.modulo(d); d > 0 && rest >= d-rest {
+		return t.plus(d - rest)
+	}
+	return t.Truncate(d)
+}
+
+func (t Time) modulo(d Duration) Duration {
+	if d <= 0 {
+		return 0
+	}
+	// The nanoseconds do not fit a word, so the seconds are multiplied bit by bit.
+	_, seconds := divide(t.Unix()+unixEpoch, int64(d))
+	var rest uint64
+	for bit := Duration(1 << 30); bit > 0; bit >>= 1 {
+		if rest = 2 * rest % uint64(d); Second&bit != 0 {
+			rest = (rest + uint64(seconds)) % uint64(d)
+		}
+	}
+	return Duration((rest + uint64(t.Nanosecond())) % uint64(d))
+}
+
 // Sub returns t-u, or the nearest Duration if that does not fit.
 func (t Time) Sub(u Time) Duration {
 	if t.isMonotonic() && u.isMonotonic() {
