@@ -1,0 +1,105 @@
+//! The `hunt` command.
+
+use std::fs;
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::time::Duration;
+
+use anyhow::Result;
+use clap::{Args, Parser};
+use phiscope_hunt::compare::{Failure, compare, pipelines};
+use phiscope_hunt::program::{Program, pack};
+use phiscope_hunt::reduce::reduce;
+use phiscope_hunt::toolchain::{Compiler, Toolchain};
+
+/// Hunts miscompiles with generated Go programs.
+#[derive(Parser)]
+enum Command {
+    /// Prints programs as one Go file.
+    Print(Seeds),
+    /// Compares each pipeline, and Go, with -passes=none.
+    Run(Hunt),
+}
+
+#[derive(Args)]
+struct Seeds {
+    /// The first program's seed.
+    first: u64,
+    /// How many programs.
+    #[arg(default_value_t = 1)]
+    count: u64,
+}
+
+#[derive(Args)]
+struct Hunt {
+    #[command(flatten)]
+    seeds: Seeds,
+    /// The compiler under test.
+    #[arg(long, default_value = "target/release/phiscope")]
+    phiscope: PathBuf,
+    /// How many programs share a file, and its random orders.
+    #[arg(long, default_value_t = 50, value_parser = clap::value_parser!(u64).range(1..))]
+    batch: u64,
+    /// Tries only this pipeline, with and without -verify.
+    #[arg(long)]
+    passes: Option<String>,
+    /// Leaves Go out.
+    #[arg(long)]
+    no_go: bool,
+    /// Shrinks each failing program and its list of passes.
+    #[arg(long)]
+    reduce: bool,
+    /// Where failing programs go.
+    #[arg(long, default_value = "target/hunt")]
+    out: PathBuf,
+}
+
+fn main() -> Result<ExitCode> {
+    match Command::parse() {
+        Command::Print(Seeds { first, count }) => {
+            let programs: Vec<Program> = (first..first + count).map(Program::generate).collect();
+            print!("{}", pack(&programs));
+            Ok(ExitCode::SUCCESS)
+        }
+        Command::Run(hunt) => hunt.run(),
+    }
+}
+
+impl Hunt {
+    fn run(&self) -> Result<ExitCode> {
+        let mut tools = Toolchain::new(self.phiscope.clone())?;
+        tools.patience = Duration::from_secs(10 + self.batch / 2);
+        let (passes, Seeds { first, count }) = (tools.passes()?, &self.seeds);
+        let mut failures = 0;
+        for start in (*first..first + count).step_by(self.batch as usize) {
+            let end = (start + self.batch).min(first + count);
+            let mut compilers = match &self.passes {
+                Some(list) => [false, true]
+                    .map(|verify| Compiler::Phiscope { passes: list.clone(), verify })
+                    .into(),
+                None => pipelines(&passes, start),
+            };
+            compilers.extend((!self.no_go).then_some(Compiler::Go));
+            let mut found = compare(&tools, start..end, &compilers)?;
+            found.sort_by_key(|failure| failure.programs[0].seed);
+            found.dedup_by_key(|failure| failure.programs[0].seed);
+            failures += found.len();
+            for failure in found {
+                self.report(&tools, failure)?;
+            }
+            eprintln!("{} of {count} programs, {failures} failures", end - first);
+        }
+        Ok(if failures == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    }
+
+    fn report(&self, tools: &Toolchain, mut failure: Failure) -> Result<()> {
+        if self.reduce {
+            reduce(tools, &mut failure)?;
+        }
+        fs::create_dir_all(&self.out)?;
+        let path = self.out.join(format!("p{}.go", failure.programs[0].seed));
+        fs::write(&path, format!("// {}\n{}", failure.compiler, pack(&failure.programs)))?;
+        println!("{}: {}\n{}\n", path.display(), failure.compiler, failure.symptom);
+        Ok(())
+    }
+}
