@@ -7,8 +7,10 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
+use crate::check::Checker;
 use crate::diagnostic::{Diagnostic, Failure};
 use crate::load::{self, BUILT_IN_PREFIX, Library, Origin, Request, STAND_INS, Workspace};
+use crate::types::{Arena, Types};
 
 /// Each stage that ran, with how long it took.
 pub type Timings = Vec<(&'static str, Duration)>;
@@ -47,8 +49,17 @@ pub fn build(request: &Request) -> Result<Built, Failure> {
     Ok(Built { program, timings, name: output_name(request), inputs: inputs.collect() })
 }
 
-fn check_workspace(_workspace: &Workspace, _timings: &mut Timings) -> Result<(), Vec<Diagnostic>> {
-    Ok(())
+fn check_workspace(workspace: &Workspace, timings: &mut Timings) -> Result<(), Vec<Diagnostic>> {
+    let arena = Arena::new();
+    checked(&Types::new(&arena, workspace), timings).map(drop)
+}
+
+/// A checker that has been through the targets.
+fn checked<'a>(types: &'a Types<'a>, timings: &mut Timings) -> Result<Checker<'a>, Vec<Diagnostic>> {
+    timed(timings, "check", || {
+        let mut checker = Checker::new(types);
+        checker.check_targets().map(|()| checker)
+    })
 }
 
 fn build_workspace(

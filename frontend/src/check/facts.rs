@@ -44,6 +44,8 @@ pub(super) struct Node {
     pub ty: TypeId,
     pub mode: Mode,
     pub declares: bool,
+    /// The checker has looked at it, whatever came of that.
+    pub visited: bool,
     pub object: Option<ObjectId>,
     pub detail: Detail,
 }
@@ -62,6 +64,7 @@ impl Node {
         ty: TypeId::INVALID,
         mode: Mode::Invalid,
         declares: false,
+        visited: false,
         object: None,
         detail: Detail::None,
     };

@@ -127,6 +127,14 @@ impl<'a> Types<'a> {
         self.instance(self.declare(Declared { definition: Some(definition), ..declared }), &[])
     }
 
+    pub fn workspace(&self) -> &'a Workspace {
+        self.workspace
+    }
+
+    pub fn keep<T: Copy>(&self, item: T) -> &'a T {
+        self.arena.alloc(item)
+    }
+
     /// Copies a list into the arena.
     pub fn list<T: Copy>(&self, items: &[T]) -> &'a [T] {
         self.arena.alloc_slice_copy(items)
@@ -204,11 +212,28 @@ impl<'a> Types<'a> {
         update(&mut self.declared.borrow_mut()[id.0 as usize]);
     }
 
+    /// Makes these types invalid, and with them all that is defined by them.
+    pub fn invalidate(&self, ids: &[DeclaredId]) {
+        for &id in ids {
+            self.update_declared(id, |declared| declared.definition = Some(TypeId::INVALID));
+        }
+        for entry in self.entries.borrow_mut().iter_mut() {
+            entry.underlying = Memo::Unknown;
+        }
+    }
+
     /// A type parameter that differs from all others, and has no constraint yet.
     pub fn new_param(&self, name: Name, span: Span) -> TypeId {
         let id = ParamId(self.params.borrow().len() as u32);
         self.params.borrow_mut().push(TypeParam { name, span, constraint: None });
         self.intern(TypeKind::Param(id))
+    }
+
+    /// A new type parameter with the name of an old one.
+    pub fn copy_param(&self, param: TypeId) -> TypeId {
+        let TypeKind::Param(id) = self.kind(param) else { return TypeId::INVALID };
+        let TypeParam { name, span, .. } = self.param(id);
+        self.new_param(name, span)
     }
 
     pub fn param(&self, id: ParamId) -> TypeParam {

@@ -60,6 +60,12 @@ impl<'a> Types<'a> {
         matches!(self.shape(ty), TypeKind::Slice(element) if self.basic(element) == Some(basic))
     }
 
+    /// Whether all its types are strings or slices of bytes, which slice and copy alike.
+    pub fn is_bytes_or_string(&self, ty: TypeId) -> bool {
+        let bytes = self.slice(TypeId::of(Basic::Uint8));
+        self.all_terms(ty, |it| self.is(it, Class::STRING) || self.identical(self.underlying(it), bytes))
+    }
+
     pub fn has_nil(&self, ty: TypeId) -> bool {
         self.all_terms(ty, |term| match self.shape(term) {
             TypeKind::Basic(basic) => basic == Basic::UnsafePointer,
