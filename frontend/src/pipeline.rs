@@ -55,7 +55,10 @@ fn check_workspace(workspace: &Workspace, timings: &mut Timings) -> Result<(), V
 }
 
 /// A checker that has been through the targets.
-fn checked<'a>(types: &'a Types<'a>, timings: &mut Timings) -> Result<Checker<'a>, Vec<Diagnostic>> {
+fn checked<'a>(
+    types: &'a Types<'a>,
+    timings: &mut Timings,
+) -> Result<Checker<'a>, Vec<Diagnostic>> {
     timed(timings, "check", || {
         let mut checker = Checker::new(types);
         checker.check_targets().map(|()| checker)

@@ -13,14 +13,24 @@ use crate::types::{Misfit, ObjectKind, TypeId, TypeKind};
 pub(super) type Values<'a> = SmallVec<[Option<Operand<'a>>; 2]>;
 
 impl<'a> Checker<'a> {
-    pub(super) fn assign_expr(&mut self, expr: &'a Expr, ty: TypeId, context: &dyn Show) -> Option<Operand<'a>> {
+    pub(super) fn assign_expr(
+        &mut self,
+        expr: &'a Expr,
+        ty: TypeId,
+        context: &dyn Show,
+    ) -> Option<Operand<'a>> {
         let mut operand = self.assigned_value(expr)?;
         self.assign_to(&mut operand, ty, context)?;
         Some(operand)
     }
 
     /// Checks that an operand is assignable to `ty`, and settles it if it is untyped or generic.
-    pub(super) fn assign_to(&mut self, operand: &mut Operand<'a>, ty: TypeId, context: &dyn Show) -> Option<()> {
+    pub(super) fn assign_to(
+        &mut self,
+        operand: &mut Operand<'a>,
+        ty: TypeId,
+        context: &dyn Show,
+    ) -> Option<()> {
         if operand.ty == ty && operand.generic.is_none() {
             return Some(());
         }
@@ -52,7 +62,11 @@ impl<'a> Checker<'a> {
     }
 
     /// The type of a variable that is declared by this value alone.
-    pub(super) fn give_default_type(&mut self, operand: &mut Operand<'a>, context: &dyn Show) -> Option<TypeId> {
+    pub(super) fn give_default_type(
+        &mut self,
+        operand: &mut Operand<'a>,
+        context: &dyn Show,
+    ) -> Option<TypeId> {
         if operand.generic.is_some() {
             *operand = self.not_generic(operand.clone())?;
         }
@@ -74,9 +88,16 @@ impl<'a> Checker<'a> {
         }
     }
 
-    fn spread_values(&mut self, count: usize, exprs: &'a [Expr], at: Span) -> Option<super::call::Operands<'a>> {
+    fn spread_values(
+        &mut self,
+        count: usize,
+        exprs: &'a [Expr],
+        at: Span,
+    ) -> Option<super::call::Operands<'a>> {
         let mut operands = self.arguments(exprs)?;
-        if let ([only], 2) = (&operands[..], count) && matches!(only.mode, Mode::MapIndex | Mode::CommaOk) {
+        if let ([only], 2) = (&operands[..], count)
+            && matches!(only.mode, Mode::MapIndex | Mode::CommaOk)
+        {
             operands.push(Operand::computed(only.expr, TypeId::UNTYPED_BOOL));
         }
         if operands.len() == count {
@@ -103,17 +124,23 @@ impl<'a> Checker<'a> {
 
     /// Like [`Checker::values_for`] one target, but `x = f()` with two results is a mismatch.
     fn lone_value(&mut self, at: Span, expr: &'a Expr) -> Values<'a> {
-        let value = self.spread_values(1, std::slice::from_ref(expr), at).and_then(|mut all| all.pop());
+        let value =
+            self.spread_values(1, std::slice::from_ref(expr), at).and_then(|mut all| all.pop());
         smallvec::smallvec![value]
     }
 
-    pub(super) fn assign_to_target(&mut self, target: &'a Expr, value: Option<Operand<'a>>) -> Option<()> {
+    pub(super) fn assign_to_target(
+        &mut self,
+        target: &'a Expr,
+        value: Option<Operand<'a>>,
+    ) -> Option<()> {
         let name = target.without_parens().as_ident();
         if name.is_some_and(|name| name.name.is_blank()) {
             return self.give_default_type(&mut value?, &"assignment to _ identifier").map(drop);
         }
         // Spec, "Variable declarations": assigning to a variable is no use of it.
-        let unused = name.and_then(|name| self.cx.scopes.find(name.name)).filter(|&id| !self.is_used(id));
+        let unused =
+            name.and_then(|name| self.cx.scopes.find(name.name)).filter(|&id| !self.is_used(id));
         let operand = self.value(target)?;
         self.require_assignable(&operand)?;
         self.assign_to(&mut value?, operand.ty, &"assignment")?;
@@ -131,7 +158,12 @@ impl<'a> Checker<'a> {
         {
             bail!(self, target, "cannot assign to struct field {} in map", target.expr);
         }
-        bail!(self, target, "cannot assign to {} (neither addressable nor a map index expression)", target.expr)
+        bail!(
+            self,
+            target,
+            "cannot assign to {} (neither addressable nor a map index expression)",
+            target.expr
+        )
     }
 
     /// Spec, "Short variable declarations".
@@ -148,7 +180,9 @@ impl<'a> Checker<'a> {
                     self.salvage(target);
                     report!(self, target, "non-name {} on left side of :=", target);
                 }
-                Some(name) if targets.len() > 1 && !name.name.is_blank() && !seen.insert(name.name) => {
+                Some(name)
+                    if targets.len() > 1 && !name.name.is_blank() && !seen.insert(name.name) =>
+                {
                     report!(self, name, "{} repeated on left side of :=", name);
                 }
                 Some(name) if self.cx.scopes.find_in_block(name.name).is_some() => {
@@ -156,7 +190,8 @@ impl<'a> Checker<'a> {
                     continue;
                 }
                 Some(name) => {
-                    let ty = value.and_then(|mut value| self.give_default_type(&mut value, &"assignment"));
+                    let ty = value
+                        .and_then(|mut value| self.give_default_type(&mut value, &"assignment"));
                     self.declare_variable(name, ty);
                     if name.name.is_blank() {
                         continue;

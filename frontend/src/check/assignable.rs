@@ -20,8 +20,12 @@ impl<'a> Checker<'a> {
             return true;
         }
         match (types.is_param(from), types.is_param(to)) {
-            (false, true) if !from_has_name => types.all_terms(to, |to| self.is_assignable(from, to)),
-            (true, false) if !to_has_name => types.all_terms(from, |from| self.is_assignable(from, to)),
+            (false, true) if !from_has_name => {
+                types.all_terms(to, |to| self.is_assignable(from, to))
+            }
+            (true, false) if !to_has_name => {
+                types.all_terms(from, |from| self.is_assignable(from, to))
+            }
             _ => one_is_literal && types.narrows_channel(from, to),
         }
     }
@@ -30,7 +34,9 @@ impl<'a> Checker<'a> {
     #[cold]
     pub(super) fn why_unassignable(&mut self, from: TypeId, to: TypeId) -> String {
         let types = self.types;
-        if types.is_interface(to) && let Err(why) = self.has_methods(from, to) {
+        if types.is_interface(to)
+            && let Err(why) = self.has_methods(from, to)
+        {
             return message!(self, ": {} does not implement {} {why}", from, to);
         }
         if types.pointee(to).is_some_and(|target| types.is_interface(target)) {
@@ -60,7 +66,8 @@ impl<'a> Checker<'a> {
 
     /// The error is the reason in parentheses, such as "(missing method M)".
     pub(super) fn has_methods(&mut self, ty: TypeId, interface: TypeId) -> Result<(), String> {
-        self.missing_method(ty, interface).map_or(Ok(()), |wanted| Err(self.why_lacking(ty, wanted)))
+        self.missing_method(ty, interface)
+            .map_or(Ok(()), |wanted| Err(self.why_lacking(ty, wanted)))
     }
 
     #[cold]
@@ -78,8 +85,12 @@ impl<'a> Checker<'a> {
             Lookup::Found(found) if found.method_name().is_none() => {
                 message!(self, "({}.{name} is a field, not a method)", ty)
             }
-            Lookup::Found(found) if found.needs_address() => format!("(method {name} has pointer receiver)"),
-            Lookup::Found(found) => format!("(wrong type for method {name}){}", beside_wanted(self, found)),
+            Lookup::Found(found) if found.needs_address() => {
+                format!("(method {name} has pointer receiver)")
+            }
+            Lookup::Found(found) => {
+                format!("(wrong type for method {name}){}", beside_wanted(self, found))
+            }
             Lookup::Missing if types.pointee(ty).is_some_and(|it| types.is_interface(it)) => {
                 message!(self, "(type {} is pointer to interface, not interface)", ty)
             }
@@ -88,7 +99,9 @@ impl<'a> Checker<'a> {
                 let alike = names.find(|other| differs_in_case(other.name, name));
                 match alike.and_then(|alike| Some((alike.name, types.find_method(ty, alike)?))) {
                     Some((alike, _)) if alike == name => format!("(unexported method {name})"),
-                    Some((_, found)) => format!("(missing method {name}){}", beside_wanted(self, found)),
+                    Some((_, found)) => {
+                        format!("(missing method {name}){}", beside_wanted(self, found))
+                    }
                     None => format!("(missing method {name})"),
                 }
             }
@@ -106,7 +119,8 @@ impl<'a> Checker<'a> {
         let types = self.types;
         let (own, wanted) = (types.type_set(ty), types.type_set(constraint));
         let is_set = types.is_param(ty) || types.is_interface(ty);
-        let is_broken = types.is_invalid(ty) || types.is_param(ty) && self.has_invalid_embedding(ty);
+        let is_broken =
+            types.is_invalid(ty) || types.is_param(ty) && self.has_invalid_embedding(ty);
         if is_broken || is_set && own.is_empty() {
             return Ok(());
         }
@@ -117,12 +131,15 @@ impl<'a> Checker<'a> {
         if let Some(terms) = wanted.terms {
             let alone = [Term { tilde: false, ty }];
             let own_terms = if is_set { own.terms } else { Some(&alone[..]) };
-            if !own_terms.is_some_and(|own| own.iter().all(|&term| types.terms_cover(terms, term))) {
+            if !own_terms.is_some_and(|own| own.iter().all(|&term| types.terms_cover(terms, term)))
+            {
                 let union = types.intern(TypeKind::Union(terms));
                 let underlying = types.underlying(ty);
                 return Err(match terms.iter().any(|term| types.identical(term.ty, underlying)) {
                     _ if is_set => String::new(),
-                    true => message!(self, " (possibly missing ~ for {} in {})", underlying, constraint),
+                    true => {
+                        message!(self, " (possibly missing ~ for {} in {})", underlying, constraint)
+                    }
                     false => message!(self, " ({} missing in {})", ty, union),
                 });
             }

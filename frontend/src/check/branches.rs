@@ -68,13 +68,18 @@ impl Walk<'_, '_> {
         for (index, mut stmt) in stmts.iter().enumerate() {
             let mut own_label = None;
             while let StmtKind::Labeled { label, stmt: inner } = &stmt.kind {
-                self.define(*label, Label { span: label.span, block, last_declaration, is_used: false });
+                self.define(
+                    *label,
+                    Label { span: label.span, block, last_declaration, is_used: false },
+                );
                 (own_label, stmt) = (Some(label.name), inner);
             }
             match (&stmt.kind, if index + 1 == stmts.len() { at_end } else { OUT_OF_PLACE }) {
                 (StmtKind::Fallthrough, Some(message)) => self.error(stmt.span, message),
                 (StmtKind::Define { .. }, _) => last_declaration = Some(stmt.span),
-                (StmtKind::Decl(decls), _) if decls.iter().any(|it| matches!(it.kind, DeclKind::Var(_))) => {
+                (StmtKind::Decl(decls), _)
+                    if decls.iter().any(|it| matches!(it.kind, DeclKind::Var(_))) =>
+                {
                     last_declaration = Some(stmt.span);
                 }
                 _ => {}
@@ -86,7 +91,8 @@ impl Walk<'_, '_> {
 
     fn define(&mut self, name: Ident, label: Label) {
         if let Some(first) = self.labels.get(&name.name) {
-            let error = Diagnostic::error(name.span, format!("label {} already defined", name.name));
+            let error =
+                Diagnostic::error(name.span, format!("label {} already defined", name.name));
             self.errors.push(error.note(first.span, "the first definition"));
         } else if !name.name.is_blank() {
             self.labels.insert(name.name, label);
@@ -106,12 +112,16 @@ impl Walk<'_, '_> {
                 ExprKind::Call { callee, .. } if self.facts.mode(callee.id) == Mode::Builtin(Builtin::Panic)),
             StmtKind::Block(block) => self.block(block),
             StmtKind::If(first) => self.if_chain(first),
-            StmtKind::Switch(switch) => self.breakable(label, false, |walk| walk.cases(&switch.cases, None)),
+            StmtKind::Switch(switch) => {
+                self.breakable(label, false, |walk| walk.cases(&switch.cases, None))
+            }
             StmtKind::TypeSwitch(switch) => self.breakable(label, false, |walk| {
                 walk.cases(&switch.cases, Some("cannot fallthrough in type switch"))
             }),
             StmtKind::Select(cases) => self.breakable(label, false, |walk| {
-                cases.iter().fold(true, |all, case| walk.list(&case.body, case.span, OUT_OF_PLACE) && all)
+                cases
+                    .iter()
+                    .fold(true, |all, case| walk.list(&case.body, case.span, OUT_OF_PLACE) && all)
             }),
             StmtKind::For(parts) => self.breakable(label, true, |walk| {
                 walk.block(&parts.body);
@@ -140,13 +150,19 @@ impl Walk<'_, '_> {
     fn cases(&mut self, cases: &[Case], at_end: Fallthrough) -> bool {
         let mut terminates = cases.iter().any(|case| case.values.is_empty());
         for (index, case) in cases.iter().enumerate() {
-            let is_final = (index + 1 == cases.len()).then_some("cannot fallthrough final case in switch");
+            let is_final =
+                (index + 1 == cases.len()).then_some("cannot fallthrough final case in switch");
             terminates &= self.list(&case.body, case.span, at_end.or(is_final));
         }
         terminates
     }
 
-    fn breakable(&mut self, label: Option<Name>, is_loop: bool, inside: impl FnOnce(&mut Self) -> bool) -> bool {
+    fn breakable(
+        &mut self,
+        label: Option<Name>,
+        is_loop: bool,
+        inside: impl FnOnce(&mut Self) -> bool,
+    ) -> bool {
         self.targets.push(Target { label, is_loop, has_break: false });
         let terminates = inside(self);
         self.targets.pop().is_some_and(|target| terminates && !target.has_break)
@@ -156,7 +172,8 @@ impl Walk<'_, '_> {
     fn leave(&mut self, span: Span, keyword: &'static str, label: Option<Ident>) -> bool {
         let is_break = keyword == "break";
         let suits = |target: &&mut Target| {
-            (is_break || target.is_loop) && label.is_none_or(|label| target.label == Some(label.name))
+            (is_break || target.is_loop)
+                && label.is_none_or(|label| target.label == Some(label.name))
         };
         match (self.targets.iter_mut().rev().find(suits), label) {
             (Some(target), _) => {
@@ -166,7 +183,9 @@ impl Walk<'_, '_> {
                 }
             }
             (None, Some(label)) => self.strays.push((keyword, label)),
-            (None, None) if is_break => self.error(span, "break is not in a loop, switch, or select"),
+            (None, None) if is_break => {
+                self.error(span, "break is not in a loop, switch, or select")
+            }
             (None, None) => self.error(span, "continue is not in a loop"),
         }
         false
@@ -189,11 +208,13 @@ impl Walk<'_, '_> {
             if !label.block.contains(span) {
                 self.errors.push(error("into block").note(label.block, "the block starts here"));
             } else if let Some(skipped) = label.last_declaration.filter(|it| it.lo > span.lo) {
-                self.errors.push(error("over variable declaration").note(skipped, "the declaration"));
+                self.errors
+                    .push(error("over variable declaration").note(skipped, "the declaration"));
             }
         }
         for (name, label) in self.labels.iter().filter(|(_, label)| !label.is_used) {
-            self.errors.push(Diagnostic::error(label.span, format!("label {name} defined and not used")));
+            self.errors
+                .push(Diagnostic::error(label.span, format!("label {name} defined and not used")));
         }
     }
 }

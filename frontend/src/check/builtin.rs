@@ -20,10 +20,21 @@ impl Show for ArgumentTo {
 }
 
 impl<'a> Checker<'a> {
-    pub(super) fn builtin(&mut self, call: &'a Expr, builtin: Builtin, args: &'a [Expr], spread: bool) -> Option<Operand<'a>> {
+    pub(super) fn builtin(
+        &mut self,
+        call: &'a Expr,
+        builtin: Builtin,
+        args: &'a [Expr],
+        spread: bool,
+    ) -> Option<Operand<'a>> {
         self.require_version(call.span, builtin.since(), builtin.name());
         if spread && builtin != Builtin::Append {
-            bail!(self, closing_bracket(call), "invalid operation: invalid use of ... with built-in {}", builtin.name());
+            bail!(
+                self,
+                closing_bracket(call),
+                "invalid operation: invalid use of ... with built-in {}",
+                builtin.name()
+            );
         }
         let saw_call_before = std::mem::take(&mut self.cx.saw_call);
         let result = self.builtin_result(call, builtin, args, spread);
@@ -32,11 +43,18 @@ impl<'a> Checker<'a> {
         result
     }
 
-    fn builtin_result(&mut self, call: &'a Expr, builtin: Builtin, exprs: &'a [Expr], spread: bool) -> Option<Operand<'a>> {
+    fn builtin_result(
+        &mut self,
+        call: &'a Expr,
+        builtin: Builtin,
+        exprs: &'a [Expr],
+        spread: bool,
+    ) -> Option<Operand<'a>> {
         use Builtin::*;
         let takes_syntax = matches!(builtin, Make | New | Offsetof);
         let written = if takes_syntax { Operands::new() } else { self.arguments(exprs)? };
-        let mut args: Operands<'a> = written.into_iter().map(|arg| self.not_generic(arg)).collect::<Option<_>>()?;
+        let mut args: Operands<'a> =
+            written.into_iter().map(|arg| self.not_generic(arg)).collect::<Option<_>>()?;
         self.check_arity(call, builtin, if takes_syntax { exprs.len() } else { args.len() })?;
         let value = |ty| Some(Operand::computed(call, ty));
         match builtin {
@@ -54,7 +72,8 @@ impl<'a> Checker<'a> {
                 return self.unsafe_builtin(call, builtin, &mut args);
             }
             Clear => {
-                let can_clear = |ty| matches!(self.types.shape(ty), TypeKind::Map { .. } | TypeKind::Slice(_));
+                let can_clear =
+                    |ty| matches!(self.types.shape(ty), TypeKind::Map { .. } | TypeKind::Slice(_));
                 if !self.types.all_terms(args[0].ty, can_clear) {
                     let why = "argument must be (or constrained by) map or slice";
                     bail!(self, args[0], "invalid argument: cannot clear {}: {why}", args[0]);
@@ -62,7 +81,9 @@ impl<'a> Checker<'a> {
             }
             Close => self.close(&args[0])?,
             Delete => self.delete(&mut args)?,
-            Panic => self.assign_to(&mut args[0], self.types.predeclared.any, &ArgumentTo(builtin))?,
+            Panic => {
+                self.assign_to(&mut args[0], self.types.predeclared.any, &ArgumentTo(builtin))?
+            }
             Print | Println => {
                 for arg in &mut args {
                     let ty = self.give_default_type(arg, &ArgumentTo(builtin))?;
@@ -81,7 +102,12 @@ impl<'a> Checker<'a> {
             return Some(());
         }
         let fault = if count < fewest { "not enough" } else { "too many" };
-        bail!(self, call, "invalid operation: {fault} arguments for {} (expected {fewest}, found {count})", call)
+        bail!(
+            self,
+            call,
+            "invalid operation: {fault} arguments for {} (expected {fewest}, found {count})",
+            call
+        )
     }
 
     fn append(&mut self, call: &Expr, args: &mut [Operand<'a>], spread: bool) -> Option<TypeId> {
@@ -91,7 +117,9 @@ impl<'a> Checker<'a> {
         };
         let context = &ArgumentTo(Builtin::Append);
         match rest {
-            _ if !spread => rest.iter_mut().for_each(|arg| _ = self.assign_to(arg, element, context)),
+            _ if !spread => {
+                rest.iter_mut().for_each(|arg| _ = self.assign_to(arg, element, context))
+            }
             [text] if self.is_text_for(element, text) => self.settle_as_default(text)?,
             [more] => self.assign_to(more, self.types.slice(element), context)?,
             [] => bail!(self, closing_bracket(call), "not enough arguments in call to append"),
@@ -102,7 +130,11 @@ impl<'a> Checker<'a> {
 
     /// The element type that all types of `ty` share, if they are slices.
     pub(super) fn slice_element(&self, ty: TypeId) -> Option<TypeId> {
-        if let TypeKind::Slice(element) = self.types.common_shape(ty)? { Some(element) } else { None }
+        if let TypeKind::Slice(element) = self.types.common_shape(ty)? {
+            Some(element)
+        } else {
+            None
+        }
     }
 
     /// `append` and `copy` take a string as a source of bytes.
@@ -117,8 +149,13 @@ impl<'a> Checker<'a> {
             (Some(element), _) if self.is_text_for(element, from) => self.settle_as_default(from),
             (Some(left), Some(right)) if self.types.identical(left, right) => Some(()),
             (Some(left), Some(right)) => bail!(
-                self, to,
-                "invalid copy: arguments {} and {} have different element types {} and {}", to, from, left, right
+                self,
+                to,
+                "invalid copy: arguments {} and {} have different element types {} and {}",
+                to,
+                from,
+                left,
+                right
             ),
             (None, _) => bail!(self, to, "invalid copy: argument must be a slice; have {}", to),
             (_, None) => bail!(self, from, "invalid copy: argument must be a slice; have {}", from),
@@ -126,7 +163,12 @@ impl<'a> Checker<'a> {
     }
 
     /// `len` and `cap`.
-    fn length(&mut self, call: &'a Expr, builtin: Builtin, arg: &mut Operand<'a>) -> Option<Operand<'a>> {
+    fn length(
+        &mut self,
+        call: &'a Expr,
+        builtin: Builtin,
+        arg: &mut Operand<'a>,
+    ) -> Option<Operand<'a>> {
         let types = self.types;
         if let Some(target) = types.pointee(arg.ty) {
             self.require_usable(arg.expr, target)?;
@@ -169,7 +211,9 @@ impl<'a> Checker<'a> {
         });
         match common {
             Some(ty) if agree => self.assign_to(key, ty, &"argument to delete"),
-            Some(_) => bail!(self, map, "invalid argument: maps of {} must have identical key types", map),
+            Some(_) => {
+                bail!(self, map, "invalid argument: maps of {} must have identical key types", map)
+            }
             None => bail!(self, map, "invalid argument: {} is not a map", map),
         }
     }
@@ -180,14 +224,22 @@ impl<'a> Checker<'a> {
         let fewest = match self.types.common_shape(ty) {
             Some(TypeKind::Slice(_)) => 2,
             Some(TypeKind::Map { .. } | TypeKind::Chan { .. }) => 1,
-            _ => bail!(self, args[0], "invalid argument: cannot make {}: type must be slice, map, or channel", args[0]),
+            _ => bail!(
+                self,
+                args[0],
+                "invalid argument: cannot make {}: type must be slice, map, or channel",
+                args[0]
+            ),
         };
         if !(fewest..=fewest + 1).contains(&args.len()) {
             let expected = format!("{fewest} or {} arguments; found {}", fewest + 1, args.len());
             bail!(self, call, "invalid operation: {} expects {expected}", call);
         }
-        let sizes: Vec<_> = args[1..].iter().map(|size| self.index_value(size, None).flatten()).collect();
-        if let [Some(len), Some(cap)] = sizes[..] && len > cap {
+        let sizes: Vec<_> =
+            args[1..].iter().map(|size| self.index_value(size, None).flatten()).collect();
+        if let [Some(len), Some(cap)] = sizes[..]
+            && len > cap
+        {
             report!(self, args[1], "invalid argument: length and capacity swapped");
         }
         Some(ty)

@@ -8,13 +8,20 @@ use crate::syntax::ast::{Expr, ExprKind};
 use crate::types::{Basic, Builtin, Layout, Member, TypeId, TypeKind};
 
 impl<'a> Checker<'a> {
-    pub(super) fn unsafe_builtin(&mut self, call: &'a Expr, builtin: Builtin, args: &mut [Operand<'a>]) -> Option<Operand<'a>> {
+    pub(super) fn unsafe_builtin(
+        &mut self,
+        call: &'a Expr,
+        builtin: Builtin,
+        args: &mut [Operand<'a>],
+    ) -> Option<Operand<'a>> {
         let (types, context) = (self.types, &ArgumentTo(builtin));
         let byte_pointer = types.pointer(types.predeclared.byte);
         let (first, rest) = args.split_first_mut()?;
         let mut takes = |from, gives| self.assign_to(first, from, context).map(|()| gives);
         let ty = match builtin {
-            Builtin::Add => takes(TypeId::of(Basic::UnsafePointer), TypeId::of(Basic::UnsafePointer))?,
+            Builtin::Add => {
+                takes(TypeId::of(Basic::UnsafePointer), TypeId::of(Basic::UnsafePointer))?
+            }
             Builtin::String => takes(byte_pointer, TypeId::STRING)?,
             Builtin::StringData => takes(TypeId::STRING, byte_pointer)?,
             Builtin::Slice => match types.common_shape(first.ty) {
@@ -63,9 +70,16 @@ impl<'a> Checker<'a> {
         let (mut ty, mut offset) = (outermost, self.layout(arg, outermost)?.map(|_| 0));
         for &index in selection.path.iter().chain([&index]) {
             let TypeKind::Struct(fields) = types.shape(ty) else {
-                bail!(self, arg, "invalid argument: field {} is embedded via a pointer in {}", member, outermost)
+                bail!(
+                    self,
+                    arg,
+                    "invalid argument: field {} is embedded via a pointer in {}",
+                    member,
+                    outermost
+                )
             };
-            offset = offset.and_then(|offset| Some(offset + types.offset_of(fields, index as usize)?));
+            offset =
+                offset.and_then(|offset| Some(offset + types.offset_of(fields, index as usize)?));
             ty = fields[index as usize].ty;
         }
         Some(measure(call, offset))

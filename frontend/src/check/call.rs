@@ -12,7 +12,13 @@ use crate::types::{Class, Signature, TypeId, TypeKind};
 pub(super) type Operands<'a> = SmallVec<[Operand<'a>; 4]>;
 
 impl<'a> Checker<'a> {
-    pub(super) fn call(&mut self, expr: &'a Expr, callee: &'a Expr, args: &'a [Expr], spread: bool) -> Option<Operand<'a>> {
+    pub(super) fn call(
+        &mut self,
+        expr: &'a Expr,
+        callee: &'a Expr,
+        args: &'a [Expr],
+        spread: bool,
+    ) -> Option<Operand<'a>> {
         let mut function = self.operand(callee)?;
         match function.mode {
             Mode::Type => {
@@ -24,11 +30,18 @@ impl<'a> Checker<'a> {
         }
         let Some(TypeKind::Func(mut signature)) = self.types.common_shape(function.ty) else {
             let kind = self.kind_name(function.ty);
-            bail!(self, function, "invalid operation: cannot call {}: {kind} is not a function", function)
+            bail!(
+                self,
+                function,
+                "invalid operation: cannot call {}: {kind} is not a function",
+                function
+            )
         };
         self.cx.saw_call = true;
         let is_generic = function.generic.is_some();
-        let operands = self.arguments(args).filter(|it| self.check_count(expr, callee, signature, it, spread).is_some());
+        let operands = self
+            .arguments(args)
+            .filter(|it| self.check_count(expr, callee, signature, it, spread).is_some());
         match operands {
             Some(mut operands) => {
                 if is_generic || operands.iter().any(|operand| operand.generic.is_some()) {
@@ -48,7 +61,12 @@ impl<'a> Checker<'a> {
     }
 
     /// The type that the argument at `index` is assigned to. The count must have been checked.
-    pub(super) fn parameter_type(&self, signature: Signature<'a>, index: usize, spread: bool) -> TypeId {
+    pub(super) fn parameter_type(
+        &self,
+        signature: Signature<'a>,
+        index: usize,
+        spread: bool,
+    ) -> TypeId {
         let last = signature.params.len() - 1;
         match self.types.kind(signature.params[last]) {
             TypeKind::Slice(element) if signature.variadic && !spread && index >= last => element,
@@ -67,16 +85,27 @@ impl<'a> Checker<'a> {
             self.require_single_value(&operand)?;
             return Some(smallvec::smallvec![operand]);
         }
-        let operands: Operands<'a> = exprs.iter().filter_map(|expr| self.assigned_value(expr)).collect();
+        let operands: Operands<'a> =
+            exprs.iter().filter_map(|expr| self.assigned_value(expr)).collect();
         (operands.len() == exprs.len()).then_some(operands)
     }
 
-    fn check_count(&mut self, call: &Expr, callee: &Expr, signature: Signature<'a>, args: &[Operand<'a>], spread: bool) -> Option<()> {
+    fn check_count(
+        &mut self,
+        call: &Expr,
+        callee: &Expr,
+        signature: Signature<'a>,
+        args: &[Operand<'a>],
+        spread: bool,
+    ) -> Option<()> {
         let wanted = signature.params.len();
         if spread && !signature.variadic {
             bail!(self, closing_bracket(call), "cannot use ... in call to non-variadic {}", callee);
         }
-        if spread && let [first, second, ..] = args && std::ptr::eq(first.expr, second.expr) {
+        if spread
+            && let [first, second, ..] = args
+            && std::ptr::eq(first.expr, second.expr)
+        {
             bail!(self, first, "cannot use ... with {}-valued {}", args.len(), first.expr);
         }
         if args.len() == wanted || signature.variadic && !spread && args.len() + 1 >= wanted {
@@ -93,10 +122,16 @@ impl<'a> Checker<'a> {
     }
 
     /// A list of types such as `(number, string, ...any)`.
-    pub(super) fn summary(&self, types: impl ExactSizeIterator<Item = TypeId>, variadic: bool) -> String {
+    pub(super) fn summary(
+        &self,
+        types: impl ExactSizeIterator<Item = TypeId>,
+        variadic: bool,
+    ) -> String {
         let count = types.len();
         let describe = |(index, ty): (usize, TypeId)| match self.types.kind(ty) {
-            TypeKind::Slice(element) if variadic && index + 1 == count => message!(self, "...{}", element),
+            TypeKind::Slice(element) if variadic && index + 1 == count => {
+                message!(self, "...{}", element)
+            }
             _ if ty.is_untyped() && self.types.is(ty, Class::NUMERIC) => "number".into(),
             _ => ty.show(self).trim_start_matches("untyped ").into(),
         };

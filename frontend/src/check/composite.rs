@@ -12,7 +12,11 @@ use crate::types::{Field, MemberName, TypeId, TypeKind};
 
 impl<'a> Checker<'a> {
     /// `implied` is the element or key type of the literal around this one.
-    pub(super) fn composite(&mut self, expr: &'a Expr, implied: Option<TypeId>) -> Option<Operand<'a>> {
+    pub(super) fn composite(
+        &mut self,
+        expr: &'a Expr,
+        implied: Option<TypeId>,
+    ) -> Option<Operand<'a>> {
         let ExprKind::Composite { ty: written, elements } = &expr.kind else { return None };
         let types = self.types;
         let (ty, base) = match (written.as_deref(), implied) {
@@ -39,14 +43,18 @@ impl<'a> Checker<'a> {
         match types.kind(common) {
             TypeKind::Struct(fields) => {
                 let checked = match elements.first() {
-                    Some(Element { key: None, .. }) => self.positional_fields(expr, elements, base, fields),
+                    Some(Element { key: None, .. }) => {
+                        self.positional_fields(expr, elements, base, fields)
+                    }
                     _ => self.keyed_fields(elements, base, common, fields),
                 };
                 if checked.is_none() {
                     self.salvage_parts(expr);
                 }
             }
-            TypeKind::Array { len, element } => _ = self.indexed_elements(elements, element, Some(len)),
+            TypeKind::Array { len, element } => {
+                _ = self.indexed_elements(elements, element, Some(len))
+            }
             TypeKind::Slice(element) => _ = self.indexed_elements(elements, element, None),
             TypeKind::Map { key, value } => self.map_elements(elements, key, value),
             _ => {
@@ -57,7 +65,13 @@ impl<'a> Checker<'a> {
         Some(Operand::computed(expr, ty))
     }
 
-    fn keyed_fields(&mut self, elements: &'a [Element], ty: TypeId, common: TypeId, fields: &[Field<'a>]) -> Option<()> {
+    fn keyed_fields(
+        &mut self,
+        elements: &'a [Element],
+        ty: TypeId,
+        common: TypeId,
+        fields: &[Field<'a>],
+    ) -> Option<()> {
         let (mut seen, mut outcome) = (FxHashSet::default(), Some(()));
         for Element { key, value } in elements {
             let Some(index) = self.field_key(key.as_ref(), value, ty, common, fields) else {
@@ -65,14 +79,24 @@ impl<'a> Checker<'a> {
                 continue;
             };
             self.assign_expr(value, fields[index].ty, &"struct literal");
-            if let Some(key) = key && !self.cx.site.is_trusted && !seen.insert(index) {
+            if let Some(key) = key
+                && !self.cx.site.is_trusted
+                && !seen.insert(index)
+            {
                 report!(self, key, "duplicate field name {} in struct literal", key);
             }
         }
         outcome
     }
 
-    fn field_key(&mut self, key: Option<&Expr>, value: &Expr, ty: TypeId, common: TypeId, fields: &[Field<'a>]) -> Option<usize> {
+    fn field_key(
+        &mut self,
+        key: Option<&Expr>,
+        value: &Expr,
+        ty: TypeId,
+        common: TypeId,
+        fields: &[Field<'a>],
+    ) -> Option<usize> {
         let Some(key) = key else {
             bail!(self, value, "mixture of field:value and value elements in struct literal")
         };
@@ -86,14 +110,25 @@ impl<'a> Checker<'a> {
             return Some(index);
         }
         let place = message!(self, "{name} in struct literal of type {}", ty);
-        match fields.iter().map(|field| field.name.name).find(|&other| differs_in_case(other, name)) {
-            Some(other) if other != name => bail!(self, key, "unknown field {place}, but does have {other}"),
-            Some(_) if !name.is_blank() => bail!(self, key, "cannot refer to unexported field {place}"),
+        match fields.iter().map(|field| field.name.name).find(|&other| differs_in_case(other, name))
+        {
+            Some(other) if other != name => {
+                bail!(self, key, "unknown field {place}, but does have {other}")
+            }
+            Some(_) if !name.is_blank() => {
+                bail!(self, key, "cannot refer to unexported field {place}")
+            }
             _ => bail!(self, key, "unknown field {place}"),
         }
     }
 
-    fn positional_fields(&mut self, expr: &Expr, elements: &'a [Element], ty: TypeId, fields: &[Field<'a>]) -> Option<()> {
+    fn positional_fields(
+        &mut self,
+        expr: &Expr,
+        elements: &'a [Element],
+        ty: TypeId,
+        fields: &[Field<'a>],
+    ) -> Option<()> {
         for (index, Element { key, value }) in elements.iter().enumerate() {
             if let Some(key) = key {
                 bail!(self, key, "mixture of field:value and value elements in struct literal");
@@ -103,7 +138,12 @@ impl<'a> Checker<'a> {
             };
             if field.name.package.is_some_and(|package| package != self.cx.site.package) {
                 let name = field.name.name;
-                bail!(self, value, "implicit assignment to unexported field {name} in struct literal of type {}", ty);
+                bail!(
+                    self,
+                    value,
+                    "implicit assignment to unexported field {name} in struct literal of type {}",
+                    ty
+                );
             }
             self.assign_expr(value, field.ty, &"struct literal");
         }
@@ -127,7 +167,11 @@ impl<'a> Checker<'a> {
                 (None, _) => Some(next),
             };
             if let Some(index) = index.filter(|&index| has_keys && !seen.insert(index)) {
-                report!(self, key.as_ref().unwrap_or(value), "duplicate index {index} in array or slice literal");
+                report!(
+                    self,
+                    key.as_ref().unwrap_or(value),
+                    "duplicate index {index} in array or slice literal"
+                );
             }
             next = index.unwrap_or(next) + 1;
             end = end.max(next);
@@ -152,7 +196,8 @@ impl<'a> Checker<'a> {
                 self.salvage(value);
                 continue;
             };
-            if let Some(Operand { ty, value: Some(constant), .. }) = self.element(key, key_type, &"map literal")
+            if let Some(Operand { ty, value: Some(constant), .. }) =
+                self.element(key, key_type, &"map literal")
                 && !self.cx.site.is_trusted
                 && !seen.insert((self.types.canonical(ty), constant.clone()))
             {

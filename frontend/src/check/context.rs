@@ -158,7 +158,9 @@ impl<'a> Checker<'a> {
         let node = &mut facts.nodes[operand.expr.id.index()];
         (node.ty, node.mode) = (operand.ty, operand.mode);
         match (&operand.value, node.detail) {
-            (Some(value), Detail::Constant(index)) => facts.constants[index as usize] = value.clone(),
+            (Some(value), Detail::Constant(index)) => {
+                facts.constants[index as usize] = value.clone()
+            }
             (Some(value), _) => {
                 node.detail = Detail::Constant(facts.constants.len() as u32);
                 facts.constants.push(value.clone());

@@ -7,7 +7,13 @@ use crate::syntax::ast::Expr;
 use crate::types::{Basic, Class, Misfit, TypeId, TypeKind};
 
 impl<'a> Checker<'a> {
-    pub(super) fn conversion(&mut self, expr: &'a Expr, ty: TypeId, args: &'a [Expr], spread: bool) -> Option<Operand<'a>> {
+    pub(super) fn conversion(
+        &mut self,
+        expr: &'a Expr,
+        ty: TypeId,
+        args: &'a [Expr],
+        spread: bool,
+    ) -> Option<Operand<'a>> {
         let types = self.types;
         self.require_usable(expr, ty)?;
         let arg = match args {
@@ -21,13 +27,17 @@ impl<'a> Checker<'a> {
             let why = "contains specific type constraints or is comparable";
             bail!(self, expr, "cannot use interface {} in conversion ({why})", ty);
         }
-        if let Some(value) = &operand.value && types.is(ty, Class::CONSTANT) {
+        if let Some(value) = &operand.value
+            && types.is(ty, Class::CONSTANT)
+        {
             return match self.convert_constant(value, operand.ty, ty) {
                 Ok(value) => Some(Operand::constant(expr, ty, value)),
                 Err(Misfit::Overflows) if value.is_integer() && types.is(ty, Class::INTEGER) => {
                     bail!(self, operand, "constant {value} overflows {}", ty)
                 }
-                Err(Misfit::Truncated) => bail!(self, operand, "cannot convert {} to type {} (truncated)", operand, ty),
+                Err(Misfit::Truncated) => {
+                    bail!(self, operand, "cannot convert {} to type {} (truncated)", operand, ty)
+                }
                 Err(_) => bail!(self, operand, "cannot convert {} to type {}", operand, ty),
             };
         }
@@ -47,7 +57,9 @@ impl<'a> Checker<'a> {
             _ if operand.ty.is_untyped() => {
                 match self.try_convert_untyped(&mut operand, ty) {
                     Ok(settled) => settled?,
-                    Err(misfit) if misfit != Misfit::WrongKind => self.report_misfit(&operand, ty, misfit)?,
+                    Err(misfit) if misfit != Misfit::WrongKind => {
+                        self.report_misfit(&operand, ty, misfit)?
+                    }
                     Err(_) => self.settle_as_default(&mut operand)?,
                 }
                 !operand.ty.is_untyped() && self.is_convertible(operand.ty, ty)
@@ -55,14 +67,23 @@ impl<'a> Checker<'a> {
             _ => self.is_convertible(operand.ty, ty),
         };
         if !is_valid {
-            let why = if operand.is_nil() { String::new() } else { self.why_unassignable(operand.ty, ty) };
+            let why = if operand.is_nil() {
+                String::new()
+            } else {
+                self.why_unassignable(operand.ty, ty)
+            };
             bail!(self, operand, "cannot convert {} to type {}{why}", written, ty);
         }
         self.check_array_conversion(&operand, ty);
         Some(Operand::computed(expr, ty))
     }
 
-    fn convert_constant(&self, value: &Constant, from: TypeId, to: TypeId) -> Result<Constant, Misfit> {
+    fn convert_constant(
+        &self,
+        value: &Constant,
+        from: TypeId,
+        to: TypeId,
+    ) -> Result<Constant, Misfit> {
         if self.types.is(from, Class::INTEGER) && self.types.is(to, Class::STRING) {
             let code = value.to_i128().and_then(|code| char::from_u32(code.try_into().ok()?));
             let text = code.unwrap_or(char::REPLACEMENT_CHARACTER).to_string();
@@ -78,16 +99,21 @@ impl<'a> Checker<'a> {
             return true;
         }
         if types.is_param(from) || types.is_param(to) {
-            return types.all_terms(from, |from| types.all_terms(to, |to| self.is_convertible(from, to)));
+            return types
+                .all_terms(from, |from| types.all_terms(to, |to| self.is_convertible(from, to)));
         }
         let alike = |left, right| {
             let [left, right] = [left, right].map(|ty| types.underlying(ty));
             types.identical(left, right) || types.without_tags(left) == types.without_tags(right)
         };
-        let is_text = |ty| types.is_slice_of(ty, Basic::Uint8) || types.is_slice_of(ty, Basic::Int32);
-        let is_address = |ty| types.pointee(ty).is_some() || types.basic(ty) == Some(Basic::Uintptr);
+        let is_text =
+            |ty| types.is_slice_of(ty, Basic::Uint8) || types.is_slice_of(ty, Basic::Int32);
+        let is_address =
+            |ty| types.pointee(ty).is_some() || types.basic(ty) == Some(Basic::Uintptr);
         let is_unsafe = |ty| types.basic(ty) == Some(Basic::UnsafePointer);
-        if let (TypeKind::Pointer(left), TypeKind::Pointer(right)) = (types.kind(from), types.kind(to)) {
+        if let (TypeKind::Pointer(left), TypeKind::Pointer(right)) =
+            (types.kind(from), types.kind(to))
+        {
             return !types.is_param(left) && !types.is_param(right) && alike(left, right);
         }
         if let (TypeKind::Slice(left), TypeKind::Array { element, .. }) =
@@ -108,8 +134,12 @@ impl<'a> Checker<'a> {
         }
         let span = operand.expr.span;
         match self.types.shape(to) {
-            TypeKind::Array { .. } => self.require_version(span, 20, "conversion of slice to array"),
-            TypeKind::Pointer(_) => self.require_version(span, 17, "conversion of slice to array pointer"),
+            TypeKind::Array { .. } => {
+                self.require_version(span, 20, "conversion of slice to array")
+            }
+            TypeKind::Pointer(_) => {
+                self.require_version(span, 17, "conversion of slice to array pointer")
+            }
             _ => {}
         }
     }

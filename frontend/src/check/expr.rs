@@ -47,7 +47,11 @@ impl<'a> Checker<'a> {
         self.conclude(expr, operand)
     }
 
-    pub(super) fn conclude(&mut self, expr: &'a Expr, operand: Option<Operand<'a>>) -> Option<Operand<'a>> {
+    pub(super) fn conclude(
+        &mut self,
+        expr: &'a Expr,
+        operand: Option<Operand<'a>>,
+    ) -> Option<Operand<'a>> {
         let Some(mut operand) = operand else {
             self.salvage_parts(expr);
             return None;
@@ -168,17 +172,34 @@ impl<'a> Checker<'a> {
         }
     }
 
-    fn type_assertion(&mut self, expr: &'a Expr, base: &'a Expr, written: &'a Expr) -> Option<Operand<'a>> {
+    fn type_assertion(
+        &mut self,
+        expr: &'a Expr,
+        base: &'a Expr,
+        written: &'a Expr,
+    ) -> Option<Operand<'a>> {
         let operand = self.value(base)?;
         if self.types.is_param(operand.ty) {
-            bail!(self, operand, "invalid operation: cannot use type assertion on type parameter value {}", operand);
+            bail!(
+                self,
+                operand,
+                "invalid operation: cannot use type assertion on type parameter value {}",
+                operand
+            );
         }
         if !self.types.is_interface(operand.ty) {
             bail!(self, operand, "invalid operation: {} is not an interface", operand);
         }
         let ty = self.variable_type(written);
         if let Err(why) = self.could_hold(operand.ty, ty) {
-            report!(self, expr, "impossible type assertion: {}\n\t{} does not implement {} {why}", expr, ty, operand.ty);
+            report!(
+                self,
+                expr,
+                "impossible type assertion: {}\n\t{} does not implement {} {why}",
+                expr,
+                ty,
+                operand.ty
+            );
         }
         Some(Operand::new(expr, Mode::CommaOk, ty))
     }

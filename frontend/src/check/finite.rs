@@ -38,9 +38,7 @@ impl<'a> Checker<'a> {
     }
 
     fn object_of_type(&self, id: DeclaredId) -> Option<ObjectId> {
-        let declares = |&object: &ObjectId| {
-            matches!(self.object(object).kind, ObjectKind::Type(Some(other)) if other == id)
-        };
+        let declares = |&object: &ObjectId| matches!(self.object(object).kind, ObjectKind::Type(Some(other)) if other == id);
         let declared = self.types.declared(id);
         let member = self.packages[declared.package?.index()].members.get(&declared.name);
         let all = (0..self.objects.len()).rev().map(ObjectId::new);
@@ -85,7 +83,9 @@ impl<'a> Checker<'a> {
             TypeKind::Named(named) => {
                 let by_value = self.held_by_declared(named.declared, search)?;
                 let pairs = self.types.declared(named.declared).params.iter().zip(named.args);
-                parts.extend(pairs.filter(|(param, _)| by_value.contains(param)).map(|(_, arg)| arg));
+                parts.extend(
+                    pairs.filter(|(param, _)| by_value.contains(param)).map(|(_, arg)| arg),
+                );
             }
             _ => {}
         }

@@ -49,15 +49,23 @@ impl<'a> Checker<'a> {
         (params, Some(ty))
     }
 
-    fn receiver_instance(&mut self, base: &'a Expr, params: &'a [TypeId], count: usize) -> Option<TypeId> {
+    fn receiver_instance(
+        &mut self,
+        base: &'a Expr,
+        params: &'a [TypeId],
+        count: usize,
+    ) -> Option<TypeId> {
         let operand = self.generic_type(base)?;
-        let Some(generic) = operand.generic else { bail!(self, base, "{} is not a generic type", base) };
+        let Some(generic) = operand.generic else {
+            bail!(self, base, "{} is not a generic type", base)
+        };
         let id = self.declared_type_of(base)?;
         if self.types.declared(id).is_alias {
             bail!(self, base, "cannot define new methods on generic alias type {}", operand.ty);
         }
         if count != generic.params.len() {
-            let (got, want) = (super::report::counted(count, "type parameter"), generic.params.len());
+            let (got, want) =
+                (super::report::counted(count, "type parameter"), generic.params.len());
             bail!(self, base, "receiver declares {got}, but receiver base type declares {want}");
         }
         let renaming = Substitution { params: generic.params, args: params };
@@ -76,7 +84,11 @@ impl<'a> Checker<'a> {
         let base = if let TypeKind::Pointer(target) = self.types.kind(ty) { target } else { ty };
         let named = match self.types.kind(base) {
             _ if self.types.is_invalid(base) => return None,
-            TypeKind::Named(named) if self.types.declared(named.declared).package == Some(self.cx.site.package) => named,
+            TypeKind::Named(named)
+                if self.types.declared(named.declared).package == Some(self.cx.site.package) =>
+            {
+                named
+            }
             TypeKind::Named(_) | TypeKind::Basic(_) => {
                 bail!(self, at, "cannot define new methods on non-local type {}", base)
             }
@@ -124,7 +136,8 @@ impl<'a> Checker<'a> {
     fn check_function_form(&mut self, decl: DeclId, func: &FuncDecl) {
         let (name, declaration) = (func.name.name, self.declaration(decl));
         let package = self.workspace.package(declaration.package);
-        let is_entry = func.receiver.is_none() && (name == "init" || name == "main" && package.name == "main");
+        let is_entry =
+            func.receiver.is_none() && (name == "init" || name == "main" && package.name == "main");
         if is_entry && let Some(first) = func.type_params.first() {
             report!(self, first.span, "func {name} must have no type parameters");
         }

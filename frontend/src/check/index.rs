@@ -17,7 +17,12 @@ struct Indexed {
 }
 
 impl<'a> Checker<'a> {
-    pub(super) fn index(&mut self, expr: &'a Expr, base: &'a Expr, indices: &'a [Expr]) -> Option<Operand<'a>> {
+    pub(super) fn index(
+        &mut self,
+        expr: &'a Expr,
+        base: &'a Expr,
+        indices: &'a [Expr],
+    ) -> Option<Operand<'a>> {
         let mut operand = self.operand(base)?;
         if operand.mode == Mode::Type {
             return self.instantiate_type(expr, &operand, indices);
@@ -51,7 +56,8 @@ impl<'a> Checker<'a> {
             let all: &mut Indexed = common.get_or_insert(next);
             all.len = all.len.into_iter().chain(next.len).min();
             all.mode = if next.mode == Mode::Value { Mode::Value } else { all.mode };
-            let [key, next_key] = [all.key, next.key].map(|key| key.map(|key| types.canonical(key)));
+            let [key, next_key] =
+                [all.key, next.key].map(|key| key.map(|key| types.canonical(key)));
             types.identical(all.element, next.element) && key == next_key
         });
         common.filter(|_| agree)
@@ -64,17 +70,24 @@ impl<'a> Checker<'a> {
                 plain(self.types.predeclared.byte, Mode::Value, constant_length(operand))
             }
             TypeKind::Array { len, element } => {
-                let is_variable = operand.mode == Mode::Variable || self.types.pointee(ty).is_some();
+                let is_variable =
+                    operand.mode == Mode::Variable || self.types.pointee(ty).is_some();
                 plain(element, if is_variable { Mode::Variable } else { Mode::Value }, Some(len))
             }
             TypeKind::Slice(element) => plain(element, Mode::Variable, None),
-            TypeKind::Map { key, value } => Indexed { key: Some(key), ..plain(value, Mode::MapIndex, None) },
+            TypeKind::Map { key, value } => {
+                Indexed { key: Some(key), ..plain(value, Mode::MapIndex, None) }
+            }
             _ => return None,
         })
     }
 
     /// Checks an index or a size, which must be below `limit`. It gives the value of a constant.
-    pub(super) fn index_value(&mut self, expr: &'a Expr, limit: Option<u64>) -> Option<Option<u64>> {
+    pub(super) fn index_value(
+        &mut self,
+        expr: &'a Expr,
+        limit: Option<u64>,
+    ) -> Option<Option<u64>> {
         let operand = self.value(expr)?;
         let value = self.integer_argument(operand, "index", false)?;
         match (value, limit) {
@@ -107,10 +120,17 @@ impl<'a> Checker<'a> {
         Some(value.to_i128().and_then(|value| value.try_into().ok()))
     }
 
-    pub(super) fn slice(&mut self, expr: &'a Expr, base: &'a Expr, bounds: [Option<&'a Expr>; 3]) -> Option<Operand<'a>> {
+    pub(super) fn slice(
+        &mut self,
+        expr: &'a Expr,
+        base: &'a Expr,
+        bounds: [Option<&'a Expr>; 3],
+    ) -> Option<Operand<'a>> {
         let types = self.types;
         let mut operand = self.value(base)?;
-        let common = match self.types.is_bytes_or_string(operand.ty) && !types.all_terms(operand.ty, |ty| !types.is(ty, Class::STRING)) {
+        let common = match self.types.is_bytes_or_string(operand.ty)
+            && !types.all_terms(operand.ty, |ty| !types.is(ty, Class::STRING))
+        {
             true => TypeId::STRING,
             false => types.common_underlying(operand.ty).unwrap_or(TypeId::INVALID),
         };

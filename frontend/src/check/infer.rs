@@ -28,7 +28,13 @@ struct Problem<'a> {
 
 impl<'a> Checker<'a> {
     /// Instantiates the callee and the arguments that are generic functions, all at once.
-    pub(super) fn infer_call(&mut self, call: &Expr, function: &mut Operand<'a>, args: &mut [Operand<'a>], spread: bool) -> Option<()> {
+    pub(super) fn infer_call(
+        &mut self,
+        call: &Expr,
+        function: &mut Operand<'a>,
+        args: &mut [Operand<'a>],
+        spread: bool,
+    ) -> Option<()> {
         let mut unifier = Unifier::default();
         let is_recursive = function.generic.is_some_and(|it| it.params == self.cx.type_params);
         if function.generic.is_some() {
@@ -39,12 +45,25 @@ impl<'a> Checker<'a> {
         let mut equations = Vec::with_capacity(args.len());
         for (index, operand) in args.iter().enumerate() {
             if operand.generic.is_some() {
-                self.require_version(operand.expr.span, 21, "implicitly instantiated function as argument");
+                self.require_version(
+                    operand.expr.span,
+                    21,
+                    "implicitly instantiated function as argument",
+                );
             }
             let arg = self.add_unknowns(&mut unifier, operand, true);
-            equations.push(Equation { param: self.parameter_type(signature, index, spread), arg, expr: operand.expr });
+            equations.push(Equation {
+                param: self.parameter_type(signature, index, spread),
+                arg,
+                expr: operand.expr,
+            });
         }
-        let mut solved = self.solve(Problem { unifier, equations, span: call.span, callee: Some(function.expr) })?;
+        let mut solved = self.solve(Problem {
+            unifier,
+            equations,
+            span: call.span,
+            callee: Some(function.expr),
+        })?;
         for operand in std::iter::once(function).chain(args) {
             if let Some(generic) = operand.generic {
                 let own;
@@ -56,7 +75,11 @@ impl<'a> Checker<'a> {
     }
 
     /// Instantiates a generic function that is not called, but perhaps assigned to a `target`.
-    pub(super) fn infer_from_target(&mut self, function: &mut Operand<'a>, target: Option<TypeId>) -> Option<()> {
+    pub(super) fn infer_from_target(
+        &mut self,
+        function: &mut Operand<'a>,
+        target: Option<TypeId>,
+    ) -> Option<()> {
         let (mut unifier, expr) = (Unifier::default(), function.expr);
         let ty = self.add_unknowns(&mut unifier, function, true);
         let mut equations = Vec::new();
@@ -70,7 +93,12 @@ impl<'a> Checker<'a> {
 
     /// Gives the operand's type in terms of its unknowns. These are fresh copies of its type
     /// parameters where the originals may occur elsewhere in the problem.
-    fn add_unknowns(&mut self, unifier: &mut Unifier, operand: &Operand<'a>, rename: bool) -> TypeId {
+    fn add_unknowns(
+        &mut self,
+        unifier: &mut Unifier,
+        operand: &Operand<'a>,
+        rename: bool,
+    ) -> TypeId {
         let types = self.types;
         let Some(&generic) = operand.generic else { return operand.ty };
         if !rename {
@@ -87,7 +115,9 @@ impl<'a> Checker<'a> {
     }
 
     fn solve(&mut self, mut problem: Problem<'a>) -> Option<&'a [TypeId]> {
-        let fault = self.match_typed_arguments(&mut problem).err()
+        let fault = self
+            .match_typed_arguments(&mut problem)
+            .err()
             .or_else(|| self.match_constraints(&mut problem).err())
             .or_else(|| self.match_untyped_arguments(&mut problem).err());
         let (span, why) = match fault.map_or_else(|| self.expand_solutions(&problem), Err) {
@@ -104,14 +134,21 @@ impl<'a> Checker<'a> {
         let (types, unifier) = (self.types, &mut problem.unifier);
         for &Equation { param, arg, expr } in &problem.equations {
             let is_open = |ty| types.params_in(ty).iter().any(|it| unifier.params.contains(it));
-            if arg.is_untyped() || !(is_open(param) || is_open(arg)) || unifier.unify(self, param, arg, Matching::Assign) {
+            if arg.is_untyped()
+                || !(is_open(param) || is_open(arg))
+                || unifier.unify(self, param, arg, Matching::Assign)
+            {
                 continue;
             }
-            let wanted = match unifier.unknown(self, param).and_then(|index| unifier.solution(index)) {
-                Some(known) => message!(self, "inferred type {} for {}", known, param),
-                None => message!(self, "{}", param),
-            };
-            return Err((expr.span, message!(self, "type {} of {} does not match {wanted}", arg, expr)));
+            let wanted =
+                match unifier.unknown(self, param).and_then(|index| unifier.solution(index)) {
+                    Some(known) => message!(self, "inferred type {} for {}", known, param),
+                    None => message!(self, "{}", param),
+                };
+            return Err((
+                expr.span,
+                message!(self, "type {} of {} does not match {wanted}", arg, expr),
+            ));
         }
         Ok(())
     }
@@ -126,7 +163,9 @@ impl<'a> Checker<'a> {
                 let param = unifier.params[index];
                 let (constraint, terms) = (types.constraint(param), types.type_set(param).terms);
                 let Some(known) = unifier.solution(index) else {
-                    if let Some([only]) = terms && !only.tilde {
+                    if let Some([only]) = terms
+                        && !only.tilde
+                    {
                         unifier.solve(index, only.ty);
                     }
                     continue;
@@ -139,14 +178,22 @@ impl<'a> Checker<'a> {
                     _ => types.common_underlying(param),
                 };
                 let why = match core {
-                    Some(core) if !unifier.unify(self, known, core, Matching::Loose) => String::new(),
+                    Some(core) if !unifier.unify(self, known, core, Matching::Loose) => {
+                        String::new()
+                    }
                     _ if unifier.unknown(self, known).is_some() => continue,
                     _ => match unifier.unify_methods(self, known, constraint) {
                         Some(method) => format!(" {}", self.why_lacking(known, method)),
                         None => continue,
                     },
                 };
-                let why = message!(self, "{} (type {}) does not satisfy {}{why}", param, known, constraint);
+                let why = message!(
+                    self,
+                    "{} (type {}) does not satisfy {}{why}",
+                    param,
+                    known,
+                    constraint
+                );
                 return Err((problem.span, why));
             }
             if unifier.unsolved() == unsolved {
@@ -165,8 +212,17 @@ impl<'a> Checker<'a> {
                 && unifier.solution(index).is_none()
             {
                 let earlier = kinds[index].unwrap_or(arg);
-                let mismatch = || message!(self, "mismatched types {} and {} (cannot infer {})", earlier, arg, param);
-                kinds[index] = Some(wider_kind(earlier, arg).ok_or_else(|| (expr.span, mismatch()))?);
+                let mismatch = || {
+                    message!(
+                        self,
+                        "mismatched types {} and {} (cannot infer {})",
+                        earlier,
+                        arg,
+                        param
+                    )
+                };
+                kinds[index] =
+                    Some(wider_kind(earlier, arg).ok_or_else(|| (expr.span, mismatch()))?);
             }
         }
         for (index, kind) in kinds.into_iter().enumerate() {
@@ -184,14 +240,19 @@ impl<'a> Checker<'a> {
         while let Some(&first) = pending.first() {
             let waiting: Vec<TypeId> = pending.iter().map(|&index| params[index]).collect();
             pending.retain(|&index| {
-                let is_ready = |ty: &TypeId| !types.params_in(*ty).iter().any(|it| waiting.contains(it));
+                let is_ready =
+                    |ty: &TypeId| !types.params_in(*ty).iter().any(|it| waiting.contains(it));
                 let Some(solution) = unifier.solution(index).filter(is_ready) else { return true };
                 args[index] = types.substitute(solution, Substitution { params, args: &args });
                 false
             });
             if pending.len() == waiting.len() {
-                let unsolved = pending.iter().copied().find(|&index| unifier.solution(index).is_none());
-                return Err((problem.span, message!(self, "cannot infer {}", params[unsolved.unwrap_or(first)])));
+                let unsolved =
+                    pending.iter().copied().find(|&index| unifier.solution(index).is_none());
+                return Err((
+                    problem.span,
+                    message!(self, "cannot infer {}", params[unsolved.unwrap_or(first)]),
+                ));
             }
         }
         Ok(args)

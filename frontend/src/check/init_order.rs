@@ -42,14 +42,17 @@ impl Checker<'_> {
         let others = |node: NodeIndex, direction| {
             graph.neighbors_directed(node, direction).filter(move |&other| other != node)
         };
-        let mut waiting: Vec<usize> = graph.node_indices().map(|it| others(it, petgraph::Outgoing).count()).collect();
+        let mut waiting: Vec<usize> =
+            graph.node_indices().map(|it| others(it, petgraph::Outgoing).count()).collect();
         // Whatever is not a variable has no place in the order, and `None` sorts first.
         let variable = |node: NodeIndex| graph[node].iter().copied().find(|&id| self.is_global(id));
         let entry = |node| Reverse((variable(node), node));
-        let mut ready: BinaryHeap<_> = graph.node_indices().filter(|it| waiting[it.index()] == 0).map(entry).collect();
+        let mut ready: BinaryHeap<_> =
+            graph.node_indices().filter(|it| waiting[it.index()] == 0).map(entry).collect();
         let (mut order, mut seen) = (Vec::new(), FxHashSet::default());
         while let Some(Reverse((variable, node))) = ready.pop() {
-            order.extend(variable.and_then(|id| self.initializer(id)).filter(|&it| seen.insert(it)));
+            order
+                .extend(variable.and_then(|id| self.initializer(id)).filter(|&it| seen.insert(it)));
             for user in others(node, petgraph::Incoming) {
                 waiting[user.index()] -= 1;
                 ready.extend((waiting[user.index()] == 0).then(|| entry(user)));
@@ -67,13 +70,17 @@ impl Checker<'_> {
         let declaration = self.declaration(decl);
         let DeclKind::Var(var) = &declaration.ast.kind else { return None };
         let is_paired = var.values.as_ref()?.get().len() == var.names.len();
-        Some(Initializer { decl, index: is_paired.then(|| id.index() - declaration.first_object.index()) })
+        Some(Initializer {
+            decl,
+            index: is_paired.then(|| id.index() - declaration.first_object.index()),
+        })
     }
 
     /// All that the roots refer to, directly or not. This checks what has not been checked.
     fn reference_graph(&mut self, roots: impl Iterator<Item = ObjectId>) -> References {
         let (mut graph, mut nodes) = (References::new(), FxHashMap::default());
-        let mut node_of = |graph: &mut References, id| *nodes.entry(id).or_insert_with(|| graph.add_node(id));
+        let mut node_of =
+            |graph: &mut References, id| *nodes.entry(id).or_insert_with(|| graph.add_node(id));
         roots.for_each(|id| _ = node_of(&mut graph, id));
         let mut next = 0;
         while next < graph.node_count() {
@@ -100,8 +107,11 @@ impl Checker<'_> {
             let variables = component.iter().copied().filter(|&node| self.is_global(graph[node]));
             let Some(first) = variables.min_by_key(|&node| graph[node]) else { continue };
             // A variable without a type has had its error, most likely about this very cycle.
-            let is_reported = |&node: &NodeIndex| self.types.is_invalid(self.object(graph[node]).ty);
-            if (component.len() > 1 || graph.contains_edge(first, first)) && !component.iter().any(is_reported) {
+            let is_reported =
+                |&node: &NodeIndex| self.types.is_invalid(self.object(graph[node]).ty);
+            if (component.len() > 1 || graph.contains_edge(first, first))
+                && !component.iter().any(is_reported)
+            {
                 self.report_cycle_from_first(&shortest_cycle(graph, first, &component));
             }
         }
@@ -118,7 +128,8 @@ fn shortest_cycle(graph: &References, start: NodeIndex, component: &[NodeIndex])
         }
     }
     let back = |node: &NodeIndex| (*node != start).then(|| came_from[node]);
-    let mut cycle: Vec<_> = std::iter::successors(Some(came_from[&start]), back).map(|node| graph[node]).collect();
+    let mut cycle: Vec<_> =
+        std::iter::successors(Some(came_from[&start]), back).map(|node| graph[node]).collect();
     cycle.reverse();
     cycle
 }

@@ -20,7 +20,10 @@ impl<'a> Checker<'a> {
                 }
                 InterfaceElement::Method { name, signature } => {
                     let signature = self.function_type(signature);
-                    let method = Method { name: MemberName::new(name.name, self.cx.site.package), signature };
+                    let method = Method {
+                        name: MemberName::new(name.name, self.cx.site.package),
+                        signature,
+                    };
                     methods.push((name.span, method));
                 }
                 InterfaceElement::Embedded(expr) => {
@@ -31,7 +34,9 @@ impl<'a> Checker<'a> {
         let is_usable = |&(_, ty): &(Span, TypeId)| !self.types.is_param(ty);
         let interface = Interface {
             methods: self.types.list(&Vec::from_iter(methods.iter().map(|it| it.1))),
-            embedded: self.types.list(&Vec::from_iter(embedded.iter().copied().filter(is_usable).map(|it| it.1))),
+            embedded: self
+                .types
+                .list(&Vec::from_iter(embedded.iter().copied().filter(is_usable).map(|it| it.1))),
             ..Interface::default()
         };
         self.postpone(move |checker| checker.check_elements(&methods, &embedded));
@@ -39,7 +44,11 @@ impl<'a> Checker<'a> {
     }
 
     /// Spec, "Embedded interfaces": methods with the same name must have identical signatures.
-    fn check_elements(&mut self, own: &[(Span, Method)], embedded: &[(Span, TypeId)]) -> Option<()> {
+    fn check_elements(
+        &mut self,
+        own: &[(Span, Method)],
+        embedded: &[(Span, TypeId)],
+    ) -> Option<()> {
         let mut seen: FxHashMap<MemberName, (Span, TypeId)> = FxHashMap::default();
         let mut all = own.to_vec();
         for &(span, ty) in embedded {
@@ -48,7 +57,11 @@ impl<'a> Checker<'a> {
             } else if self.types.is_interface(ty) {
                 all.extend(self.types.type_set(ty).methods.iter().map(|&method| (span, method)));
             } else if !self.types.is_invalid(ty) {
-                self.require_version(span, 18, &message!(self, "embedding non-interface type {}", ty));
+                self.require_version(
+                    span,
+                    18,
+                    &message!(self, "embedding non-interface type {}", ty),
+                );
             }
         }
         for (index, (span, Method { name, signature })) in all.into_iter().enumerate() {
@@ -56,7 +69,12 @@ impl<'a> Checker<'a> {
             let may_repeat = index >= own.len() && self.allows(14);
             if first_span != span && !(may_repeat && self.types.identical(first, signature)) {
                 let note = format!("other declaration of method {}", name.name);
-                self.report_with_note(span, format!("duplicate method {}", name.name), first_span, note);
+                self.report_with_note(
+                    span,
+                    format!("duplicate method {}", name.name),
+                    first_span,
+                    note,
+                );
             }
         }
         Some(())
@@ -85,7 +103,9 @@ impl<'a> Checker<'a> {
         }
         let terms = self.types.list(&terms);
         for (index, term) in written.into_iter().enumerate() {
-            self.postpone(move |checker| checker.check_term(term.span, terms[index], &terms[..index]));
+            self.postpone(move |checker| {
+                checker.check_term(term.span, terms[index], &terms[..index])
+            });
         }
         self.types.intern(TypeKind::Union(terms))
     }
@@ -119,9 +139,11 @@ impl<'a> Checker<'a> {
         if term.tilde && !types.identical(underlying, ty) {
             bail!(self, span, "invalid use of ~ (underlying type of {} is {})", ty, underlying);
         }
-        let overlaps = |other: &&Term| types.term_covers(term, **other) || types.term_covers(**other, term);
+        let overlaps =
+            |other: &&Term| types.term_covers(term, **other) || types.term_covers(**other, term);
         let other = earlier.iter().find(overlaps)?;
-        let [this, other] = [term, *other].map(|term| types.intern(TypeKind::Union(types.list(&[term]))));
+        let [this, other] =
+            [term, *other].map(|term| types.intern(TypeKind::Union(types.list(&[term]))));
         bail!(self, span, "overlapping terms {} and {}", this, other)
     }
 }

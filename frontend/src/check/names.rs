@@ -17,7 +17,10 @@ impl<'a> Checker<'a> {
             bail!(self, expr, "cannot use _ as value or type");
         }
         let Some(id) = self.find_name(name) else { bail!(self, expr, "undefined: {name}") };
-        if !self.allows(18) && self.object(id).package.is_none() && (name == "any" || name == "comparable") {
+        if !self.allows(18)
+            && self.object(id).package.is_none()
+            && (name == "any" || name == "comparable")
+        {
             self.require_version(expr.span, 18, &format!("predeclared {name}"));
         }
         self.use_object(expr, id)
@@ -37,7 +40,10 @@ impl<'a> Checker<'a> {
             }
             ObjectKind::Type(declared) => {
                 let params = declared.map_or(&[][..], |id| self.types.declared(id).own_params());
-                return Some(Operand { generic: generic(params), ..Operand::new(expr, Mode::Type, ty) });
+                return Some(Operand {
+                    generic: generic(params),
+                    ..Operand::new(expr, Mode::Type, ty)
+                });
             }
             ObjectKind::Const(value) => Operand::constant(expr, ty, value.clone()?),
             ObjectKind::Global => Operand::new(expr, Mode::Variable, ty),
@@ -63,7 +69,12 @@ impl<'a> Checker<'a> {
         }
     }
 
-    pub(super) fn selector(&mut self, expr: &'a Expr, base: &'a Expr, member: Ident) -> Option<Operand<'a>> {
+    pub(super) fn selector(
+        &mut self,
+        expr: &'a Expr,
+        base: &'a Expr,
+        member: Ident,
+    ) -> Option<Operand<'a>> {
         if let Some(qualifier) = base.as_ident()
             && self.cx.scopes.find(qualifier.name).is_none()
             && let Some(id) = self.find_name(qualifier.name)
@@ -95,11 +106,20 @@ impl<'a> Checker<'a> {
         let ty = self.method_type(&selection);
         match (operand.mode, selection.member) {
             (Mode::Type, Member::Field { .. }) => {
-                bail!(self, member, "operand for field selector {} must be value of type {}", member, operand.ty)
+                bail!(
+                    self,
+                    member,
+                    "operand for field selector {} must be value of type {}",
+                    member,
+                    operand.ty
+                )
             }
             (Mode::Type, _) if selection.needs_address() => bail!(
-                self, member,
-                "invalid method expression {0}.{1} (needs pointer receiver (*{0}).{1})", operand.ty, member
+                self,
+                member,
+                "invalid method expression {0}.{1} (needs pointer receiver (*{0}).{1})",
+                operand.ty,
+                member
             ),
             (Mode::Type, _) => Some(Operand::computed(expr, self.with_receiver(operand.ty, ty)?)),
             (mode, Member::Field { .. }) if mode == Mode::Variable || selection.indirect => {
@@ -108,7 +128,13 @@ impl<'a> Checker<'a> {
             (mode, _) => {
                 if selection.needs_address() {
                     if mode != Mode::Variable {
-                        bail!(self, member, "cannot call pointer method {} on {}", member, operand.ty);
+                        bail!(
+                            self,
+                            member,
+                            "cannot call pointer method {} on {}",
+                            member,
+                            operand.ty
+                        );
                     }
                     self.note_address_taken(base);
                 }
@@ -117,17 +143,29 @@ impl<'a> Checker<'a> {
         }
     }
 
-    fn qualified_name(&mut self, expr: &'a Expr, package: PackageId, member: Ident) -> Option<Operand<'a>> {
+    fn qualified_name(
+        &mut self,
+        expr: &'a Expr,
+        package: PackageId,
+        member: Ident,
+    ) -> Option<Operand<'a>> {
         let Some(id) = self.member(package, member.name) else {
             let names = self.packages[package.index()].members.keys();
-            let is_alike = |name: &&Name| name.is_exported() && differs_in_case(**name, member.name);
+            let is_alike =
+                |name: &&Name| name.is_exported() && differs_in_case(**name, member.name);
             match names.filter(is_alike).min() {
                 Some(&alike) => bail!(self, member, "undefined: {} (but have {alike})", expr),
                 None => bail!(self, member, "undefined: {}", expr),
             }
         };
         if !member.name.is_exported() {
-            bail!(self, member, "name {} not exported by package {}", member, self.workspace.package(package).name);
+            bail!(
+                self,
+                member,
+                "name {} not exported by package {}",
+                member,
+                self.workspace.package(package).name
+            );
         }
         self.node(member.id).object = Some(id);
         self.use_object(expr, id)
@@ -174,7 +212,8 @@ impl<'a> Checker<'a> {
             Lookup::Found(selection) if selection.method_name().is_some() => "method",
             _ => "field",
         };
-        let is_hidden = |other: &MemberName| other.package.is_some_and(|it| it != self.cx.site.package);
+        let is_hidden =
+            |other: &MemberName| other.package.is_some_and(|it| it != self.cx.site.package);
         let hint = match names.into_iter().find(|other| differs_in_case(other.name, name)) {
             Some(other) if other.name == name && is_hidden(&other) => {
                 return Some(format!("cannot refer to unexported {} {name}", kind(other)));
@@ -199,7 +238,8 @@ impl<'a> Checker<'a> {
                 TypeKind::Param(_) => pending.push(types.constraint(ty)),
                 TypeKind::Interface(interface) => pending.extend(interface.embedded),
                 TypeKind::Struct(fields) => {
-                    pending.extend(fields.iter().filter(|field| field.embedded).map(|field| field.ty));
+                    pending
+                        .extend(fields.iter().filter(|field| field.embedded).map(|field| field.ty));
                 }
                 _ => {}
             }

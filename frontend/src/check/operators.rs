@@ -10,7 +10,12 @@ use crate::types::{Basic, Class, TypeId, TypeKind};
 const MAX_CONSTANT_SHIFT: i128 = 1074;
 
 impl<'a> Checker<'a> {
-    pub(super) fn unary(&mut self, expr: &'a Expr, op: UnaryOp, inner: &'a Expr) -> Option<Operand<'a>> {
+    pub(super) fn unary(
+        &mut self,
+        expr: &'a Expr,
+        op: UnaryOp,
+        inner: &'a Expr,
+    ) -> Option<Operand<'a>> {
         if op == UnaryOp::Tilde {
             self.salvage(inner);
             bail!(self, expr, "cannot use ~ outside of interface or type constraint");
@@ -36,7 +41,10 @@ impl<'a> Checker<'a> {
             UnaryOp::Not => value.as_bool().map(|value| Constant::Bool(!value)),
             UnaryOp::Complement => {
                 let unsigned = self.types.basic(operand.ty).filter(|it| it.is(Class::UNSIGNED));
-                value.binary(BinaryOp::Xor, &Constant::Int(unsigned.map_or(-1, |it| *it.range().end())))
+                value.binary(
+                    BinaryOp::Xor,
+                    &Constant::Int(unsigned.map_or(-1, |it| *it.range().end())),
+                )
             }
             _ => Some(value.clone()),
         };
@@ -53,7 +61,11 @@ impl<'a> Checker<'a> {
     }
 
     /// The type of the elements of a channel that can be used in this direction.
-    pub(super) fn channel_element(&mut self, channel: &Operand<'a>, wanted: ChanDirection) -> Option<TypeId> {
+    pub(super) fn channel_element(
+        &mut self,
+        channel: &Operand<'a>,
+        wanted: ChanDirection,
+    ) -> Option<TypeId> {
         let (action, only) = match wanted {
             ChanDirection::Send => ("send to", "receive-only"),
             _ => ("receive from", "send-only"),
@@ -61,12 +73,24 @@ impl<'a> Checker<'a> {
         match self.types.common_shape(channel.ty) {
             Some(TypeKind::Chan { direction, element }) => {
                 if direction != ChanDirection::Both && direction != wanted {
-                    bail!(self, channel, "invalid operation: cannot {action} {only} channel {}", channel);
+                    bail!(
+                        self,
+                        channel,
+                        "invalid operation: cannot {action} {only} channel {}",
+                        channel
+                    );
                 }
                 Some(element)
             }
-            Some(_) => bail!(self, channel, "invalid operation: cannot {action} non-channel {}", channel),
-            None => bail!(self, channel, "invalid operation: cannot {action} {}: no common channel type", channel),
+            Some(_) => {
+                bail!(self, channel, "invalid operation: cannot {action} non-channel {}", channel)
+            }
+            None => bail!(
+                self,
+                channel,
+                "invalid operation: cannot {action} {}: no common channel type",
+                channel
+            ),
         }
     }
 
@@ -101,15 +125,22 @@ impl<'a> Checker<'a> {
             return self.shift(expr, op, left, right);
         }
         let is_matched = self.match_types(&mut left, &mut right)?;
-        let is_matched = is_matched && match op.is_comparison() {
-            true => self.can_meet(&left, &right),
-            false => self.types.identical(left.ty, right.ty),
-        };
+        let is_matched = is_matched
+            && match op.is_comparison() {
+                true => self.can_meet(&left, &right),
+                false => self.types.identical(left.ty, right.ty),
+            };
         if !is_matched {
             let sign = if std::ptr::eq(expr, left.expr) { "=" } else { "" };
             let operation = message!(self, "{} {op}{sign} {}", left.expr, right.expr);
             let at = if op.is_comparison() { &right } else { &left };
-            bail!(self, at, "invalid operation: {operation} (mismatched types {} and {})", left.ty, right.ty);
+            bail!(
+                self,
+                at,
+                "invalid operation: {operation} (mismatched types {} and {})",
+                left.ty,
+                right.ty
+            );
         }
         if op.is_comparison() {
             if let Some((at, why)) = self.why_incomparable(op, &left, &right) {
@@ -134,7 +165,11 @@ impl<'a> Checker<'a> {
 
     /// Spec, "Operators": an untyped operand takes the type of the other. False if it is of the
     /// wrong kind altogether.
-    pub(super) fn match_types(&mut self, left: &mut Operand<'a>, right: &mut Operand<'a>) -> Option<bool> {
+    pub(super) fn match_types(
+        &mut self,
+        left: &mut Operand<'a>,
+        right: &mut Operand<'a>,
+    ) -> Option<bool> {
         if !left.ty.is_untyped() && !right.ty.is_untyped() {
             return Some(true);
         }
@@ -227,10 +262,14 @@ impl<'a> Checker<'a> {
             self.convert_untyped(&mut count, TypeId::UINT)?;
         } else if !self.types.all_are(count.ty, Class::INTEGER) {
             bail!(self, count, "invalid operation: shift count {} must be integer", count);
-        } else if count.value.is_none() && !self.allows(13) && !self.types.all_are(count.ty, Class::UNSIGNED) {
+        } else if count.value.is_none()
+            && !self.allows(13)
+            && !self.types.all_are(count.ty, Class::UNSIGNED)
+        {
             self.require_version(count.expr.span, 13, "invalid operation: signed shift count");
         }
-        let (Some(whole), Some(places)) = (whole, count.value.as_ref().and_then(Constant::to_i128)) else {
+        let (Some(whole), Some(places)) = (whole, count.value.as_ref().and_then(Constant::to_i128))
+        else {
             return Some(Operand::computed(expr, left.ty));
         };
         if places > MAX_CONSTANT_SHIFT {
@@ -253,7 +292,9 @@ impl<'a> Checker<'a> {
         };
         match self.types.basic(ty).unwrap_or(Basic::Invalid).represent(&value) {
             Ok(value) => Some(Operand::constant(expr, ty, value)),
-            Err(misfit) => self.report_misfit(&Operand::constant(expr, ty, value), ty, misfit).and(None),
+            Err(misfit) => {
+                self.report_misfit(&Operand::constant(expr, ty, value), ty, misfit).and(None)
+            }
         }
     }
 }

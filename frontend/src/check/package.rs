@@ -59,7 +59,8 @@ impl<'a> Checker<'a> {
         if let Some(clause) = package.files.first().map(|file| file.ast.package) {
             if clause.name.is_blank() {
                 report!(self, clause, "invalid package name _");
-            } else if clause.name == "main" && !self.has_failed && self.lookup(id, "main").is_none() {
+            } else if clause.name == "main" && !self.has_failed && self.lookup(id, "main").is_none()
+            {
                 report!(self, clause, "function main is undeclared in the main package");
             }
         }
@@ -116,7 +117,13 @@ impl<'a> Checker<'a> {
             self.collect_imports(id, file);
             for ast in &file.ast.decls {
                 let first_object = ObjectId::new(self.objects.len());
-                self.collect_declaration(Declaration { package: id, file, ast, file_index, first_object });
+                self.collect_declaration(Declaration {
+                    package: id,
+                    file,
+                    ast,
+                    file_index,
+                    first_object,
+                });
             }
         }
         for decl in decls {
@@ -151,7 +158,8 @@ impl<'a> Checker<'a> {
                 DeclKind::Type(_) => ObjectKind::Type(None),
                 DeclKind::Func(_) => ObjectKind::Func { type_params: &[], receiver: None },
             };
-            let object = Object { name, span, package: Some(package), decl, ty: TypeId::INVALID, kind };
+            let object =
+                Object { name, span, package: Some(package), decl, ty: TypeId::INVALID, kind };
             let id = self.new_object(object, Progress::Waiting);
             let is_reserved =
                 name == "init" || name == "main" && self.workspace.package(package).name == "main";
@@ -221,9 +229,15 @@ impl<'a> Checker<'a> {
             for name in names.into_iter().filter(|name| !name.is_blank()) {
                 let note = format!("other declaration of {name}");
                 if let Some(other) = taken.insert(name, span) {
-                    self.report_with_note(span, format!("{name} redeclared in this block"), other, note);
+                    self.report_with_note(
+                        span,
+                        format!("{name} redeclared in this block"),
+                        other,
+                        note,
+                    );
                 } else if let Some(member) = self.member(id, name) {
-                    let message = format!("{name} already declared through import of package {path}");
+                    let message =
+                        format!("{name} already declared through import of package {path}");
                     self.report_with_note(self.object(member).span, message, span, note);
                 }
             }

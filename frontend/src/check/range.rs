@@ -20,13 +20,15 @@ impl<'a> Checker<'a> {
     }
 
     fn iteration_variables(&mut self, range: &'a Range, subject: Option<Operand<'a>>) {
-        let mut values = subject.and_then(|subject| self.iteration_values(range, subject)).into_iter().flatten();
+        let mut values =
+            subject.and_then(|subject| self.iteration_values(range, subject)).into_iter().flatten();
         for target in &range.targets {
             let value = values.next();
             match target.as_ident() {
                 _ if !range.defines => _ = self.assign_to_target(target, value),
                 Some(name) => {
-                    let ty = value.and_then(|mut value| self.give_default_type(&mut value, &"range clause"));
+                    let ty = value
+                        .and_then(|mut value| self.give_default_type(&mut value, &"range clause"));
                     let id = self.declare_variable(name, ty);
                     // Before Go 1.22, all iterations share one variable.
                     let is_shared = !self.allows(22);
@@ -38,13 +40,19 @@ impl<'a> Checker<'a> {
                 }
             }
         }
-        let is_blank = |target: &crate::syntax::ast::Expr| target.as_ident().is_some_and(|it| it.name.is_blank());
+        let is_blank = |target: &crate::syntax::ast::Expr| {
+            target.as_ident().is_some_and(|it| it.name.is_blank())
+        };
         if range.defines && range.targets.iter().all(is_blank) {
             report!(self, range.targets[0], "no new variables on left side of :=");
         }
     }
 
-    fn iteration_values(&mut self, range: &'a Range, mut subject: Operand<'a>) -> Option<Vec<Operand<'a>>> {
+    fn iteration_values(
+        &mut self,
+        range: &'a Range,
+        mut subject: Operand<'a>,
+    ) -> Option<Vec<Operand<'a>>> {
         let types = match self.iteration_types(&subject) {
             Ok(types) => types,
             Err(why) => bail!(self, subject, "cannot range over {}{why}", subject),
@@ -52,16 +60,28 @@ impl<'a> Checker<'a> {
         if let Some(extra) = range.targets.get(types.len()) {
             match types.len() {
                 0 => bail!(self, extra, "range over {} permits no iteration variables", subject),
-                1 => bail!(self, extra, "range over {} permits only one iteration variable", subject),
+                1 => {
+                    bail!(self, extra, "range over {} permits only one iteration variable", subject)
+                }
                 _ => bail!(self, extra, "range clause permits at most two iteration variables"),
             }
         }
-        if let ([ty], [target]) = (&types[..], &range.targets[..]) && ty.is_untyped() && !range.defines {
+        if let ([ty], [target]) = (&types[..], &range.targets[..])
+            && ty.is_untyped()
+            && !range.defines
+        {
             // An untyped count takes the type of the variable that it is assigned to.
             self.assign_to_target(target, Some(subject.clone()))?;
             subject.ty = self.found().ty(subject.expr.id);
-            if !self.types.all_are(subject.ty, Class::INTEGER) || self.types.is_interface(self.found().ty(target.id)) {
-                bail!(self, target, "cannot use iteration variable of type {}", self.found().ty(target.id));
+            if !self.types.all_are(subject.ty, Class::INTEGER)
+                || self.types.is_interface(self.found().ty(target.id))
+            {
+                bail!(
+                    self,
+                    target,
+                    "cannot use iteration variable of type {}",
+                    self.found().ty(target.id)
+                );
             }
             return Some(vec![Operand::computed(target, subject.ty)]);
         }
@@ -75,12 +95,16 @@ impl<'a> Checker<'a> {
         let (types, span) = (self.types, subject.expr.span);
         let common = types.common_underlying(subject.ty).ok_or(": no common underlying type")?;
         Ok(match types.shape_through_array_pointer(common) {
-            TypeKind::Basic(basic) if basic.is(Class::STRING) => vec![TypeId::INT, types.predeclared.rune],
+            TypeKind::Basic(basic) if basic.is(Class::STRING) => {
+                vec![TypeId::INT, types.predeclared.rune]
+            }
             TypeKind::Basic(basic) if basic.is(Class::INTEGER) => {
                 self.require_version(span, 22, "range over an integer");
                 vec![subject.ty]
             }
-            TypeKind::Array { element, .. } | TypeKind::Slice(element) => vec![TypeId::INT, element],
+            TypeKind::Array { element, .. } | TypeKind::Slice(element) => {
+                vec![TypeId::INT, element]
+            }
             TypeKind::Map { key, value } => vec![key, value],
             TypeKind::Chan { direction: ChanDirection::Send, .. } => {
                 return Err(": receive from send-only channel");
@@ -97,7 +121,8 @@ impl<'a> Checker<'a> {
     fn yielded(&self, iterator: Signature<'a>) -> Option<&'a [TypeId]> {
         let (&[callback], []) = (iterator.params, iterator.results) else { return None };
         let TypeKind::Func(callback) = self.types.common_shape(callback)? else { return None };
-        let gives_bool = matches!(callback.results, &[only] if self.types.identical(only, TypeId::BOOL));
+        let gives_bool =
+            matches!(callback.results, &[only] if self.types.identical(only, TypeId::BOOL));
         (gives_bool && callback.params.len() <= 2).then_some(callback.params)
     }
 }

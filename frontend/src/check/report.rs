@@ -52,7 +52,13 @@ impl Checker<'_> {
 
     /// Reports an error that points at a second place too.
     #[cold]
-    pub(super) fn report_with_note(&mut self, at: Span, message: String, other: Span, note: String) {
+    pub(super) fn report_with_note(
+        &mut self,
+        at: Span,
+        message: String,
+        other: Span,
+        note: String,
+    ) {
         self.report(Diagnostic::error(at, message).note(other, note));
     }
 
@@ -70,7 +76,8 @@ impl Checker<'_> {
         if !self.allows(minor) {
             let version = self.cx.site.version;
             let message = format!("{feature} requires go1.{minor} or later");
-            let help = format!("go.mod or a //go:build line sets this file's language to {version}");
+            let help =
+                format!("go.mod or a //go:build line sets this file's language to {version}");
             self.report(Diagnostic::error(at, message).help(help));
         }
     }

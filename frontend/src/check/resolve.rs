@@ -145,7 +145,9 @@ impl<'a> Checker<'a> {
             let inherited = decl.ty.iter().chain(&decl.values).map(|expr| expr.span);
             let Some(inherited) = inherited.reduce(|first, last| first.to(last)) else { return };
             let errors = self.errors[errors_before..].iter_mut();
-            errors.filter(|error| inherited.contains(error.span)).for_each(|error| error.span = name);
+            errors
+                .filter(|error| inherited.contains(error.span))
+                .for_each(|error| error.span = name);
         }
         self.cx.iota = outer_iota;
     }
@@ -239,7 +241,8 @@ impl<'a> Checker<'a> {
                     self.define_constant(id, constant, index);
                     (name, id)
                 };
-                for (name, id) in constant.names.iter().enumerate().map(define).collect::<Vec<_>>() {
+                for (name, id) in constant.names.iter().enumerate().map(define).collect::<Vec<_>>()
+                {
                     self.bring_into_scope(name, id);
                 }
             }
@@ -255,7 +258,8 @@ impl<'a> Checker<'a> {
 
     fn local_variables(&mut self, var: &'a VarDecl) {
         let ty = var.ty.as_ref().map(|ty| self.variable_type(ty));
-        let Some(values): Option<&[Expr]> = var.values.as_ref().map(|values| &values.get()[..]) else {
+        let Some(values): Option<&[Expr]> = var.values.as_ref().map(|values| &values.get()[..])
+        else {
             return var.names.iter().for_each(|&name| _ = self.declare_variable(name, ty));
         };
         let operands = self.values_for(var.names.len(), values, var.names[0].span);

@@ -31,7 +31,9 @@ impl<'a> Checker<'a> {
             StmtKind::IncDec { op, target } => _ = self.increment(*op, target),
             StmtKind::Assign { targets, values } => self.assignment(targets, values),
             StmtKind::OpAssign { op, target, value, .. } => _ = self.update(*op, target, value),
-            StmtKind::Define { targets, op_span, values } => self.definition(targets, *op_span, values),
+            StmtKind::Define { targets, op_span, values } => {
+                self.definition(targets, *op_span, values)
+            }
             StmtKind::Go(call) => _ = self.suspended_call("go", call),
             StmtKind::Defer(call) => _ = self.suspended_call("defer", call),
             StmtKind::Return(values) => _ = self.return_statement(stmt.span, values),
@@ -71,7 +73,9 @@ impl<'a> Checker<'a> {
         let operand = self.operand(call)?;
         match self.found().mode(callee.id) {
             _ if self.may_stand_alone(callee) => Some(()),
-            Mode::Type => bail!(self, call, "{keyword} requires function call, not conversion {}", operand),
+            Mode::Type => {
+                bail!(self, call, "{keyword} requires function call, not conversion {}", operand)
+            }
             _ => bail!(self, call, "{keyword} discards result of {}", operand),
         }
     }
@@ -85,7 +89,13 @@ impl<'a> Checker<'a> {
     fn increment(&mut self, op: BinaryOp, target: &'a Expr) -> Option<()> {
         let operand = self.value(target)?;
         if !self.types.all_are(operand.ty, Class::NUMERIC) {
-            bail!(self, target, "invalid operation: {}{op}{op} (non-numeric type {})", target, operand.ty);
+            bail!(
+                self,
+                target,
+                "invalid operation: {}{op}{op} (non-numeric type {})",
+                target,
+                operand.ty
+            );
         }
         self.require_assignable(&operand)
     }

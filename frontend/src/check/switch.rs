@@ -10,10 +10,19 @@ use crate::syntax::ast::{BinaryOp, Case, Expr, Ident, Switch, TypeSwitch};
 use crate::types::{Class, ObjectKind, TypeId};
 
 impl<'a> Checker<'a> {
-    pub(super) fn check_defaults(&mut self, mut defaults: impl Iterator<Item = Span>, keyword: &str) {
+    pub(super) fn check_defaults(
+        &mut self,
+        mut defaults: impl Iterator<Item = Span>,
+        keyword: &str,
+    ) {
         let Some(first) = defaults.next() else { return };
         for span in defaults {
-            self.report_with_note(span, format!("multiple defaults in {keyword}"), first, "the first".into());
+            self.report_with_note(
+                span,
+                format!("multiple defaults in {keyword}"),
+                first,
+                "the first".into(),
+            );
         }
     }
 
@@ -67,7 +76,8 @@ impl<'a> Checker<'a> {
         }
         if !self.cx.site.is_trusted
             && self.types.is(value.ty, Class::ORDERED)
-            && let Some(first) = seen.insert((self.types.canonical(value.ty), value.value.clone()?), expr.span)
+            && let Some(first) =
+                seen.insert((self.types.canonical(value.ty), value.value.clone()?), expr.span)
         {
             let message = message!(self, "duplicate case {} in expression switch", value);
             self.report_with_note(expr.span, message, first, "previous case".into());
@@ -85,21 +95,28 @@ impl<'a> Checker<'a> {
         }
         let (mut seen, mut variables) = (FxHashMap::default(), Vec::new());
         for case in &switch.cases {
-            let listed: Vec<_> = case.values.iter().map(|it| self.case_type(subject.as_ref(), it, &mut seen)).collect();
+            let listed: Vec<_> = case
+                .values
+                .iter()
+                .map(|it| self.case_type(subject.as_ref(), it, &mut seen))
+                .collect();
             let ty = match listed[..] {
                 [only] if only != Some(TypeId::UNTYPED_NIL) => only,
                 _ => subject.as_ref().map(|subject| subject.ty),
             };
             self.in_block(|checker| {
                 if let Some(name) = binding {
-                    let id = checker.new_local(Ident { id: case.id, ..name }, ty.unwrap_or(TypeId::INVALID));
+                    let id = checker
+                        .new_local(Ident { id: case.id, ..name }, ty.unwrap_or(TypeId::INVALID));
                     checker.bring_into_scope(name, id);
                     variables.push(id);
                 }
                 checker.statements(&case.body);
             });
         }
-        if let Some(name) = binding.filter(|_| subject.is_some() && !variables.iter().any(|&id| self.is_used(id))) {
+        if let Some(name) =
+            binding.filter(|_| subject.is_some() && !variables.iter().any(|&id| self.is_used(id)))
+        {
             report!(self, name, "declared and not used: {}", name);
         }
     }
@@ -136,7 +153,14 @@ impl<'a> Checker<'a> {
         } else if let Some(subject) = subject.filter(|_| !ty.is_untyped())
             && let Err(why) = self.could_hold(subject.ty, ty)
         {
-            report!(self, expr, "impossible type switch case: {}\n\t{} cannot have dynamic type {} {why}", expr, subject, ty);
+            report!(
+                self,
+                expr,
+                "impossible type switch case: {}\n\t{} cannot have dynamic type {} {why}",
+                expr,
+                subject,
+                ty
+            );
         }
         Some(ty)
     }

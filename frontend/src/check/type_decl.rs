@@ -2,7 +2,9 @@
 
 use super::Checker;
 use crate::syntax::ast::{Field, Ident, TypeDecl};
-use crate::types::{Declared, DeclaredId, DeclaredMethod, Interface, ObjectId, ObjectKind, TypeId, TypeKind};
+use crate::types::{
+    Declared, DeclaredId, DeclaredMethod, Interface, ObjectId, ObjectKind, TypeId, TypeKind,
+};
 
 impl<'a> Checker<'a> {
     /// Gives a declared type its identity, parameters and methods, none of which needs another type.
@@ -11,7 +13,8 @@ impl<'a> Checker<'a> {
             return declared;
         }
         let package = self.cx.site.package;
-        let mut declared = Declared::new(decl.name.name, Some(package), decl.name.span, decl.is_alias);
+        let mut declared =
+            Declared::new(decl.name.name, Some(package), decl.name.span, decl.is_alias);
         let own = self.new_type_params(param_names(&decl.type_params));
         declared.inherited = self.cx.type_params.len();
         declared.params = self.types.list(&[self.cx.type_params, own].concat());
@@ -65,7 +68,11 @@ impl<'a> Checker<'a> {
                 report!(self, decl.ty, "cannot use a type parameter as RHS in type declaration");
                 definition = TypeId::INVALID;
             } else if declared.own_params().contains(&self.types.canonical(definition)) {
-                report!(self, decl.ty, "cannot use type parameter declared in alias declaration as RHS");
+                report!(
+                    self,
+                    decl.ty,
+                    "cannot use type parameter declared in alias declaration as RHS"
+                );
                 definition = TypeId::INVALID;
             }
         }
@@ -96,7 +103,11 @@ impl<'a> Checker<'a> {
         self.types.list(&params)
     }
 
-    pub(super) fn bind_type_params(&mut self, names: impl Iterator<Item = Ident>, params: &[TypeId]) {
+    pub(super) fn bind_type_params(
+        &mut self,
+        names: impl Iterator<Item = Ident>,
+        params: &[TypeId],
+    ) {
         for (name, &param) in names.zip(params) {
             let id = self.new_inner(name, param, ObjectKind::Type(None));
             self.bring_into_scope(name, id);

@@ -61,8 +61,17 @@ impl<'a> Checker<'a> {
         }
         self.postpone(move |checker| {
             let set = Some(checker.types.type_set(ty)).filter(|set| !set.is_basic())?;
-            let why = if set.comparable { "is (or embeds) comparable" } else { "contains type constraints" };
-            bail!(checker, span, "cannot use type {} outside a type constraint: interface {why}", ty)
+            let why = if set.comparable {
+                "is (or embeds) comparable"
+            } else {
+                "contains type constraints"
+            };
+            bail!(
+                checker,
+                span,
+                "cannot use type {} outside a type constraint: interface {why}",
+                ty
+            )
         });
     }
 
@@ -111,7 +120,10 @@ impl<'a> Checker<'a> {
         self.postpone(move |checker| {
             let is_huge = |ty| checker.types.layout(ty).is_some_and(|it| it.size >= MAX_TYPE_SIZE);
             let mut is_innermost = is_huge(ty);
-            checker.types.kind(ty).for_each_part(|part| is_innermost = is_innermost && !is_huge(part));
+            checker
+                .types
+                .kind(ty)
+                .for_each_part(|part| is_innermost = is_innermost && !is_huge(part));
             if is_innermost {
                 report!(checker, span, "type {} is too large", ty);
             }
@@ -121,7 +133,8 @@ impl<'a> Checker<'a> {
 
     fn check_map_key(&mut self, span: Span, key: TypeId) -> Option<()> {
         if !self.types.is_comparable(key) {
-            let why = if self.types.is_param(key) { " (missing comparable constraint)" } else { "" };
+            let why =
+                if self.types.is_param(key) { " (missing comparable constraint)" } else { "" };
             bail!(self, span, "invalid map key type {}{why}", key);
         }
         Some(())
@@ -162,7 +175,8 @@ impl<'a> Checker<'a> {
         let mut seen: FxHashMap<Name, Span> = FxHashMap::default();
         for field in written {
             let ty = self.variable_type(&field.ty);
-            let (embedded, tag) = (field.names.is_empty(), field.tag.as_deref().unwrap_or_default());
+            let (embedded, tag) =
+                (field.names.is_empty(), field.tag.as_deref().unwrap_or_default());
             let implied = embedded.then(|| embedded_name(&field.ty)).flatten();
             for &name in field.names.iter().chain(&implied) {
                 if !self.cx.site.is_trusted

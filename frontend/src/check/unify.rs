@@ -54,7 +54,13 @@ impl Unifier {
         self.params.iter().position(|&other| other == param)
     }
 
-    pub fn unify(&mut self, checker: &mut Checker<'_>, x: TypeId, y: TypeId, matching: Matching) -> bool {
+    pub fn unify(
+        &mut self,
+        checker: &mut Checker<'_>,
+        x: TypeId,
+        y: TypeId,
+        matching: Matching,
+    ) -> bool {
         if x == y {
             return true;
         }
@@ -70,7 +76,13 @@ impl Unifier {
         unifies
     }
 
-    fn join(&mut self, checker: &mut Checker<'_>, left: usize, right: usize, matching: Matching) -> bool {
+    fn join(
+        &mut self,
+        checker: &mut Checker<'_>,
+        left: usize,
+        right: usize,
+        matching: Matching,
+    ) -> bool {
         let (kept, merged) = match (self.solution(left), self.solution(right)) {
             (Some(x), Some(y)) => return self.unify(checker, x, y, matching),
             (Some(_), None) => (self.classes[left], self.classes[right]),
@@ -80,7 +92,13 @@ impl Unifier {
         true
     }
 
-    fn bind(&mut self, checker: &mut Checker<'_>, index: usize, ty: TypeId, matching: Matching) -> bool {
+    fn bind(
+        &mut self,
+        checker: &mut Checker<'_>,
+        index: usize,
+        ty: TypeId,
+        matching: Matching,
+    ) -> bool {
         let types = checker.types;
         let Some(known) = self.solution(index) else {
             self.solve(index, ty);
@@ -93,7 +111,9 @@ impl Unifier {
         let is_defined = |ty| matches!(types.kind(ty), TypeKind::Named(_));
         let method_count = |ty| types.type_set(ty).methods.len();
         match (types.is_interface(known), types.is_interface(ty)) {
-            (true, true) if is_defined(known) && is_defined(ty) => return types.identical(known, ty),
+            (true, true) if is_defined(known) && is_defined(ty) => {
+                return types.identical(known, ty);
+            }
             (true, true) if method_count(known) != method_count(ty) => return false,
             (true, false) | (false, true) => return false,
             _ => {}
@@ -106,7 +126,13 @@ impl Unifier {
     }
 
     /// Neither type is an unknown.
-    fn unify_known(&mut self, checker: &mut Checker<'_>, x: TypeId, y: TypeId, matching: Matching) -> bool {
+    fn unify_known(
+        &mut self,
+        checker: &mut Checker<'_>,
+        x: TypeId,
+        y: TypeId,
+        matching: Matching,
+    ) -> bool {
         let types = checker.types;
         if types.identical(x, y) {
             return true;
@@ -117,7 +143,8 @@ impl Unifier {
         }
         match (types.kind(x), types.kind(y)) {
             (TypeKind::Named(left), TypeKind::Named(right)) => {
-                left.declared == right.declared && self.unify_all(checker, left.args, right.args, matching)
+                left.declared == right.declared
+                    && self.unify_all(checker, left.args, right.args, matching)
             }
             (TypeKind::Param(_), _) => types
                 .common_underlying(x)
@@ -128,7 +155,13 @@ impl Unifier {
         }
     }
 
-    fn unify_shapes(&mut self, checker: &mut Checker<'_>, x: TypeId, y: TypeId, matching: Matching) -> bool {
+    fn unify_shapes(
+        &mut self,
+        checker: &mut Checker<'_>,
+        x: TypeId,
+        y: TypeId,
+        matching: Matching,
+    ) -> bool {
         use TypeKind::*;
         let types = checker.types;
         let (left, right) = (types.shape(x), types.shape(y));
@@ -136,10 +169,13 @@ impl Unifier {
             (Basic(a), Basic(b)) => a == b,
             (Pointer(_), Pointer(_)) | (Slice(_), Slice(_)) | (Map { .. }, Map { .. }) => true,
             (Array { len: a, .. }, Array { len: b, .. }) => a == b,
-            (Chan { direction: a, .. }, Chan { direction: b, .. }) => a == b || matching != Matching::Exact,
-            (Struct(a), Struct(b)) => {
-                a.iter().map(|it| (it.name, it.embedded, it.tag)).eq(b.iter().map(|it| (it.name, it.embedded, it.tag)))
+            (Chan { direction: a, .. }, Chan { direction: b, .. }) => {
+                a == b || matching != Matching::Exact
             }
+            (Struct(a), Struct(b)) => a
+                .iter()
+                .map(|it| (it.name, it.embedded, it.tag))
+                .eq(b.iter().map(|it| (it.name, it.embedded, it.tag))),
             (Func(a), Func(b)) => a.variadic == b.variadic && a.params.len() == b.params.len(),
             (Interface(_), Interface(_)) => {
                 let same_size = types.type_set(x).methods.len() == types.type_set(y).methods.len();
@@ -156,24 +192,38 @@ impl Unifier {
         same_outline && self.unify_all(checker, &left, &right, inner)
     }
 
-    fn unify_all(&mut self, checker: &mut Checker<'_>, left: &[TypeId], right: &[TypeId], matching: Matching) -> bool {
-        left.len() == right.len() && left.iter().zip(right).all(|(&x, &y)| self.unify(checker, x, y, matching))
+    fn unify_all(
+        &mut self,
+        checker: &mut Checker<'_>,
+        left: &[TypeId],
+        right: &[TypeId],
+        matching: Matching,
+    ) -> bool {
+        left.len() == right.len()
+            && left.iter().zip(right).all(|(&x, &y)| self.unify(checker, x, y, matching))
     }
 
     /// The methods of the one interface, or of the smaller of two, must be found in the other type.
     fn unify_with_interface(&mut self, checker: &mut Checker<'_>, x: TypeId, y: TypeId) -> bool {
         let types = checker.types;
-        let size = |ty| if types.is_interface(ty) { types.type_set(ty).methods.len() } else { usize::MAX };
+        let size =
+            |ty| if types.is_interface(ty) { types.type_set(ty).methods.len() } else { usize::MAX };
         let (interface, other) = if size(x) <= size(y) { (x, y) } else { (y, x) };
         self.unify_methods(checker, other, interface).is_none()
     }
 
     /// Gives the first method of `interface` that `ty` cannot match.
-    pub fn unify_methods(&mut self, checker: &mut Checker<'_>, ty: TypeId, interface: TypeId) -> Option<Method> {
+    pub fn unify_methods(
+        &mut self,
+        checker: &mut Checker<'_>,
+        ty: TypeId,
+        interface: TypeId,
+    ) -> Option<Method> {
         let types = checker.types;
         types.type_set(interface).methods.iter().copied().find(|wanted| {
             let found = types.find_method(ty, wanted.name).map(|found| checker.method_type(&found));
-            !found.is_some_and(|found| self.unify(checker, found, wanted.signature, Matching::Exact))
+            !found
+                .is_some_and(|found| self.unify(checker, found, wanted.signature, Matching::Exact))
         })
     }
 }

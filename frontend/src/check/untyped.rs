@@ -11,7 +11,11 @@ use crate::types::{Basic, Class, Misfit, TypeId, TypeKind};
 
 impl<'a> Checker<'a> {
     /// Gives an untyped operand the type `target`, or its default type if that is an interface.
-    pub(super) fn convert_untyped(&mut self, operand: &mut Operand<'a>, target: TypeId) -> Option<()> {
+    pub(super) fn convert_untyped(
+        &mut self,
+        operand: &mut Operand<'a>,
+        target: TypeId,
+    ) -> Option<()> {
         match self.try_convert_untyped(operand, target) {
             Ok(settled) => settled,
             Err(misfit) => self.report_misfit(operand, target, misfit),
@@ -40,21 +44,34 @@ impl<'a> Checker<'a> {
     }
 
     /// Whether `ty` can hold an untyped operand, and with what value if that is constant.
-    pub(super) fn fit(&self, operand: &Operand<'a>, ty: TypeId) -> Result<Option<Constant>, Misfit> {
+    pub(super) fn fit(
+        &self,
+        operand: &Operand<'a>,
+        ty: TypeId,
+    ) -> Result<Option<Constant>, Misfit> {
         let fits = match (self.types.shape(ty), &operand.value) {
             (TypeKind::Basic(Basic::Invalid), _) => true,
             _ if operand.is_nil() => self.types.has_nil(ty),
             (TypeKind::Basic(basic), Some(value)) => return basic.represent(value).map(Some),
-            (TypeKind::Basic(basic), None) => {
-                basic.is(if operand.ty == TypeId::UNTYPED_BOOL { Class::BOOLEAN } else { Class::NUMERIC })
+            (TypeKind::Basic(basic), None) => basic.is(if operand.ty == TypeId::UNTYPED_BOOL {
+                Class::BOOLEAN
+            } else {
+                Class::NUMERIC
+            }),
+            (TypeKind::Param(_), _) => {
+                self.types.all_terms(ty, |term| self.fit(operand, term).is_ok())
             }
-            (TypeKind::Param(_), _) => self.types.all_terms(ty, |term| self.fit(operand, term).is_ok()),
             _ => false,
         };
         if fits { Ok(operand.value.clone()) } else { Err(Misfit::WrongKind) }
     }
 
-    pub(super) fn report_misfit(&mut self, operand: &Operand<'a>, target: TypeId, misfit: Misfit) -> Option<()> {
+    pub(super) fn report_misfit(
+        &mut self,
+        operand: &Operand<'a>,
+        target: TypeId,
+        misfit: Misfit,
+    ) -> Option<()> {
         let target = if self.types.is_interface(target) && misfit != Misfit::WrongKind {
             self.types.default_type(operand.ty)
         } else {
@@ -63,7 +80,9 @@ impl<'a> Checker<'a> {
         match misfit {
             Misfit::Overflows => bail!(self, operand, "{} overflows {}", operand, target),
             Misfit::Truncated => bail!(self, operand, "{} truncated to {}", operand, target),
-            Misfit::WrongKind => bail!(self, operand, "cannot convert {} to type {}", operand, target),
+            Misfit::WrongKind => {
+                bail!(self, operand, "cannot convert {} to type {}", operand, target)
+            }
         }
     }
 
@@ -95,7 +114,9 @@ impl<'a> Checker<'a> {
             }
             self.node(expr.id).ty = operand.ty;
             match &expr.kind {
-                ExprKind::Paren(inner) | ExprKind::Unary { operand: inner, .. } => pending.push(inner),
+                ExprKind::Paren(inner) | ExprKind::Unary { operand: inner, .. } => {
+                    pending.push(inner)
+                }
                 ExprKind::Binary { op, .. } if op.is_comparison() => {}
                 ExprKind::Binary { op, left, .. } if op.is_shift() => {
                     if !self.types.all_are(operand.ty, Class::INTEGER) {

@@ -63,7 +63,9 @@ impl<'a> Types<'a> {
     /// Whether all its types are strings or slices of bytes, which slice and copy alike.
     pub fn is_bytes_or_string(&self, ty: TypeId) -> bool {
         let bytes = self.slice(TypeId::of(Basic::Uint8));
-        self.all_terms(ty, |it| self.is(it, Class::STRING) || self.identical(self.underlying(it), bytes))
+        self.all_terms(ty, |it| {
+            self.is(it, Class::STRING) || self.identical(self.underlying(it), bytes)
+        })
     }
 
     pub fn has_nil(&self, ty: TypeId) -> bool {
