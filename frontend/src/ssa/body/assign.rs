@@ -1,0 +1,145 @@
+//! Spec, "Assignment statements" and "Short variable declarations".
+
+use ir::{Op, Ty};
+
+use super::operators::RightOperand;
+use super::place::Location;
+use super::{Body, Operand, Operands};
+use crate::constant::Constant;
+use crate::syntax::ast::{BinaryOp, Expr, ExprKind};
+use crate::types::TypeKind;
+
+pub fn is_blank(target: &Expr) -> bool {
+    target.without_parens().as_ident().is_some_and(|ident| ident.name.is_blank())
+}
+
+impl Body<'_, '_> {
+    /// `targets = values` or `targets := values`
+    pub(super) fn assign(&mut self, targets: &[Expr], values: &[Expr]) {
+        if let ([target], [value]) = (targets, values) {
+            return self.assign_one(target, value);
+        }
+        targets.iter().for_each(|target| self.evaluate_early(target));
+        if values.len() > 1 {
+            values.iter().for_each(|value| self.evaluate_early(value));
+        }
+        let operands = self.right_side(values);
+        self.assign_all(targets, &operands);
+    }
+
+    /// The owned values for several variables.
+    pub(super) fn right_side(&mut self, values: &[Expr]) -> Operands {
+        match values {
+            [only] => self.several_values(only),
+            _ => values.iter().map(|value| self.owned(value)).collect(),
+        }
+    }
+
+    /// Evaluates the operands of all the targets, and only then assigns to each in turn.
+    pub(super) fn assign_all(&mut self, targets: &[Expr], operands: &[Operand]) {
+        if targets.len() > 1 {
+            targets.iter().for_each(|target| self.pin_operands(target));
+        }
+        for (target, &operand) in targets.iter().zip(operands) {
+            self.assign_operand(target, operand);
+        }
+    }
+
+    fn assign_one(&mut self, target: &Expr, value: &Expr) {
+        self.evaluate_early(target);
+        if is_blank(target) {
+            let operand = self.evaluate(value);
+            return self.keep_alive(operand);
+        }
+        if self.facts.declares(target.id) && !self.keeps_alive {
+            return self.declare_from(self.facts.object(target.id).expect("it declares"), value);
+        }
+        self.evaluate_early(value);
+        let get = if self.facts.declares(target.id) { Self::owned_as } else { Self::expr_as };
+        let ty = match self.facts.object(target.id).filter(|_| target.as_ident().is_some()) {
+            Some(variable) => self.type_of_object(variable),
+            None => self.type_of(target),
+        };
+        let operand = get(self, value, ty);
+        self.assign_operand(target, operand);
+    }
+
+    fn assign_operand(&mut self, target: &Expr, operand: Operand) {
+        self.keep_alive(operand);
+        if is_blank(target) {
+            return;
+        }
+        match self.facts.object(target.id).filter(|_| self.facts.declares(target.id)) {
+            Some(variable) => self.declare(variable, Some(operand)),
+            None => {
+                let place = self.place(target);
+                self.write(place, operand);
+            }
+        }
+    }
+
+    /// What the body of `for b.Loop()` assigns is alive.
+    fn keep_alive(&mut self, operand: Operand) {
+        if self.keeps_alive {
+            self.effect(Op::KeepAlive, &[operand.value]);
+        }
+    }
+
+    /// Evaluates the operands of a target's indexing and indirections, but makes no check.
+    fn pin_operands(&mut self, target: &Expr) {
+        match &target.kind {
+            ExprKind::Paren(inner) => self.pin_operands(inner),
+            ExprKind::Star(pointer) => self.pin(pointer),
+            ExprKind::Index { base, indices } => {
+                match self.shape(self.type_of(base)) {
+                    TypeKind::Array { .. } => self.pin_operands(base),
+                    _ => self.pin(base),
+                }
+                self.pin(&indices[0]);
+            }
+            ExprKind::Selector { base, .. } => {
+                let Some(selection) = self.facts.selection(target.id) else { return };
+                let is_pointer = self.types.pointee(self.type_of(base)).is_some();
+                if selection.indirect && !selection.path.is_empty() {
+                    // An embedded pointer is an operand too, though it is not written.
+                    let place = self.place(target);
+                    let address = self.address(place);
+                    self.pinned_addresses.insert(target.id, address);
+                } else if is_pointer {
+                    self.pin(base);
+                } else {
+                    self.pin_operands(base);
+                }
+            }
+            _ => {}
+        }
+    }
+
+    /// `target op= value`, or without a value `target++` and `target--`.
+    pub(super) fn update(&mut self, op: BinaryOp, target: &Expr, value: Option<&Expr>) {
+        self.evaluate_early(target);
+        value.inspect(|value| self.evaluate_early(value));
+        let mut place = self.place(target);
+        let ty = place.ty;
+        if let Some(value) = value.filter(|_| self.unit.value_ty(ty) == Some(Ty::Str)) {
+            let old = self.read(place.clone()).value;
+            let value = self.concatenate(Some(old), value);
+            self.keep_alive(Operand { value, ty });
+            return self.write(place, Operand { value, ty });
+        }
+        let right = match value {
+            Some(value) => self.right_operand(op, value),
+            None => RightOperand::constant(self.constant(&Constant::Int(1), ty)),
+        };
+        // One search will do, unless a panic must leave the key out of the map.
+        if let Location::Entry { map, key } = place.location
+            && !right.may_panic()
+        {
+            place.location = Location::Memory(self.insert(map, key));
+        }
+        let old = self.read(place.clone());
+        let new = Operand { value: self.arithmetic(op, old, right), ty };
+        self.keep_alive(new);
+        self.write(place, new);
+    }
+}

@@ -1,0 +1,249 @@
+//! Declared functions: their instances, their names, and what stands for a missing body.
+
+use ir::{FuncId, Function, Linkage, Ty};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::body::{Body, Source};
+use super::intrinsics::Intrinsic;
+use super::wrappers::Wrapper;
+use super::{Job, Outcome, Unit};
+use crate::check::Declaration;
+use crate::diagnostic::Diagnostic;
+use crate::load::PackageId;
+use crate::syntax::ast::{DeclKind, Name};
+use crate::types::{
+    MAX_TYPE_NESTING, ObjectId, ObjectKind, Signature, Style, Substitution, TypeId, TypeKind,
+};
+
+/// A function or method, with a concrete argument for each of its type parameters.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Instance<'a> {
+    pub func: ObjectId,
+    pub args: &'a [TypeId],
+}
+
+/// What a call of a declared function does.
+#[derive(Clone, Copy)]
+pub enum Code {
+    Function(FuncId),
+    Intrinsic(Intrinsic),
+}
+
+/// The concrete types in a function's header.
+#[derive(Clone, Copy)]
+pub struct Header<'a> {
+    pub receiver: Option<TypeId>,
+    pub signature: Signature<'a>,
+    pub substitution: Substitution<'a>,
+}
+
+impl Header<'_> {
+    pub fn params(&self) -> Vec<TypeId> {
+        self.receiver.iter().chain(self.signature.params).copied().collect()
+    }
+}
+
+#[derive(Default)]
+pub struct Functions<'a> {
+    instances: FxHashMap<Instance<'a>, Code>,
+    pub wrappers: FxHashMap<Wrapper<'a>, FuncId>,
+    routines: FxHashMap<&'static str, FuncId>,
+    names: FxHashSet<String>,
+    /// Both directions of every `//go:linkname` with a target. Gathered when first needed.
+    links: Option<FxHashMap<Symbol, Vec<Symbol>>>,
+}
+
+type Symbol = (PackageId, Name);
+
+impl<'a> Unit<'a> {
+    /// Declares the instance, and queues its body if this is the first mention.
+    pub fn code(&mut self, instance: Instance<'a>) -> Code {
+        if let Some(&code) = self.functions.instances.get(&instance) {
+            return code;
+        }
+        let code = self.declare_instance(instance);
+        self.functions.instances.insert(instance, code);
+        code
+    }
+
+    pub fn add_root_function(&mut self, func: ObjectId) {
+        if let ObjectKind::Func { type_params: [], .. } = self.checker.resolve(func).kind {
+            self.code(Instance { func, args: &[] });
+        }
+    }
+
+    pub fn header(&mut self, instance: Instance<'a>) -> Header<'a> {
+        let (types, object) = (self.types, self.checker.resolve(instance.func));
+        let ObjectKind::Func { type_params, receiver } = object.kind else {
+            unreachable!("{} is not a function", object.name)
+        };
+        let substitution = Substitution { params: type_params, args: instance.args };
+        let erroneous = Signature { params: &[], results: &[], variadic: false, names: &[] };
+        Header {
+            receiver: receiver.map(|ty| types.concrete(ty, substitution)),
+            signature: types
+                .signature(types.concrete(object.ty, substitution))
+                .unwrap_or(erroneous),
+            substitution,
+        }
+    }
+
+    /// An entry point of the runtime.
+    pub fn routine(&mut self, symbol: &'static str, params: Vec<Ty>, results: &[Ty]) -> FuncId {
+        if let Some(&id) = self.functions.routines.get(symbol) {
+            return id;
+        }
+        let signature = ir::Signature { params, results: results.to_vec() };
+        let id = self.declare_function(symbol.replace("rt_", "runtime."), signature);
+        self.program.funcs[id].linkage = Linkage::Runtime(symbol.to_owned());
+        self.functions.routines.insert(symbol, id);
+        id
+    }
+
+    /// Adds a function with no body yet. A number keeps its name apart from any earlier one.
+    pub fn declare_function(&mut self, mut name: String, signature: ir::Signature) -> FuncId {
+        if !self.functions.names.insert(name.clone()) {
+            name = format!("{name}·{}", self.program.funcs.len());
+        }
+        self.program.funcs.push(Function::new(name, signature))
+    }
+
+    /// As Go names it: `main.f[int]`, `main.T.m` or `main.(*T).m`.
+    pub fn instance_name(&mut self, instance: Instance<'a>) -> String {
+        let receiver = self.header(instance).receiver;
+        let object = self.checker.object(instance.func);
+        if let Some(receiver) = receiver {
+            return self.method_name(receiver, object.name);
+        }
+        let package = object.package.map_or("", |id| &self.workspace.package(id).path);
+        format!("{package}.{}{}", object.name, self.types.show_arguments(instance.args))
+    }
+
+    pub fn method_name(&self, receiver: TypeId, method: Name) -> String {
+        let pointee = self.types.pointee(receiver);
+        let base = pointee.unwrap_or(receiver);
+        let shown = self.types.show(base, Style::Symbol);
+        let package = match self.types.kind(base) {
+            TypeKind::Named(named) => self.types.declared(named.declared).package,
+            _ => None,
+        };
+        let qualifier = package.map_or(0, |id| self.workspace.package(id).path.len() + 1);
+        match (shown.split_at(qualifier), pointee) {
+            ((package, name), Some(_)) => format!("{package}(*{name}).{method}"),
+            (_, None) => format!("{shown}.{method}"),
+        }
+    }
+
+    pub fn declaration_of(&self, object: ObjectId) -> Declaration<'a> {
+        self.checker.declaration(self.checker.object(object).decl.expect("it is at the top level"))
+    }
+
+    fn declare_instance(&mut self, instance: Instance<'a>) -> Code {
+        let name = self.instance_name(instance);
+        self.declare_instance_as(instance, name)
+    }
+
+    pub fn declare_instance_as(&mut self, instance: Instance<'a>, name: String) -> Code {
+        let Declaration { package, ast, .. } = self.declaration_of(instance.func);
+        if let Some(intrinsic) = ast.directive("phiscope:intrinsic").and_then(Intrinsic::named) {
+            return Code::Intrinsic(intrinsic);
+        }
+        let header = self.header(instance);
+        let signature = self.signature(&header.params(), header.signature.results);
+        let linkage = match ast.directive("phiscope:runtime") {
+            _ if is_defined(self.declaration_of(instance.func)) => Linkage::Go,
+            Some(symbol) => Linkage::Runtime(symbol.to_owned()),
+            None => match self.linked_function(instance.func, &signature) {
+                Some(code) => return code,
+                None => Linkage::Missing,
+            },
+        };
+        let attributes = ir::Attributes {
+            noinline: ast.directive("go:noinline").is_some(),
+            noescape: ast.directive("go:noescape").is_some() && linkage != Linkage::Go,
+            ..self.attributes(package)
+        };
+        let id = self.declare_function(name, signature);
+        if instance.args.iter().any(|&arg| self.types.nesting(arg) > MAX_TYPE_NESTING) {
+            self.errors.push(Diagnostic::error(ast.span, "type arguments nest too deeply"));
+        } else if linkage == Linkage::Go {
+            self.jobs.push_back(Job::Function(id, instance));
+        }
+        let func = &mut self.program.funcs[id];
+        (func.span, func.linkage, func.attributes) = (ast.span, linkage, attributes);
+        if self.workspace.package(package).path == "reflect" {
+            self.note_reflection(self.checker.object(instance.func).name);
+        }
+        Code::Function(id)
+    }
+
+    pub fn build_function(&mut self, id: FuncId, instance: Instance<'a>) -> Outcome {
+        let decl = self.checker.object(instance.func).decl.expect("it is at the top level");
+        let facts = self.checker.facts(decl)?;
+        let Declaration { package, file, ast, .. } = self.checker.declaration(decl);
+        let DeclKind::Func(syntax) = &ast.kind else { unreachable!("it is a function") };
+        let header = self.header(instance);
+        let source = Source {
+            facts: &facts,
+            substitution: header.substitution,
+            version: file.version,
+            is_target: self.workspace.package(package).is_target,
+        };
+        Body::build(self, id, source, |body| body.declared_function(syntax, header));
+        Ok(())
+    }
+
+    /// The code that `//go:linkname` gives to a function with no body.
+    fn linked_function(&mut self, func: ObjectId, signature: &ir::Signature) -> Option<Code> {
+        let twin = self.linked_objects(func).into_iter().find(|&twin| {
+            let declaration = self.declaration_of(twin);
+            let is_plain = matches!(
+                self.checker.object(twin).kind,
+                ObjectKind::Func { type_params: [], receiver: None }
+            );
+            let is_built_in = |name| declaration.ast.directive(name).is_some();
+            is_plain
+                && (is_defined(declaration)
+                    || is_built_in("phiscope:runtime")
+                    || is_built_in("phiscope:intrinsic"))
+        })?;
+        let instance = Instance { func: twin, args: &[] };
+        let theirs = self.header(instance).signature;
+        let theirs = self.signature(theirs.params, theirs.results);
+        let alike = |ours: &[Ty], theirs: &[Ty]| {
+            ours.len() == theirs.len()
+                && ours.iter().zip(theirs).all(|(&a, &b)| self.program.types.same_shape(a, b))
+        };
+        let fits =
+            alike(&signature.params, &theirs.params) && alike(&signature.results, &theirs.results);
+        fits.then(|| self.code(instance))
+    }
+
+    /// What `//go:linkname` lines join a package-level object to.
+    pub fn linked_objects(&mut self, object: ObjectId) -> Vec<ObjectId> {
+        let workspace = self.workspace;
+        let links = self.functions.links.get_or_insert_with(|| {
+            let mut links: FxHashMap<Symbol, Vec<Symbol>> = FxHashMap::default();
+            for id in workspace.ids() {
+                for link in workspace.package(id).files.iter().flat_map(|it| &it.ast.linknames) {
+                    if let Some((path, name)) = link.target.as_ref().and_then(|it| it.rsplit_once('.'))
+                        && let Some(package) = workspace.find(path)
+                    {
+                        let (local, target) = ((id, link.local), (package, Name::new(name)));
+                        links.entry(local).or_default().push(target);
+                        links.entry(target).or_default().push(local);
+                    }
+                }
+            }
+            links
+        });
+        let object = self.checker.object(object);
+        let twins = object.package.and_then(|package| links.get(&(package, object.name)));
+        let twins = twins.cloned().unwrap_or_default().into_iter();
+        twins.filter_map(|(package, name)| self.checker.lookup(package, name.as_str())).collect()
+    }
+}
+
+fn is_defined(declaration: Declaration<'_>) -> bool {
+    matches!(&declaration.ast.kind, DeclKind::Func(func) if func.body.is_some())
+}

@@ -1,0 +1,203 @@
+//! Package-level variables, and the initialization of packages.
+//!
+//! A variable's initializer is built when the variable is first mentioned, as a detached run of
+//! blocks in its package's `init`. At the end those runs are chained in Go's order.
+
+use std::collections::BTreeMap;
+
+use ir::{Data, FuncId, Global, GlobalId, Op, Span};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::body::{Body, Fragment, Source, Unfinished};
+use super::functions::{Code, Instance};
+use super::{Job, Outcome, Unit};
+use crate::check::Declaration;
+use crate::load::PackageId;
+use crate::syntax::ast::DeclKind;
+use crate::types::{DeclId, ObjectId, ObjectKind, Substitution, TypeId};
+
+#[derive(Default)]
+pub struct Globals {
+    variables: FxHashMap<ObjectId, GlobalId>,
+    zeros: FxHashMap<TypeId, GlobalId>,
+    queued: FxHashSet<(DeclId, Option<usize>)>,
+    packages: BTreeMap<PackageId, Initialization>,
+}
+
+#[derive(Default)]
+struct Initialization {
+    function: Option<(FuncId, Unfinished)>,
+    fragments: FxHashMap<(DeclId, Option<usize>), Fragment>,
+    /// The variables that the fragments assign.
+    variables: Vec<ObjectId>,
+    init_functions: Vec<FuncId>,
+}
+
+impl<'a> Unit<'a> {
+    /// Declares the variable, and queues its initializer if this is the first mention.
+    pub fn global(&mut self, variable: ObjectId) -> GlobalId {
+        if let Some(&id) = self.globals.variables.get(&variable) {
+            return id;
+        }
+        let id = match self.linked_variable(variable) {
+            Some(twin) => self.global(twin),
+            None => self.declare_global(variable),
+        };
+        self.globals.variables.insert(variable, id);
+        id
+    }
+
+    /// Data with no name in the source. If it is `constant`, nothing may write it.
+    pub fn anonymous_global(&mut self, ty: TypeId, data: Data, constant: bool) -> GlobalId {
+        let (name, ty) = (format!("static.{}", self.program.globals.len()), self.lower(ty));
+        self.program.globals.push(Global { name, ty, data, constant })
+    }
+
+    /// A zero value that is never written.
+    pub fn zero_global(&mut self, ty: TypeId) -> GlobalId {
+        self.globals.zeros.get(&ty).copied().unwrap_or_else(|| {
+            let id = self.anonymous_global(ty, Data::default(), true);
+            self.globals.zeros.insert(ty, id);
+            id
+        })
+    }
+
+    pub fn add_init_function(&mut self, package: PackageId, func: ObjectId) {
+        let number = self.globals.packages.entry(package).or_default().init_functions.len();
+        let name = format!("{}.init.{number}", self.workspace.package(package).path);
+        if let Code::Function(id) = self.declare_instance_as(Instance { func, args: &[] }, name) {
+            self.globals.packages.entry(package).or_default().init_functions.push(id);
+        }
+    }
+
+    /// An initializer must run, even if nothing reads its variable, when it may have an effect.
+    /// The standard library's have none, except where it assigns to `_`.
+    pub fn add_root_variables(&mut self, decl: DeclId) -> Outcome {
+        let declaration = self.checker.declaration(decl);
+        let DeclKind::Var(syntax) = &declaration.ast.kind else { return Ok(()) };
+        let Some(values) = &syntax.values else { return Ok(()) };
+        let package = self.workspace.package(declaration.package);
+        let is_blank = syntax.names.iter().all(|name| name.name.is_blank());
+        let is_assertion = is_blank && syntax.ty.is_some();
+        let matters = !package.is_standard() || is_blank && !is_assertion;
+        if package.is_target || matters && values.may_call() {
+            (0..syntax.names.len()).for_each(|index| self.queue_initializer(decl, index));
+        }
+        Ok(())
+    }
+
+    fn declare_global(&mut self, variable: ObjectId) -> GlobalId {
+        let object = self.checker.resolve(variable);
+        let (name, ty, decl) = (object.name, object.ty, object.decl.expect("it is a global"));
+        let declaration = self.checker.declaration(decl);
+        let name = format!("{}.{name}", self.workspace.package(declaration.package).path);
+        let global = Global { name, ty: self.lower(ty), data: Data::default(), constant: false };
+        let id = self.program.globals.push(global);
+        let span = self.checker.object(variable).span;
+        if let Some(embed) = declaration.file.embeds.iter().find(|it| it.variable == span) {
+            self.program.globals[id].data = self.embedded_data(ty, embed);
+        }
+        let index = declaration.objects().position(|other| other == variable);
+        self.queue_initializer(decl, index.expect("its declaration declares it"));
+        id
+    }
+
+    /// The variable that `//go:linkname` makes this one another name for.
+    fn linked_variable(&mut self, variable: ObjectId) -> Option<ObjectId> {
+        let Declaration { file, ast, .. } = self.declaration_of(variable);
+        let name = self.checker.object(variable).name;
+        let is_link = file.ast.linknames.iter().any(|it| it.local == name && it.target.is_some());
+        if !is_link || matches!(&ast.kind, DeclKind::Var(it) if it.values.is_some()) {
+            return None;
+        }
+        // An import of the target initializes it first, and rules out a cycle of links.
+        let twins = self.linked_objects(variable).into_iter();
+        let object = |id| self.checker.object(id);
+        twins.filter(|&twin| matches!(object(twin).kind, ObjectKind::Global)).find(|&twin| {
+            let links = &self.declaration_of(twin).file.ast.linknames;
+            !links.iter().any(|it| it.local == object(twin).name && it.target.is_some())
+        })
+    }
+
+    fn queue_initializer(&mut self, decl: DeclId, index: usize) {
+        let DeclKind::Var(syntax) = &self.checker.declaration(decl).ast.kind else { return };
+        let Some(values) = &syntax.values else { return };
+        let index = (values.get().len() == syntax.names.len()).then_some(index);
+        if self.globals.queued.insert((decl, index)) {
+            self.jobs.push_back(Job::Initializer(decl, index));
+        }
+    }
+
+    pub fn build_initializer(&mut self, decl: DeclId, index: Option<usize>) -> Outcome {
+        let facts = self.checker.facts(decl)?;
+        let declaration = self.checker.declaration(decl);
+        let DeclKind::Var(syntax) = &declaration.ast.kind else { unreachable!("it is a variable") };
+        let values = syntax.values.as_ref().expect("it has an initializer").get();
+        let (variables, value): (Vec<ObjectId>, _) = match index {
+            Some(index) => (vec![declaration.object(index)], &values[index]),
+            None => (declaration.objects().collect(), &values[0]),
+        };
+        let package = declaration.package;
+        let source = Source {
+            facts: &facts,
+            substitution: Substitution::default(),
+            version: declaration.file.version,
+            is_target: self.workspace.package(package).is_target,
+        };
+        let (id, mut state) = self.take_init_function(package);
+        let fragment = Body::resume(self, id, source, &mut state, |body| {
+            body.initialize_globals(&variables, value)
+        });
+        let initialization = self.globals.packages.entry(package).or_default();
+        initialization.function = Some((id, state));
+        if let Some(fragment) = fragment {
+            initialization.fragments.insert((decl, index), fragment);
+            initialization.variables.extend(variables);
+        }
+        Ok(())
+    }
+
+    fn take_init_function(&mut self, package: PackageId) -> (FuncId, Unfinished) {
+        self.globals.packages.entry(package).or_default().function.take().unwrap_or_else(|| {
+            let name = format!("{}.init", self.workspace.package(package).path);
+            let id = self.declare_function(name, ir::Signature::default());
+            let attributes = ir::Attributes { initializer: true, ..self.attributes(package) };
+            self.program.funcs[id].attributes = attributes;
+            (id, Unfinished::default())
+        })
+    }
+
+    /// Completes each package's `init`, and adds the entry point, which calls them and `main`.
+    pub fn finish_initialization(&mut self) {
+        let mut calls = Vec::new();
+        for (package, initialization) in std::mem::take(&mut self.globals.packages) {
+            let Initialization { function, fragments, variables, init_functions } = initialization;
+            if let Some((id, state)) = function {
+                let order = self.checker.init_order(package, &variables);
+                let chain = order.iter().filter_map(|it| fragments.get(&(it.decl, it.index)));
+                state.finish(&mut self.program, id, chain);
+                calls.extend((!fragments.is_empty()).then_some(id));
+                self.program.funcs[id].attributes.target &= !fragments.is_empty();
+            }
+            calls.extend(init_functions);
+        }
+        let main = self.workspace.main.and_then(|package| self.checker.lookup(package, "main"));
+        if let Some(func) = main
+            && let Code::Function(main) = self.code(Instance { func, args: &[] })
+        {
+            calls.push(main);
+            self.program.entry = Some(self.entry_point(&calls));
+        }
+    }
+
+    fn entry_point(&mut self, calls: &[FuncId]) -> FuncId {
+        let id = self.declare_function("runtime.main".into(), ir::Signature::default());
+        let func = &mut self.program.funcs[id];
+        (func.span, func.attributes.wrapper, func.attributes.initializer) = (Span::NONE, true, true);
+        let mut builder = ir::Builder::new(func);
+        builder.create_block();
+        calls.iter().for_each(|&callee| _ = builder.effect(Op::Call(callee), &[]));
+        builder.effect(Op::Return, &[]);
+        id
+    }
+}

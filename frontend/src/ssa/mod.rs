@@ -1,0 +1,131 @@
+//! SSA construction: from checked syntax to an [`ir::Program`].
+//!
+//! Work starts from the targets and spreads. Whatever a body mentions is declared at once and
+//! queued, so nothing that the program cannot reach is built, or even checked. A generic function
+//! is built once for each list of type arguments.
+
+mod body;
+mod functions;
+mod globals;
+mod intrinsics;
+mod methods;
+mod types;
+mod wrappers;
+
+use std::collections::VecDeque;
+
+use ir::{FuncId, Program};
+
+use crate::check::Checker;
+use crate::diagnostic::Diagnostic;
+use crate::load::{PackageId, Workspace};
+use crate::syntax::ast::DeclKind;
+use crate::types::{DeclId, Types};
+use functions::{Functions, Instance};
+use globals::Globals;
+use methods::Methods;
+use types::TypeTable;
+use wrappers::Wrapper;
+
+type Outcome = Result<(), Vec<Diagnostic>>;
+
+/// Builds every function of the targets, and all that they reach.
+pub fn build<'a>(
+    workspace: &'a Workspace,
+    types: &'a Types<'a>,
+    checker: Checker<'a>,
+) -> Result<Program, Vec<Diagnostic>> {
+    let mut unit = Unit::new(workspace, types, checker);
+    for package in workspace.ids() {
+        unit.add_roots(package)?;
+    }
+    while let Some(job) = unit.jobs.pop_front() {
+        match job {
+            Job::Function(id, instance) => unit.build_function(id, instance)?,
+            Job::Wrapper(id, wrapper) => unit.build_wrapper(id, wrapper),
+            Job::Initializer(decl, index) => unit.build_initializer(decl, index)?,
+            Job::MethodSet(ty) => unit.build_method_set(ty),
+        }
+    }
+    unit.finish_method_sets();
+    unit.finish_initialization();
+    unit.checker.take_errors()?;
+    if unit.errors.is_empty() { Ok(unit.program) } else { Err(unit.errors) }
+}
+
+/// The program so far, and what remains to be built.
+struct Unit<'a> {
+    workspace: &'a Workspace,
+    types: &'a Types<'a>,
+    checker: Checker<'a>,
+    program: Program,
+    jobs: VecDeque<Job<'a>>,
+    errors: Vec<Diagnostic>,
+    table: TypeTable,
+    functions: Functions<'a>,
+    globals: Globals,
+    methods: Methods,
+    /// A package outside the standard library imports `unsafe`.
+    users_pun: bool,
+}
+
+enum Job<'a> {
+    Function(FuncId, Instance<'a>),
+    Wrapper(FuncId, Wrapper<'a>),
+    /// Of one variable of a declaration, or of all in `var a, b = f()`.
+    Initializer(DeclId, Option<usize>),
+    MethodSet(crate::types::TypeId),
+}
+
+impl<'a> Unit<'a> {
+    fn new(workspace: &'a Workspace, types: &'a Types<'a>, checker: Checker<'a>) -> Unit<'a> {
+        let mut program = Program::default();
+        program.sources = workspace.sources.clone();
+        let mut users = workspace.ids().filter(|&id| !workspace.package(id).is_standard());
+        Unit {
+            workspace,
+            types,
+            checker,
+            program,
+            jobs: VecDeque::new(),
+            errors: Vec::new(),
+            table: TypeTable::default(),
+            functions: Functions::default(),
+            globals: Globals::default(),
+            methods: Methods::default(),
+            users_pun: users.any(|id| imports_unsafe(workspace, id)),
+        }
+    }
+
+    /// Queues all of a target. Of any other package, only its initialization must happen.
+    fn add_roots(&mut self, package: PackageId) -> Outcome {
+        let is_target = self.workspace.package(package).is_target;
+        let is_main = self.workspace.main == Some(package);
+        for id in self.checker.decls(package) {
+            let declaration = self.checker.declaration(id);
+            match &declaration.ast.kind {
+                DeclKind::Func(func) if func.name.name == "init" && func.receiver.is_none() => {
+                    self.add_init_function(package, declaration.object(0));
+                }
+                DeclKind::Func(func) if (is_target || is_main) && !func.name.name.is_blank() => {
+                    self.add_root_function(declaration.object(0));
+                }
+                DeclKind::Var(_) => self.add_root_variables(id)?,
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+
+    fn attributes(&self, package: PackageId) -> ir::Attributes {
+        ir::Attributes {
+            target: self.workspace.package(package).is_target,
+            puns: self.users_pun || imports_unsafe(self.workspace, package),
+            ..ir::Attributes::default()
+        }
+    }
+}
+
+fn imports_unsafe(workspace: &Workspace, package: PackageId) -> bool {
+    workspace.package(package).imports.iter().any(|&id| workspace.package(id).path == "unsafe")
+}
