@@ -16,6 +16,8 @@ pub struct Compilation {
     pub times: Vec<(&'static str, Duration)>,
     /// How many rewrites the passes made.
     pub rewrites: u64,
+    /// Under `-stop-after`, the function that the last rewrite allowed was made in.
+    pub last_rewritten: Option<FuncId>,
     flags: PassFlags,
 }
 
@@ -25,7 +27,14 @@ impl Compilation {
         times: Vec<(&'static str, Duration)>,
         flags: &PassFlags,
     ) -> Compilation {
-        Compilation { program, trace: Trace::default(), times, rewrites: 0, flags: flags.clone() }
+        Compilation {
+            program,
+            trace: Trace::default(),
+            times,
+            rewrites: 0,
+            last_rewritten: None,
+            flags: flags.clone(),
+        }
     }
 
     /// Runs the frontend. Also returns the name that an executable gets by default.
@@ -55,6 +64,7 @@ impl Compilation {
         optimization.install(&mut self.program);
         self.times.push(("optimize", start.elapsed()));
         self.times.extend(optimization.times);
+        self.last_rewritten = optimization.last_rewritten;
         (self.trace, self.rewrites) = (optimization.trace, optimization.rewrites);
     }
 

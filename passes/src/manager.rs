@@ -6,8 +6,8 @@
 
 use std::cmp::Reverse;
 use std::ops::Range;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
 use ir::{
@@ -48,6 +48,8 @@ pub struct Optimization {
     funcs: SecondaryMap<FuncId, Option<Box<Optimized>>>,
     pub trace: Trace,
     pub rewrites: u64,
+    /// The function in which `stop_after` was reached.
+    pub last_rewritten: Option<FuncId>,
     /// The time of each step of the pipeline, summed over the threads.
     pub times: Vec<(&'static str, Duration)>,
 }
@@ -99,6 +101,7 @@ pub fn optimize(
         exposed_globals,
         nanoseconds,
         rewrites: AtomicU64::new(0),
+        last_rewritten: OnceLock::new(),
     };
     let (mut result, mut traces) = (Optimization::default(), FxHashMap::default());
 
@@ -136,6 +139,7 @@ pub fn optimize(
     }
 
     result.trace.functions.sort_by_key(|function| function.id);
+    result.last_rewritten = run.last_rewritten.into_inner();
     result.rewrites = run.rewrites.into_inner();
     let times = run.nanoseconds.into_iter().map(|total| Duration::from_nanos(total.into_inner()));
     result.times = pipeline.0.iter().map(|pass| pass.name).zip(times).collect();
@@ -186,6 +190,7 @@ struct Run<'a> {
     exposed_globals: EntitySet<GlobalId>,
     nanoseconds: Vec<AtomicU64>,
     rewrites: AtomicU64,
+    last_rewritten: OnceLock<FuncId>,
 }
 
 struct Job {
@@ -254,6 +259,9 @@ impl Run<'_> {
             let rewrites = subject.run(pass.name, limit, |edit| (pass.run)(edit, cx));
             time.fetch_add(start.elapsed().as_nanos() as u64, Relaxed);
             self.rewrites.fetch_add(rewrites, Relaxed);
+            if rewrites > 0 && rewrites == limit {
+                self.last_rewritten.get_or_init(|| cx.id);
+            }
             if rewrites == 0 { idle.push(pass.name) } else { idle.clear() }
         }
     }

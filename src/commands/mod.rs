@@ -1,5 +1,6 @@
 //! One module for each command.
 
+mod bisect;
 mod build;
 mod opt;
 mod run;
@@ -25,6 +26,8 @@ pub enum Command {
     Test(test::Flags),
     /// Run passes on textual IR, and print the result
     Opt(opt::Flags),
+    /// Find the first rewrite that breaks a program
+    Bisect(bisect::Flags),
     /// List the passes that can be switched
     Passes,
     /// Print a completion script for a shell
@@ -40,6 +43,7 @@ pub fn run(command: Command) -> Result<ExitCode> {
             drop(frontend::check(&target.request()).map_err(InputError::from)?)
         }
         Command::Opt(flags) => opt::run(&flags)?,
+        Command::Bisect(flags) => bisect::run(&flags)?,
         Command::Passes => {
             let line = |pass: &passes::Pass| format!("{:13}{}\n", pass.name, pass.summary);
             output::print(&passes::PASSES.iter().map(line).collect::<String>())?;

@@ -11,7 +11,7 @@ use ir::text::Printer;
 use ir::{Program, Trace};
 
 pub use checks::checks;
-pub use remarks::remarks;
+pub use remarks::{describe, remarks};
 
 #[derive(Args, Clone, Debug, Default)]
 #[command(next_help_heading = "Looking inside")]

@@ -2,7 +2,11 @@
 
 #![cfg(all(target_arch = "x86_64", target_os = "linux"))]
 
+mod bad_input;
+mod bisect;
 mod common;
+mod generated;
+mod limits;
 mod modules;
 mod programs;
 mod testing;
