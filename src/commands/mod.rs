@@ -5,6 +5,7 @@ mod build;
 mod opt;
 mod run;
 mod test;
+pub mod why;
 
 use std::process::ExitCode;
 
@@ -24,6 +25,8 @@ pub enum Command {
     Check(TargetFlags),
     /// Run tests, examples and benchmarks, as `go test` does
     Test(test::Flags),
+    /// Say whether each benchmark measures its work, and why not
+    Why(why::Flags),
     /// Run passes on textual IR, and print the result
     Opt(opt::Flags),
     /// Find the first rewrite that breaks a program
@@ -38,6 +41,7 @@ pub fn run(command: Command) -> Result<ExitCode> {
     match command {
         Command::Run(flags) => return run::run(&flags),
         Command::Test(flags) => return test::run(&flags),
+        Command::Why(flags) => return why::run(&flags),
         Command::Build(flags) => build::run(&flags)?,
         Command::Check(target) => {
             drop(frontend::check(&target.request()).map_err(InputError::from)?)

@@ -20,6 +20,7 @@ use crate::syntax::{self, Bodies};
 pub struct Graph {
     pub sources: SourceMap,
     pub nodes: BTreeMap<String, Node>,
+    pub replaced: BTreeMap<String, String>,
     modules: Modules,
     library: Library,
     with_tests: bool,
@@ -73,6 +74,7 @@ impl Graph {
         let unsafe_package = Node::new(Place::built_in("unsafe"), false, Span::NONE);
         Graph {
             sources: SourceMap::default(),
+            replaced: BTreeMap::new(),
             nodes: BTreeMap::from([("unsafe".to_owned(), unsafe_package)]),
             modules,
             library,
@@ -138,7 +140,12 @@ impl Graph {
                     if texts.has_excluded_files { "build constraints exclude all" } else { "no" };
                 node.fail(format!("{what} Go files in {}", place.dir.display()));
             }
-            Ok(texts) => {
+            Ok(mut texts) => {
+                for file in &mut texts.files {
+                    if let Some(text) = self.replaced.get(&file.name) {
+                        file.text.clone_from(text);
+                    }
+                }
                 node.has_foreign_code = texts.has_foreign_code;
                 return texts.files;
             }

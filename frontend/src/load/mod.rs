@@ -15,7 +15,7 @@ mod test_main;
 mod tests;
 mod toolchain;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 use crate::diagnostic::Failure;
@@ -37,6 +37,8 @@ pub struct Request {
     pub tests: bool,
     /// Whether to add a `main` package that runs the tests of the one target.
     pub test_main: bool,
+    /// Text to compile in place of what these files hold, by the names that messages give them.
+    pub replaced: BTreeMap<String, String>,
 }
 
 /// Which standard library a program gets.
@@ -92,6 +94,7 @@ pub fn load(request: &Request, library: Library) -> Result<Workspace, Failure> {
     let target::Targets { places, modules } = target::expand(&request.targets)?;
     let first = places[0].path.clone();
     let mut graph = Graph::new(modules, library, request);
+    graph.replaced = request.replaced.clone();
     places.into_iter().for_each(|place| graph.add_target(place));
     graph.complete();
     if request.test_main {

@@ -1,0 +1,204 @@
+//! Finds each benchmark and sub-benchmark, and the loops that it times.
+//!
+//! We walk from a `Benchmark` function into every helper and closure that is handed `b` or `b.N`,
+//! carrying along what is known of the arguments. Each `b.Run` starts a benchmark of its own.
+
+mod known;
+mod timed;
+
+use ir::{FuncId, Function, Op, Program, Span, Value};
+use rustc_hash::FxHashSet;
+
+use known::{Frame, Known};
+pub use timed::{Style, TimedLoop};
+
+/// How many calls deep, and through how many calls in all, one benchmark is followed.
+const MAX_DEPTH: usize = 12;
+const MAX_CALLS: u32 = 20_000;
+
+#[derive(Clone, Debug)]
+pub struct Benchmark {
+    /// As `go test` prints it, with `*` for a part that is known only at run time.
+    pub name: String,
+    /// The top-level `Benchmark` function.
+    pub root: FuncId,
+    /// The function that is timed: the root, or the one given to `b.Run`.
+    pub func: FuncId,
+    /// The declaration of the root, or the call of `b.Run`.
+    pub span: Span,
+    pub loops: Vec<TimedLoop>,
+    /// Why there may be a timed loop that was not found.
+    pub doubt: Option<&'static str>,
+}
+
+/// The benchmarks of the target packages, in the order of the source.
+pub fn benchmarks(program: &Program) -> Vec<Benchmark> {
+    let mut roots: Vec<(FuncId, &str)> = program
+        .funcs
+        .iter()
+        .filter_map(|(id, func)| Some((id, benchmark_name(program, func)?)))
+        .collect();
+    roots.sort_by_key(|&(id, _)| program.funcs[id].span);
+    let mut found = Vec::new();
+    for (root, name) in roots {
+        let mut walk = Walk { program, root, found: &mut found, path: Vec::new(), fuel: MAX_CALLS };
+        walk.benchmark(name.into(), program.funcs[root].span, root, vec![Known::Bench]);
+    }
+    found
+}
+
+fn benchmark_name<'a>(program: &Program, func: &'a Function) -> Option<&'a str> {
+    let (package, name) = func.name.rsplit_once('.')?;
+    let is_method = package.ends_with(')') || func.signature.params != [ir::Ty::Ptr];
+    let is_named = !name.strip_prefix("Benchmark")?.starts_with(char::is_lowercase);
+    let is_benchmark = is_named && !is_method && func.signature.results.is_empty();
+    (is_benchmark && func.attributes.target && is_in_test_file(program, func)).then_some(name)
+}
+
+pub(crate) fn is_in_test_file(program: &Program, func: &Function) -> bool {
+    program.sources.file(func.span.lo).is_some_and(|file| file.name.ends_with("_test.go"))
+}
+
+/// The name of the method of package `testing` that `inst` calls, if it calls one.
+pub(crate) fn testing_method<'a>(
+    program: &'a Program,
+    func: &Function,
+    inst: Value,
+) -> Option<&'a str> {
+    match func.op(inst) {
+        Op::Call(callee) => {
+            Some(program.funcs[callee].name.strip_prefix("testing.(*")?.split_once(").")?.1)
+        }
+        Op::CallMethod { interface, method } => {
+            let methods = program.types.interface_methods(interface);
+            let is_testing = &*program.types.name(interface)?.package_path == "testing";
+            is_testing.then(|| &*methods[method as usize].name.text)
+        }
+        _ => None,
+    }
+}
+
+struct Walk<'a> {
+    program: &'a Program,
+    root: FuncId,
+    found: &'a mut Vec<Benchmark>,
+    /// The functions that the walk is inside.
+    path: Vec<FuncId>,
+    fuel: u32,
+}
+
+/// What has been learnt of one benchmark so far.
+#[derive(Default)]
+struct Search {
+    name: String,
+    loops: Vec<TimedLoop>,
+    doubt: Option<&'static str>,
+    has_children: bool,
+    /// Calls of `b.Run` whose function is not known.
+    blind_runs: Vec<(String, Span)>,
+    entered: FxHashSet<FuncId>,
+}
+
+impl Walk<'_> {
+    fn benchmark(&mut self, name: String, span: Span, func: FuncId, args: Vec<Known>) {
+        let mut search = Search { name, ..Search::default() };
+        self.function(&mut search, func, args);
+        let Search { name, loops, doubt, has_children, blind_runs, .. } = search;
+        let root = self.root;
+        if !has_children {
+            self.found.push(Benchmark { name, root, func, span, loops, doubt });
+        }
+        let doubt = Some("the function given to `b.Run` is chosen at run time");
+        let blind = |(name, span)| Benchmark { name, root, func, span, loops: Vec::new(), doubt };
+        self.found.extend(blind_runs.into_iter().map(blind));
+    }
+
+    fn function(&mut self, search: &mut Search, id: FuncId, args: Vec<Known>) {
+        if self.path.contains(&id) {
+            return;
+        }
+        if self.path.len() == MAX_DEPTH || self.fuel == 0 || !self.program.funcs[id].has_body() {
+            search.doubt = Some("`b` is passed on further than it could be followed");
+            return;
+        }
+        self.fuel -= 1;
+        self.path.push(id);
+        search.entered.insert(id);
+        let frame = Frame::new(self.program, id, &args, 0);
+        let timing = timed::analyze(&frame);
+        if frame.reads_count() {
+            search.doubt.get_or_insert("it uses `b.N`, but not as the bound of a timed loop");
+        }
+        for found in &timing.loops {
+            if !search.loops.iter().any(|known| known.is_same(found)) {
+                search.loops.push(found.clone());
+            }
+        }
+        for &(call, is_timed) in &timing.other_calls {
+            self.call(search, &frame, call, is_timed);
+        }
+        self.loose_closures(search, &frame);
+        self.path.pop();
+    }
+
+    fn call(&mut self, search: &mut Search, frame: &Frame<'_>, call: Value, is_timed: bool) {
+        let func = frame.func;
+        let args: Vec<Known> = func.args(call).map(|arg| frame.known(arg).clone()).collect();
+        match (testing_method(self.program, func, call), frame.callee(call)) {
+            (Some("Run"), _) => self.run(search, &args, func.position(call).span),
+            (Some("Skip" | "Skipf" | "SkipNow"), _) if func.block_of(call) == Some(Function::ENTRY) => {
+                search.doubt = Some("it always skips");
+            }
+            (Some(_), _) => {}
+            (None, Some(callee)) => {
+                let is_helper = is_in_test_file(self.program, &self.program.funcs[callee]);
+                let takes_count = is_helper && is_timed && args.iter().any(Known::holds_count);
+                if takes_count || args.iter().any(Known::holds_bench) {
+                    self.function(search, callee, args);
+                } else {
+                    search.entered.insert(callee);
+                }
+            }
+            // A method called on `b` itself, through some interface, starts no loop.
+            (None, None) if args.iter().skip(1).any(Known::holds_bench) => {
+                search.doubt = Some("`b` is passed to a function that is chosen at run time");
+            }
+            (None, None) => {}
+        }
+    }
+
+    fn run(&mut self, search: &mut Search, args: &[Known], span: Span) {
+        let [_, name, body] = args else { return };
+        let part = if let Known::Text(text) = name { text.replace(' ', "_") } else { "*".into() };
+        let name = format!("{}/{part}", search.name);
+        search.has_children = true;
+        match *body {
+            Known::Func(id, _) => {
+                search.entered.insert(id);
+                self.benchmark(name, span, id, vec![body.clone(), Known::Bench]);
+            }
+            _ => search.blind_runs.push((name, span)),
+        }
+    }
+
+    /// Closures that went where we could not follow: to `go`, to `b.RunParallel`, into a table.
+    fn loose_closures(&mut self, search: &mut Search, frame: &Frame<'_>) {
+        let mut candidates = Vec::new();
+        for closure in frame.closures() {
+            let Known::Func(id, _) = *closure else { continue };
+            let func = &self.program.funcs[id];
+            if search.entered.contains(&id) {
+                continue;
+            }
+            if !search.blind_runs.is_empty() && known::uses_bench_parameter(self.program, id) {
+                candidates.push((closure, id, func.span));
+            } else if is_in_test_file(self.program, func) || closure.holds_bench() {
+                self.function(search, id, vec![closure.clone()]);
+            }
+        }
+        let Some((name, _)) = search.blind_runs.pop_if(|_| !candidates.is_empty()) else { return };
+        for (closure, id, span) in candidates {
+            self.benchmark(name.clone(), span, id, vec![closure.clone(), Known::Bench]);
+        }
+    }
+}

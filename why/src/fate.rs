@@ -1,0 +1,218 @@
+//! What became of each value of a function, read from its trace.
+//!
+//! `dce` removes two kinds of value: those that the program never needed, and those that a
+//! rewrite no longer needs, such as the length in a bounds check that was proved. Only the first
+//! are lost work. So a removed value counts as unused only if it never fed, at any time in the
+//! function's history, anything that survives or that a pass dealt with on its merits.
+
+use ir::{Change, Event, Function, FunctionTrace, Op, SecondaryMap, Value};
+
+use crate::Cause;
+
+/// The passes that remove what nothing uses, and that move work before and after a loop.
+const COLLECTOR: &str = "dce";
+const HOISTER: &str = "licm";
+const SINKER: &str = "sink";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Fate {
+    /// It is still computed, somewhere.
+    Survives,
+    /// Its result is known at compile time.
+    Folded,
+    /// Nothing used it.
+    Unused,
+    /// It was an allocation, and is now on the stack or in registers.
+    OffHeap,
+    /// Its job is done in some other way, or never arises.
+    Absorbed,
+}
+
+/// One rewrite, and its place in the pipeline.
+#[derive(Clone, Copy)]
+pub struct Act<'a> {
+    pub stage: usize,
+    pub pass: &'static str,
+    pub event: &'a Event,
+}
+
+#[derive(Clone, Default)]
+struct Life<'a> {
+    /// What it was ever computed from.
+    inputs: Vec<Value>,
+    /// Its copies within the function.
+    copies: Vec<Value>,
+    moves: Vec<Act<'a>>,
+    end: Option<Act<'a>>,
+    is_needed: bool,
+}
+
+pub struct History<'a> {
+    pub trace: &'a FunctionTrace,
+    pub last: &'a Function,
+    /// Each inlining, with the values that it brought in.
+    pub inlinings: Vec<(Act<'a>, Vec<Value>)>,
+    lives: SecondaryMap<Value, Life<'a>>,
+}
+
+impl<'a> History<'a> {
+    pub fn new(trace: &'a FunctionTrace) -> History<'a> {
+        let last = trace.latest();
+        let mut history = History { trace, last, inlinings: Vec::new(), lives: SecondaryMap::new() };
+        history.note_inputs(&trace.initial);
+        for (stage, step) in trace.stages.iter().enumerate() {
+            step.events.iter().for_each(|event| history.note(Act { stage, pass: step.pass, event }));
+            if step.events.iter().any(|event| !event.changes.is_empty()) {
+                history.note_inputs(&step.after);
+            }
+        }
+        history.mark_needed();
+        history
+    }
+
+    pub fn fate(&self, value: Value) -> Fate {
+        let (func, heir) = (self.last, self.last.resolve(value));
+        let left_heap = matches!(func.op(value), Op::New(_) | Op::NewArray(_))
+            && matches!(func.op(heir), Op::Slot { .. });
+        if left_heap {
+            Fate::OffHeap
+        } else if heir != value && is_constant(func, heir) {
+            Fate::Folded
+        } else if !self.survivors(heir).is_empty() {
+            Fate::Survives
+        } else if self.lives[heir].is_needed || !self.was_collected(heir) {
+            Fate::Absorbed
+        } else {
+            Fate::Unused
+        }
+    }
+
+    /// What stands for `value` in the final code: itself, its replacement, or copies of those.
+    pub fn survivors(&self, value: Value) -> Vec<Value> {
+        let mut found = vec![self.last.resolve(value)];
+        let mut next = 0;
+        while let Some(&value) = found.get(next) {
+            for copy in self.lives[value].copies.iter().map(|&copy| self.last.resolve(copy)) {
+                if !found.contains(&copy) {
+                    found.push(copy);
+                }
+            }
+            next += 1;
+        }
+        found.retain(|&value| !self.last.is_removed(value));
+        found
+    }
+
+    pub fn was_moved(&self, value: Value) -> bool {
+        self.acts(value).iter().any(|act| [HOISTER, SINKER].contains(&act.pass))
+    }
+
+    pub fn was_sunk(&self, value: Value) -> bool {
+        self.acts(value).iter().any(|act| act.pass == SINKER)
+    }
+
+    /// The rewrite by which `value` was lost for this cause.
+    pub fn fatal_act(&self, value: Value, cause: Cause) -> Option<Act<'a>> {
+        let acts = self.acts(value);
+        match cause {
+            Cause::Unused => acts.last().copied(),
+            Cause::Constant | Cause::OffHeap => self.lives[value].end,
+            Cause::Invariant | Cause::LastOnly => {
+                acts.iter().find(|act| [HOISTER, SINKER].contains(&act.pass)).or(acts.first()).copied()
+            }
+        }
+    }
+
+    /// The rewrites that moved, replaced or removed `value`, and then what stands for it.
+    fn acts(&self, value: Value) -> Vec<Act<'a>> {
+        let heir = self.last.resolve(value);
+        let lives = std::iter::once(value).chain((heir != value).then_some(heir));
+        let lives = lives.map(|value| &self.lives[value]);
+        lives.flat_map(|life| life.moves.iter().chain(&life.end)).copied().collect()
+    }
+
+    fn note(&mut self, act: Act<'a>) {
+        let is_inlining = act.event.remark.rule == Some("inline");
+        let mut brought = Vec::new();
+        for change in &act.event.changes {
+            match *change {
+                Change::Create { value, ref args, .. } => self.lives[value].inputs.extend(args),
+                Change::Clone { copy, .. } if is_inlining => brought.push(copy),
+                Change::Clone { copy, original } => {
+                    self.lives[copy].inputs.push(original);
+                    self.lives[original].copies.push(copy);
+                    self.lives[original].moves.push(act);
+                }
+                Change::Replace { old, new } => {
+                    self.lives[old].end = Some(act);
+                    // To need one part of a whole is not to need the others.
+                    if !is_plumbing(self.last.op(old)) && !is_inlining {
+                        self.lives[new].inputs.push(old);
+                    }
+                }
+                Change::Remove(value) => self.lives[value].end = Some(act),
+                // Splitting and joining blocks moves everything, and means nothing.
+                Change::Move { value, .. } if !is_inlining && act.pass != "cfg" => {
+                    self.lives[value].moves.push(act);
+                }
+                _ => {}
+            }
+        }
+        if is_inlining && !act.event.changes.is_empty() {
+            self.inlinings.push((act, brought));
+        }
+    }
+
+    fn note_inputs(&mut self, func: &Function) {
+        let mut add = |user: Value, input: Value| {
+            if !self.lives[user].inputs.contains(&input) {
+                self.lives[user].inputs.push(input);
+            }
+        };
+        for block in func.blocks() {
+            for inst in func.insts(block) {
+                func.args(inst).for_each(|arg| add(inst, arg));
+            }
+            for edge in func.edges(block) {
+                let params = func.params(func.target(edge));
+                params.iter().zip(func.edge_args(edge)).for_each(|(&param, arg)| add(param, arg));
+            }
+        }
+    }
+
+    fn mark_needed(&mut self) {
+        let func = self.last;
+        let is_root = |&(value, life): &(Value, &Life<'_>)| match life.end {
+            None => true,
+            Some(end) => match func.op(value) {
+                Op::Check(_) | Op::Branch | Op::Switch => {
+                    end.pass != COLLECTOR && end.event.remark.rule != Some("same-edges")
+                }
+                _ => false,
+            },
+        };
+        let mut pending: Vec<Value> = self.lives.iter().filter(is_root).map(|it| it.0).collect();
+        while let Some(value) = pending.pop() {
+            if !std::mem::replace(&mut self.lives[value].is_needed, true) {
+                pending.extend(&self.lives[value].inputs);
+            }
+        }
+    }
+
+    fn was_collected(&self, value: Value) -> bool {
+        let is_collection =
+            |end: Act<'_>| end.pass == COLLECTOR && end.event.remark.rule != Some("unreachable");
+        self.lives[value].end.is_some_and(is_collection)
+    }
+}
+
+fn is_plumbing(op: Op) -> bool {
+    matches!(op, Op::Extract(_) | Op::Pack | Op::Unbox | Op::Capture { .. } | Op::Param)
+}
+
+pub fn is_constant(func: &Function, value: Value) -> bool {
+    match func.op(value) {
+        Op::Pack | Op::Box(_) => func.args(value).all(|part| is_constant(func, part)),
+        op => op.is_constant(),
+    }
+}

@@ -1,0 +1,103 @@
+//! Puts a finding into plain words. Code stands between backquotes.
+
+use ir::{FuncId, Program};
+
+use crate::{Cause, Finding, Loss, Remains, Verdict};
+
+/// More losses than this are counted, not told.
+const MAX_TOLD: usize = 3;
+const LONGEST_QUOTE: usize = 48;
+
+impl Finding {
+    /// One sentence for each step, in lower case and with no full stop.
+    pub fn story(&self, program: &Program) -> Vec<String> {
+        match self.verdict {
+            Verdict::Sound => return vec!["all of its work is done in every iteration".into()],
+            Verdict::Unknown => return self.benchmark.doubt.map(String::from).into_iter().collect(),
+            Verdict::NoLoop => {
+                return vec![
+                    "nothing in it depends on `b.N` or `b.Loop`, so its work is done once".into(),
+                    "what is reported is that one run divided by `b.N`, which tends to zero".into(),
+                ];
+            }
+            _ => {}
+        }
+        let mut told: Vec<String> = Vec::new();
+        for sentence in self.main_losses().iter().map(|loss| tell(program, loss)) {
+            if !told.contains(&sentence) {
+                told.push(sentence);
+            }
+        }
+        if told.len() > MAX_TOLD {
+            let more = told.split_off(MAX_TOLD - 1).len();
+            told.push(format!("work is lost in {more} more places"));
+        }
+        told.push(format!("what is timed is {}", remains(self.remains)));
+        told
+    }
+}
+
+fn remains(remains: Remains) -> &'static str {
+    match remains {
+        Remains::Nothing => "nothing: the loop was left empty, and went too",
+        Remains::EmptyLoop => "an empty loop",
+        Remains::Checks => "a loop that holds only run-time checks",
+        Remains::Sink => "a loop that only saves a result that it already has",
+        Remains::SomeWork => "only the rest of the work",
+    }
+}
+
+fn tell(program: &Program, loss: &Loss) -> String {
+    let subject = subject(program, loss);
+    let is_open = loss.was_inlined || !loss.is_call;
+    let operations = match (loss.operations, loss.is_whole) {
+        _ if !is_open && loss.dropped_inside.is_empty() => "the whole call was".into(),
+        (count, false) => format!("{count} of its operations {}", if count == 1 { "was" } else { "were" }),
+        (1, true) if !loss.has_loop => "its one operation was".into(),
+        (count, true) => {
+            format!("its {count} operations{} were", if loss.has_loop { " and its loop" } else { "" })
+        }
+    };
+    let (reason, outcome) = match loss.cause {
+        Cause::Unused if loss.drops_one_result => ("one of its results is not used", "removed"),
+        Cause::Unused if loss.is_whole || !loss.dropped_inside.is_empty() => ("nothing uses its result", "removed"),
+        Cause::Unused => ("what it computes is not all used", "removed"),
+        Cause::Constant => ("its input is constant", "done at compile time"),
+        Cause::Invariant => ("its input never changes", "moved before the loop"),
+        Cause::LastOnly => ("only its last result is used", "moved after the loop"),
+        Cause::OffHeap => {
+            let opening = if loss.was_inlined { "was inlined, and what it allocates" } else { "allocates memory that" };
+            return format!("{subject} {opening} never outlives an iteration, so nothing is taken from the heap");
+        }
+    };
+    match (loss.is_call, loss.was_inlined) {
+        (true, true) => format!("{subject} was inlined; {reason}, so {operations} {outcome}"),
+        (true, false) => format!("{subject} has no effect; {reason}, so {operations} {outcome}"),
+        (false, _) => format!("{subject}: {reason}, so {operations} {outcome}"),
+    }
+}
+
+fn subject(program: &Program, loss: &Loss) -> String {
+    let quote = |func: FuncId, value| {
+        let func = &program.funcs[func];
+        let text = program.sources.text(func.position(value).span);
+        match func.op(value) {
+            ir::Op::Call(callee) => format!("`{}`", short_name(program, callee)),
+            _ if text.len() > LONGEST_QUOTE || text.contains('\n') || text.is_empty() => "this line".into(),
+            op if op.is_call() => format!("`{}`", text.split('(').next().filter(|it| !it.is_empty()).unwrap_or(text)),
+            _ => format!("`{text}`"),
+        }
+    };
+    match loss.dropped_inside.first() {
+        Some(&(helper, call)) => format!("inside {}, {}", quote(loss.func, loss.value), quote(helper, call)),
+        None => quote(loss.func, loss.value),
+    }
+}
+
+/// A function as its own package names it, or with the last element of another package's path.
+pub fn short_name(program: &Program, id: FuncId) -> &str {
+    let func = &program.funcs[id];
+    let path_end = func.name.find(['[', '(']).unwrap_or(func.name.len());
+    let qualified = &func.name[func.name[..path_end].rfind('/').map_or(0, |slash| slash + 1)..];
+    qualified.split_once('.').filter(|_| func.attributes.target).map_or(qualified, |it| it.1)
+}
