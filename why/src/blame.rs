@@ -44,7 +44,8 @@ pub fn blame(
             trials.entry(inquiry.next_trial()).or_default().push(inquiry);
         }
         for (off, group) in trials {
-            let trace = compile(&watched(program, group.iter().map(|it| &it.finding.benchmark)), &off);
+            let trace =
+                compile(&watched(program, group.iter().map(|it| &it.finding.benchmark)), &off);
             let mut judge = Judge::new(program, &trace);
             for inquiry in group {
                 inquiry.learn(&judge.judge(&inquiry.finding.benchmark));
@@ -62,7 +63,10 @@ impl<'a> Inquiry<'a> {
     }
 
     fn suspect(&mut self, finding: &Finding) {
-        let culprit = finding.main_losses().iter().find_map(|loss| loss.culprit.filter(|it| !self.off.contains(it)));
+        let culprit = finding
+            .main_losses()
+            .iter()
+            .find_map(|loss| loss.culprit.filter(|it| !self.off.contains(it)));
         self.off.extend(culprit);
         self.is_over = culprit.is_none();
     }

@@ -73,7 +73,8 @@ impl<'a> Costs<'a> {
         let often = flow.frequencies(func, None);
         let mut total = 0.0;
         for &block in flow.cfg.order().iter().filter(|&&block| often[block] > 0.0) {
-            total += often[block] * func.insts(block).map(|it| self.within(func, it, depth)).sum::<f32>();
+            total += often[block]
+                * func.insts(block).map(|it| self.within(func, it, depth)).sum::<f32>();
         }
         self.bodies.insert((id, depth), total.min(MOST));
         total.min(MOST)
@@ -112,8 +113,11 @@ impl Flow {
             };
             let likely = || func.successors(block).filter(is_likely);
             let share = often[block] / likely().filter(|&it| is_inside(around, it)).count() as f32;
-            for next in likely().filter(|&it| cfg.rank(it) > cfg.rank(block) && is_inside(within, it)) {
-                often[next] += around.filter(|_| !is_inside(around, next)).map_or(share, |id| leaving[id]);
+            for next in
+                likely().filter(|&it| cfg.rank(it) > cfg.rank(block) && is_inside(within, it))
+            {
+                often[next] +=
+                    around.filter(|_| !is_inside(around, next)).map_or(share, |id| leaving[id]);
             }
         }
         often

@@ -58,10 +58,13 @@ pub struct History<'a> {
 impl<'a> History<'a> {
     pub fn new(trace: &'a FunctionTrace) -> History<'a> {
         let last = trace.latest();
-        let mut history = History { trace, last, inlinings: Vec::new(), lives: SecondaryMap::new() };
+        let mut history =
+            History { trace, last, inlinings: Vec::new(), lives: SecondaryMap::new() };
         history.note_inputs(&trace.initial);
         for (stage, step) in trace.stages.iter().enumerate() {
-            step.events.iter().for_each(|event| history.note(Act { stage, pass: step.pass, event }));
+            step.events
+                .iter()
+                .for_each(|event| history.note(Act { stage, pass: step.pass, event }));
             if step.events.iter().any(|event| !event.changes.is_empty()) {
                 history.note_inputs(&step.after);
             }
@@ -117,9 +120,11 @@ impl<'a> History<'a> {
         match cause {
             Cause::Unused => acts.last().copied(),
             Cause::Constant | Cause::OffHeap => self.lives[value].end,
-            Cause::Invariant | Cause::LastOnly => {
-                acts.iter().find(|act| [HOISTER, SINKER].contains(&act.pass)).or(acts.first()).copied()
-            }
+            Cause::Invariant | Cause::LastOnly => acts
+                .iter()
+                .find(|act| [HOISTER, SINKER].contains(&act.pass))
+                .or(acts.first())
+                .copied(),
         }
     }
 

@@ -57,9 +57,17 @@ const TESTS: [Test; 7] = [
         share: 0.35,
     },
     // Nearly everything leaves the loop.
-    Test { causes: &ELSEWHERE, applies: |item, _| item.usage != Usage::Argument || item.kept > 0.0, share: 0.8 },
+    Test {
+        causes: &ELSEWHERE,
+        applies: |item, _| item.usage != Usage::Argument || item.kept > 0.0,
+        share: 0.8,
+    },
     // An allocation leaves the heap, and the benchmark counts allocations.
-    Test { causes: &[Cause::OffHeap], applies: |_, setting| setting.reports_allocations, share: 0.25 },
+    Test {
+        causes: &[Cause::OffHeap],
+        applies: |_, setting| setting.reports_allocations,
+        share: 0.25,
+    },
     // Or it was most of the work, and not just scratch space for a call.
     Test {
         causes: &[Cause::OffHeap],
@@ -69,7 +77,10 @@ const TESTS: [Test; 7] = [
 ];
 
 /// The functions that must be in the trace for these benchmarks to be judged, sorted.
-pub fn watched<'a>(program: &Program, benchmarks: impl IntoIterator<Item = &'a Benchmark>) -> Vec<FuncId> {
+pub fn watched<'a>(
+    program: &Program,
+    benchmarks: impl IntoIterator<Item = &'a Benchmark>,
+) -> Vec<FuncId> {
     let loops = benchmarks.into_iter().flat_map(|benchmark| &benchmark.loops);
     let mut found = std::collections::BTreeSet::new();
     let mut callees = Vec::new();
@@ -81,7 +92,9 @@ pub fn watched<'a>(program: &Program, benchmarks: impl IntoIterator<Item = &'a B
         if is_helper(program, id) && found.insert(id) {
             let func = &program.funcs[id];
             let ops = func.blocks().flat_map(|block| func.insts(block)).map(|inst| func.op(inst));
-            callees.extend(ops.filter_map(|op| if let ir::Op::Call(id) = op { Some(id) } else { None }));
+            callees.extend(
+                ops.filter_map(|op| if let ir::Op::Call(id) = op { Some(id) } else { None }),
+            );
         }
     }
     found.into_iter().collect()
@@ -116,7 +129,8 @@ impl<'a> Judge<'a> {
             let lost = significant(&ledger, &setting);
             verdicts.push(verdict(&ledger, &lost));
             finding.remains = finding.remains.max(remains(&ledger, &lost));
-            let describe = |&(item, cause): &(&Item, Cause)| loss(program, index, timed.func, item, cause);
+            let describe =
+                |&(item, cause): &(&Item, Cause)| loss(program, index, timed.func, item, cause);
             finding.losses.extend(lost.iter().map(describe));
         }
         finding.losses.sort_by_key(|loss| (!loss.is_call, loss.span.hi));
@@ -156,18 +170,25 @@ fn significant<'a>(ledger: &'a Ledger, setting: &Setting) -> Vec<(&'a Item, Caus
         let found = items.iter().zip(&mut causes).filter(|(item, _)| item.is_call);
         found.for_each(|(_, causes)| causes.extend(Cause::ALL));
     }
-    items.iter().zip(causes).filter_map(|(item, causes)| Some((item, main_cause(item, &causes)?))).collect()
+    items
+        .iter()
+        .zip(causes)
+        .filter_map(|(item, causes)| Some((item, main_cause(item, &causes)?)))
+        .collect()
 }
 
 fn main_cause(item: &Item, causes: &[Cause]) -> Option<Cause> {
     let heaviest = |among: &[Cause]| {
-        let present = among.iter().filter(|cause| causes.contains(cause) && item.lost(&[**cause]) > 0.0);
+        let present =
+            among.iter().filter(|cause| causes.contains(cause) && item.lost(&[**cause]) > 0.0);
         present.copied().max_by(|&a, &b| item.lost(&[a]).total_cmp(&item.lost(&[b])))
     };
     match item.usage {
         Usage::Discarded if item.kept == 0.0 => heaviest(&Cause::ALL).map(|_| Cause::Unused),
         // What a moved or folded call did not need on the way is a detail.
-        Usage::Used | Usage::Unchecked if item.kept == 0.0 => heaviest(&ELSEWHERE).or(heaviest(&Cause::ALL)),
+        Usage::Used | Usage::Unchecked if item.kept == 0.0 => {
+            heaviest(&ELSEWHERE).or(heaviest(&Cause::ALL))
+        }
         _ => heaviest(&Cause::ALL),
     }
 }
@@ -204,7 +225,8 @@ fn loss(program: &Program, timed_loop: usize, func: FuncId, item: &Item, cause: 
     let is_whole = item.kept == 0.0 && cause != Cause::OffHeap;
     let causes = if is_whole { &Cause::ALL[..] } else { &[cause] };
     let tallies = || causes.iter().map(|&cause| &item.lost[cause as usize]);
-    let mut acts: Vec<(usize, &str, f32)> = tallies().flat_map(|tally| tally.acts.clone()).collect();
+    let mut acts: Vec<(usize, &str, f32)> =
+        tallies().flat_map(|tally| tally.acts.clone()).collect();
     acts.sort_by_key(|&(stage, ..)| stage);
     let cost_of = |pass: &str| acts.iter().filter(|it| it.1 == pass).map(|it| it.2).sum::<f32>();
     let mut passes: Vec<&str> = acts.iter().map(|&(_, pass, _)| pass).collect();

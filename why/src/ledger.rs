@@ -124,24 +124,33 @@ impl<'a> Auditor<'a> {
         let Region { history, anchors, items, item_at } = region;
         let func = history.last;
         let written = Shape::new(&history.trace.initial, anchors);
-        let inlined: FxHashSet<Value> = history.inlinings.iter().map(|it| it.0.event.subject).collect();
+        let inlined: FxHashSet<Value> =
+            history.inlinings.iter().map(|it| it.0.event.subject).collect();
         let mut enter = |item: &mut Item, value: Value, (often, is_nested): (f32, bool)| {
             let cost = often * self.costs.of(func, value);
-            let cause = cause(history, last, value).filter(|_| cost > 0.0 && !inlined.contains(&value));
+            let cause =
+                cause(history, last, value).filter(|_| cost > 0.0 && !inlined.contains(&value));
             // Keeping a variable in a register is what the programmer expects.
-            let is_routine = |cause| !item.is_call && func.op(value) == Op::Load && cause != Cause::Unused;
+            let is_routine =
+                |cause| !item.is_call && func.op(value) == Op::Load && cause != Cause::Unused;
             if let Some(cause) = cause.filter(|&cause| !is_routine(cause)) {
                 let tally = &mut item.lost[cause as usize];
                 tally.cost += cost;
                 tally.operations += 1;
                 tally.has_loop |= is_nested;
- tally.allocates |= cost::is_allocation(func, value) && often >= 1.0;
-                tally.acts.extend(history.fatal_act(value, cause).map(|act| (act.stage, act.pass, cost)));
+                tally.allocates |= cost::is_allocation(func, value) && often >= 1.0;
+                tally
+                    .acts
+                    .extend(history.fatal_act(value, cause).map(|act| (act.stage, act.pass, cost)));
             }
         };
         for &inst in work {
             if let Some(&index) = item_at.get(&key(func, inst)) {
-                enter(&mut items[index], inst, written.rate(&history.trace.initial, inst).unwrap_or_default());
+                enter(
+                    &mut items[index],
+                    inst,
+                    written.rate(&history.trace.initial, inst).unwrap_or_default(),
+                );
             }
         }
         let mut shapes = FxHashMap::default();
@@ -185,11 +194,21 @@ impl<'a> Auditor<'a> {
         }
     }
 
-    fn count_kept(&mut self, region: Region<'a>, overhead: &FxHashSet<Key>, last: &Shape) -> Ledger {
+    fn count_kept(
+        &mut self,
+        region: Region<'a>,
+        overhead: &FxHashSet<Key>,
+        last: &Shape,
+    ) -> Ledger {
         let Region { history, mut items, item_at, .. } = region;
         let func = history.last;
         let insts: Vec<Value> = last.blocks().flat_map(|block| func.insts(block)).collect();
-        let insts: Vec<Value> = insts.into_iter().filter(|&it| !overhead.contains(&key(func, it)) || item_at.contains_key(&key(func, it))).collect();
+        let insts: Vec<Value> = insts
+            .into_iter()
+            .filter(|&it| {
+                !overhead.contains(&key(func, it)) || item_at.contains_key(&key(func, it))
+            })
+            .collect();
         let residue = usage::serving_only_checks(func, &last.flow.cfg);
         for &inst in insts.iter().filter(|inst| !residue.contains(inst)) {
             let Some(&index) = item_at.get(&key(func, inst)) else { continue };
@@ -216,7 +235,11 @@ fn cause(history: &History<'_>, last: &Shape, value: Value) -> Option<Cause> {
         Fate::Unused => Some(Cause::Unused),
         Fate::Folded => Some(Cause::Constant),
         Fate::OffHeap => Some(Cause::OffHeap),
-        Fate::Survives if history.survivors(value).iter().any(|&it| last.rate(func, it).is_some()) => None,
+        Fate::Survives
+            if history.survivors(value).iter().any(|&it| last.rate(func, it).is_some()) =>
+        {
+            None
+        }
         Fate::Survives if history.was_sunk(value) => Some(Cause::LastOnly),
         Fate::Survives => Some(Cause::Invariant),
     }
@@ -225,7 +248,9 @@ fn cause(history: &History<'_>, last: &Shape, value: Value) -> Option<Cause> {
 /// Whether a function may belong to the benchmark, and not to what it measures.
 pub fn is_helper(program: &Program, id: FuncId) -> bool {
     let func = &program.funcs[id];
-    func.has_body() && func.signature.results.iter().all(|&ty| ty == Ty::Iface) && is_in_test_file(program, func)
+    func.has_body()
+        && func.signature.results.iter().all(|&ty| ty == Ty::Iface)
+        && is_in_test_file(program, func)
 }
 
 fn key(func: &Function, value: Value) -> Key {
@@ -256,7 +281,8 @@ impl Shape {
     }
 
     fn blocks(&self) -> impl Iterator<Item = Block> {
-        let of = |id: Option<LoopId>| id.map_or(self.flow.cfg.order(), |id| &self.flow.loops[id].blocks);
+        let of =
+            |id: Option<LoopId>| id.map_or(self.flow.cfg.order(), |id| &self.flow.loops[id].blocks);
         self.loops.iter().flat_map(move |&(id, _)| of(id)).copied()
     }
 

@@ -1,6 +1,8 @@
 //! What became of one line of source, in its own function and wherever that was inlined.
 
-use ir::{Change, Event, Function, FunctionTrace, Op, Outcome, Program, Remark, Span, Trace, Value};
+use ir::{
+    Change, Event, Function, FunctionTrace, Op, Outcome, Program, Remark, Span, Trace, Value,
+};
 use rustc_hash::FxHashSet;
 
 use crate::cost;
@@ -31,9 +33,17 @@ pub fn explain_line<'a>(program: &Program, trace: &'a Trace, line: Span) -> Vec<
 }
 
 /// Also says whether the line is in the function's own text.
-fn account<'a>(program: &Program, trace: &'a FunctionTrace, line: Span) -> Option<(bool, Account<'a>)> {
+fn account<'a>(
+    program: &Program,
+    trace: &'a FunctionTrace,
+    line: Span,
+) -> Option<(bool, Account<'a>)> {
     let func = trace.latest();
-    let is_here = |value: Value| func.positions().stack(func.pos(value)).any(|frame| (line.lo..=line.hi).contains(&frame.point));
+    let is_here = |value: Value| {
+        func.positions()
+            .stack(func.pos(value))
+            .any(|frame| (line.lo..=line.hi).contains(&frame.point))
+    };
     let all = || (0..func.value_ids()).map(<Value as ir::EntityRef>::new);
     all().find(|&value| is_here(value))?;
 

@@ -13,7 +13,9 @@ impl Finding {
     pub fn story(&self, program: &Program) -> Vec<String> {
         match self.verdict {
             Verdict::Sound => return vec!["all of its work is done in every iteration".into()],
-            Verdict::Unknown => return self.benchmark.doubt.map(String::from).into_iter().collect(),
+            Verdict::Unknown => {
+                return self.benchmark.doubt.map(String::from).into_iter().collect();
+            }
             Verdict::NoLoop => {
                 return vec![
                     "nothing in it depends on `b.N` or `b.Loop`, so its work is done once".into(),
@@ -52,22 +54,35 @@ fn tell(program: &Program, loss: &Loss) -> String {
     let is_open = loss.was_inlined || !loss.is_call;
     let operations = match (loss.operations, loss.is_whole) {
         _ if !is_open && loss.dropped_inside.is_empty() => "the whole call was".into(),
-        (count, false) => format!("{count} of its operations {}", if count == 1 { "was" } else { "were" }),
+        (count, false) => {
+            format!("{count} of its operations {}", if count == 1 { "was" } else { "were" })
+        }
         (1, true) if !loss.has_loop => "its one operation was".into(),
         (count, true) => {
-            format!("its {count} operations{} were", if loss.has_loop { " and its loop" } else { "" })
+            format!(
+                "its {count} operations{} were",
+                if loss.has_loop { " and its loop" } else { "" }
+            )
         }
     };
     let (reason, outcome) = match loss.cause {
         Cause::Unused if loss.drops_one_result => ("one of its results is not used", "removed"),
-        Cause::Unused if loss.is_whole || !loss.dropped_inside.is_empty() => ("nothing uses its result", "removed"),
+        Cause::Unused if loss.is_whole || !loss.dropped_inside.is_empty() => {
+            ("nothing uses its result", "removed")
+        }
         Cause::Unused => ("what it computes is not all used", "removed"),
         Cause::Constant => ("its input is constant", "done at compile time"),
         Cause::Invariant => ("its input never changes", "moved before the loop"),
         Cause::LastOnly => ("only its last result is used", "moved after the loop"),
         Cause::OffHeap => {
-            let opening = if loss.was_inlined { "was inlined, and what it allocates" } else { "allocates memory that" };
-            return format!("{subject} {opening} never outlives an iteration, so nothing is taken from the heap");
+            let opening = if loss.was_inlined {
+                "was inlined, and what it allocates"
+            } else {
+                "allocates memory that"
+            };
+            return format!(
+                "{subject} {opening} never outlives an iteration, so nothing is taken from the heap"
+            );
         }
     };
     match (loss.is_call, loss.was_inlined) {
@@ -83,13 +98,19 @@ fn subject(program: &Program, loss: &Loss) -> String {
         let text = program.sources.text(func.position(value).span);
         match func.op(value) {
             ir::Op::Call(callee) => format!("`{}`", short_name(program, callee)),
-            _ if text.len() > LONGEST_QUOTE || text.contains('\n') || text.is_empty() => "this line".into(),
-            op if op.is_call() => format!("`{}`", text.split('(').next().filter(|it| !it.is_empty()).unwrap_or(text)),
+            _ if text.len() > LONGEST_QUOTE || text.contains('\n') || text.is_empty() => {
+                "this line".into()
+            }
+            op if op.is_call() => {
+                format!("`{}`", text.split('(').next().filter(|it| !it.is_empty()).unwrap_or(text))
+            }
             _ => format!("`{text}`"),
         }
     };
     match loss.dropped_inside.first() {
-        Some(&(helper, call)) => format!("inside {}, {}", quote(loss.func, loss.value), quote(helper, call)),
+        Some(&(helper, call)) => {
+            format!("inside {}, {}", quote(loss.func, loss.value), quote(helper, call))
+        }
         None => quote(loss.func, loss.value),
     }
 }

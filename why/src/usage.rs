@@ -38,7 +38,9 @@ impl<'a> Analysis<'a> {
         match () {
             () if func.ty(call) == Ty::Void => Usage::Void,
             () if ends.is_empty() => Usage::Discarded,
-            () if unused.iter().any(|ty| !matches!(ty, Ty::Iface | Ty::Bool)) => Usage::PartlyDiscarded,
+            () if unused.iter().any(|ty| !matches!(ty, Ty::Iface | Ty::Bool)) => {
+                Usage::PartlyDiscarded
+            }
             () if !unused.is_empty() => Usage::Unchecked,
             () if ends.iter().any(|end| func.op(*end).is_call() && self.work.contains(end)) => {
                 Usage::Argument
@@ -53,9 +55,14 @@ impl<'a> Analysis<'a> {
         while let Some(value) = pending.pop() {
             let users = self.uses.of(value).iter().map(|it| it.user(self.func));
             for user in users.filter(|&user| seen.insert(user)) {
-                let is_end = self.func.op(user) != Op::Opaque && self.func.effects(user).has_side_effect();
-                if is_end || self.func.op(user) == Op::Opaque { ends.push(user) }
-                if !is_end { pending.push(user) }
+                let is_end =
+                    self.func.op(user) != Op::Opaque && self.func.effects(user).has_side_effect();
+                if is_end || self.func.op(user) == Op::Opaque {
+                    ends.push(user)
+                }
+                if !is_end {
+                    pending.push(user)
+                }
             }
         }
         ends
@@ -109,7 +116,9 @@ pub fn serving_only_checks(func: &Function, cfg: &Cfg) -> FxHashSet<Value> {
 /// An instruction's operands, or what the edges pass to a parameter.
 pub fn inputs(func: &Function, cfg: &Cfg, value: Value) -> Vec<Value> {
     match func.block_of(value).zip(func.param_index(value)) {
-        Some((block, index)) => cfg.incoming(block).iter().map(|&it| func.edge_arg(it, index)).collect(),
+        Some((block, index)) => {
+            cfg.incoming(block).iter().map(|&it| func.edge_arg(it, index)).collect()
+        }
         None => func.args(value).collect(),
     }
 }

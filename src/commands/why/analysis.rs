@@ -41,7 +41,8 @@ pub struct Case {
 impl Case {
     /// Whether either compiler loses its work.
     pub fn is_broken(&self) -> bool {
-        self.finding.verdict.is_broken() || self.go.as_ref().is_some_and(|go| go.outcome != Outcome::Kept)
+        self.finding.verdict.is_broken()
+            || self.go.as_ref().is_some_and(|go| go.outcome != Outcome::Kept)
     }
 
     pub fn needs_repair(&self) -> bool {
@@ -62,14 +63,22 @@ fn judge(program: &Program, benchmarks: &[Benchmark]) -> Vec<Finding> {
 
 fn trace(program: &Program, watched: &[FuncId], off: &[&str]) -> Trace {
     let mut pipeline = Pipeline::default();
-    pipeline.0.retain(|pass| !pass.is_late && !RESHAPING.contains(&pass.name) && !off.contains(&pass.name));
-    let options = passes::Options { watch: &|id| watched.binary_search(&id).is_ok(), ..Default::default() };
+    pipeline.0.retain(|pass| {
+        !pass.is_late && !RESHAPING.contains(&pass.name) && !off.contains(&pass.name)
+    });
+    let options =
+        passes::Options { watch: &|id| watched.binary_search(&id).is_ok(), ..Default::default() };
     passes::optimize(program, watched, &pipeline, options).trace
 }
 
 impl<'a> Analysis<'a> {
     pub fn new(target: &'a Target, replaced: Replaced, filter: Filter) -> Result<Analysis<'a>> {
-        let request = Request { targets: target.arguments.clone(), tests: true, replaced, ..Request::default() };
+        let request = Request {
+            targets: target.arguments.clone(),
+            tests: true,
+            replaced,
+            ..Request::default()
+        };
         let program = frontend::build(&request).map_err(InputError::from)?.program;
         let mut benchmarks = why::benchmarks(&program);
         benchmarks.retain(|benchmark| filter.admits(&benchmark.name));
@@ -95,8 +104,10 @@ impl<'a> Analysis<'a> {
                 None => comparer.compare(&case.finding),
                 Some(before) => {
                     let losses = &before.finding.losses;
-                    let allocations = losses.iter().filter(|it| it.allocates).map(|_| Cause::OffHeap);
-                    let causes: Vec<Cause> = losses.iter().map(|it| it.cause).chain(allocations).collect();
+                    let allocations =
+                        losses.iter().filter(|it| it.allocates).map(|_| Cause::OffHeap);
+                    let causes: Vec<Cause> =
+                        losses.iter().map(|it| it.cause).chain(allocations).collect();
                     comparer.compare_suspecting(&case.finding, &causes)
                 }
             };
@@ -106,7 +117,8 @@ impl<'a> Analysis<'a> {
 
     pub fn confirm_passes(&mut self) {
         let findings: Vec<&Finding> = self.cases.iter().map(|case| &case.finding).collect();
-        let blames = why::blame(&self.program, &findings, |watched, off| trace(&self.program, watched, off));
+        let blames =
+            why::blame(&self.program, &findings, |watched, off| trace(&self.program, watched, off));
         self.cases.iter_mut().zip(blames).for_each(|(case, blame)| case.blame = blame);
     }
 }
@@ -118,7 +130,9 @@ fn intention(program: &Program, benchmark: &Benchmark) -> Option<String> {
     heads.into_iter().chain(benchmark.loops.iter().map(|timed| timed.span)).find_map(|span| {
         let file = program.sources.file(span.lo)?;
         let first = file.line_of(span.lo);
-        let above = (1..first).rev().take_while(|&line| file.line_text(line).trim_start().starts_with("//"));
+        let above = (1..first)
+            .rev()
+            .take_while(|&line| file.line_text(line).trim_start().starts_with("//"));
         let mut lines = above.chain(first..=file.line_of(span.hi));
         lines.find_map(|line| Some(file.line_text(line).split_once(INTENDED)?.1.trim().to_owned()))
     })

@@ -19,7 +19,11 @@ pub fn run(path: &str, number: u32) -> Result<()> {
     // A file may need the rest of its package, or may be one of several programs in a folder.
     let folder = Path::new(".").join(Path::new(path).parent().unwrap_or(Path::new("")));
     let load = |target: String| {
-        let request = Request { targets: vec![target], tests: path.ends_with("_test.go"), ..Request::default() };
+        let request = Request {
+            targets: vec![target],
+            tests: path.ends_with("_test.go"),
+            ..Request::default()
+        };
         Compilation::load(&request, &PassFlags::default()).map(|(compilation, _)| compilation)
     };
     let mut compilation = match load(folder.to_string_lossy().into_owned()) {
@@ -28,13 +32,20 @@ pub fn run(path: &str, number: u32) -> Result<()> {
         Err(error) if Path::new(path).exists() => load(path.into()).map_err(|_| error)?,
         Err(_) => load(path.into())?,
     };
-    let Some(file) = find(&compilation.program, path) else { bail!("{path} is not part of its package") };
+    let Some(file) = find(&compilation.program, path) else {
+        bail!("{path} is not part of its package")
+    };
     if !(1..=file.line_count()).contains(&number) {
-        let message = format!("{path}:{number}: the file has only {} lines", file.text.lines().count());
+        let message =
+            format!("{path}:{number}: the file has only {} lines", file.text.lines().count());
         return Err(InputError(message).into());
     }
     let line = file.line_span(number);
-    let own = compilation.program.funcs.iter().filter(|(_, func)| func.attributes.target && func.has_body());
+    let own = compilation
+        .program
+        .funcs
+        .iter()
+        .filter(|(_, func)| func.attributes.target && func.has_body());
     let watched: Vec<FuncId> = own.map(|(id, _)| id).collect();
     compilation.optimize(&watched, &watched);
 
@@ -45,7 +56,10 @@ pub fn run(path: &str, number: u32) -> Result<()> {
         out += &format!("\n{}: {}\n", account.place, account.summary);
         for step in &account.steps {
             out += &format!("  {:11}{}\n", step.pass, step.remark.text);
-            step.remark.notes.iter().for_each(|note| out += &format!("  {:11}  {}\n", "", note.text));
+            step.remark
+                .notes
+                .iter()
+                .for_each(|note| out += &format!("  {:11}  {}\n", "", note.text));
         }
     }
     if accounts.is_empty() {

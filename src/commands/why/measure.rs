@@ -32,7 +32,12 @@ impl fmt::Display for Timing {
         let Timing { benchmark, compiler, written, repaired, is_one_of_several } = self;
         let figure = |time: &f64| format!("{time:.*}", if *time < 100.0 { 2 } else { 0 });
         let which = if *is_one_of_several { format!("{benchmark}, ") } else { String::new() };
-        write!(out, "{which}{compiler}: {} ns as written, {} ns as repaired", figure(written), figure(repaired))
+        write!(
+            out,
+            "{which}{compiler}: {} ns as written, {} ns as repaired",
+            figure(written),
+            figure(repaired)
+        )
     }
 }
 
@@ -43,7 +48,12 @@ enum Suite {
 }
 
 /// The timings of each of the analysis's cases.
-pub fn run(analysis: &Analysis<'_>, patch: &Patch, go: Option<&Toolchain>, benchtime: &str) -> Result<Vec<Vec<Timing>>> {
+pub fn run(
+    analysis: &Analysis<'_>,
+    patch: &Patch,
+    go: Option<&Toolchain>,
+    benchtime: &str,
+) -> Result<Vec<Vec<Timing>>> {
     let mut timings: Vec<Vec<Timing>> = analysis.cases.iter().map(|_| Vec::new()).collect();
     if patch.repaired.is_empty() {
         return Ok(timings);
@@ -62,8 +72,13 @@ pub fn run(analysis: &Analysis<'_>, patch: &Patch, go: Option<&Toolchain>, bench
         let suites = [build(&Replaced::new(), "written")?, build(&patch.files, "repaired")?];
         for (done, &index) in patch.repaired.iter().enumerate() {
             let name = &analysis.cases[index].finding.benchmark.name;
-            progress(&format!("measuring {name} with {compiler} ({} of {})", done + 1, patch.repaired.len()));
-            let [written, repaired] = suites.each_ref().map(|suite| suite.time(analysis, name, benchtime));
+            progress(&format!(
+                "measuring {name} with {compiler} ({} of {})",
+                done + 1,
+                patch.repaired.len()
+            ));
+            let [written, repaired] =
+                suites.each_ref().map(|suite| suite.time(analysis, name, benchtime));
             let pairs = written?.into_iter().zip(repaired?);
             timings[index].extend(pairs.map(|((benchmark, written), (_, repaired))| Timing {
                 is_one_of_several: name.contains('*'),
@@ -79,27 +94,45 @@ pub fn run(analysis: &Analysis<'_>, patch: &Patch, go: Option<&Toolchain>, bench
 }
 
 fn build_ours(analysis: &Analysis<'_>, replaced: &Replaced) -> Result<Executable> {
-    let request = Request { test_main: true, replaced: replaced.clone(), ..analysis.request.clone() };
+    let request =
+        Request { test_main: true, replaced: replaced.clone(), ..analysis.request.clone() };
     let (mut compilation, name) = Compilation::load(&request, &PassFlags::default())?;
     Executable::new(&name, &compilation.executable()?.bytes)
 }
 
 impl Suite {
     /// The name and time of each benchmark that `name` stands for.
-    fn time(&self, analysis: &Analysis<'_>, name: &str, benchtime: &str) -> Result<Vec<(String, f64)>> {
-        let level = |part: &str| if part == "*" { ".".into() } else { format!("^{}$", regex_lite::escape(part)) };
+    fn time(
+        &self,
+        analysis: &Analysis<'_>,
+        name: &str,
+        benchtime: &str,
+    ) -> Result<Vec<(String, f64)>> {
+        let level = |part: &str| {
+            if part == "*" { ".".into() } else { format!("^{}$", regex_lite::escape(part)) }
+        };
         let pattern = name.split('/').map(level).collect::<Vec<String>>().join("/");
         let mut command = match self {
             Suite::Go(path) => Command::new(path),
             Suite::Ours(executable) => executable.command(),
         };
-        command.args(["-test.run=^$", &format!("-test.bench={pattern}"), &format!("-test.benchtime={benchtime}")]);
-        let output = command.current_dir(&analysis.target.dir).output().with_context(|| format!("cannot run {name}"))?;
+        command.args([
+            "-test.run=^$",
+            &format!("-test.bench={pattern}"),
+            &format!("-test.benchtime={benchtime}"),
+        ]);
+        let output = command
+            .current_dir(&analysis.target.dir)
+            .output()
+            .with_context(|| format!("cannot run {name}"))?;
         let text = String::from_utf8_lossy(&output.stdout);
         if !output.status.success() {
             progress("");
             let errors = String::from_utf8_lossy(&output.stderr);
-            warn(&format!("{name} could not be measured: {}", errors.lines().chain(text.lines()).next().unwrap_or("it failed")));
+            warn(&format!(
+                "{name} could not be measured: {}",
+                errors.lines().chain(text.lines()).next().unwrap_or("it failed")
+            ));
         }
         Ok(text.lines().filter_map(result).collect())
     }

@@ -100,7 +100,12 @@ pub fn run(flags: &Flags) -> Result<ExitCode> {
     })
 }
 
-fn package(target: &Target, flags: &Flags, go: Option<&Toolchain>, summary: &mut Summary) -> Result<()> {
+fn package(
+    target: &Target,
+    flags: &Flags,
+    go: Option<&Toolchain>,
+    summary: &mut Summary,
+) -> Result<()> {
     let mut analysis = Analysis::new(target, Default::default(), flags.bench.clone())?;
     let go = go.filter(|go| {
         let compared = analysis.compare_with(go, &[]);
@@ -118,7 +123,11 @@ fn package(target: &Target, flags: &Flags, go: Option<&Toolchain>, summary: &mut
     };
     let show = |(index, case): (usize, &Case)| {
         let timings = timings.get(index).map_or(&[][..], Vec::as_slice);
-        if flags.json { report::json(&analysis, case, timings) } else { report::text(&analysis, case, go, timings) }
+        if flags.json {
+            report::json(&analysis, case, timings)
+        } else {
+            report::text(&analysis, case, go, timings)
+        }
     };
     output::print(&analysis.cases.iter().enumerate().map(show).collect::<String>())
 }

@@ -15,15 +15,27 @@ use super::toolchain::Toolchain;
 const WIDTH: usize = 100;
 const LABEL: usize = 13;
 
-pub fn text(analysis: &Analysis<'_>, case: &Case, go: Option<&Toolchain>, timings: &[Timing]) -> String {
+pub fn text(
+    analysis: &Analysis<'_>,
+    case: &Case,
+    go: Option<&Toolchain>,
+    timings: &[Timing],
+) -> String {
     let (program, finding) = (&analysis.program, &case.finding);
     let (name, span) = (printable(&finding.benchmark.name), place(program, case));
     let mut headline = format!("{name}: {}", finding.verdict.name());
     let go = go.zip(case.go.as_ref());
     if !case.is_broken() || case.intended.is_some() {
         let detail = match &case.intended {
-            Some(reason) if case.is_broken() => format!(" (intended{})", if reason.is_empty() { String::new() } else { format!(": {}", printable(reason)) }),
-            _ => finding.benchmark.doubt.filter(|_| finding.verdict == Verdict::Unknown).map_or(String::new(), |doubt| format!(": {doubt}")),
+            Some(reason) if case.is_broken() => format!(
+                " (intended{})",
+                if reason.is_empty() { String::new() } else { format!(": {}", printable(reason)) }
+            ),
+            _ => finding
+                .benchmark
+                .doubt
+                .filter(|_| finding.verdict == Verdict::Unknown)
+                .map_or(String::new(), |doubt| format!(": {doubt}")),
         };
         let at = program.sources.locate(span.lo).map_or(String::new(), |at| format!("{at}: "));
         return format!("{at}{headline}{detail}\n");
@@ -32,7 +44,10 @@ pub fn text(analysis: &Analysis<'_>, case: &Case, go: Option<&Toolchain>, timing
         headline += &format!(" under phiscope, {} under {}", comparison.outcome.name(), go.version);
     }
     let mut out = Diagnostic::error(span, headline).render(&program.sources);
-    out += &paragraph("phiscope", &finding.story(program).iter().map(|it| sentence(it)).collect::<Vec<_>>().join(" "));
+    out += &paragraph(
+        "phiscope",
+        &finding.story(program).iter().map(|it| sentence(it)).collect::<Vec<_>>().join(" "),
+    );
     if !case.blame.passes.is_empty() {
         out += &paragraph("passes", &passes(case));
     }
@@ -44,8 +59,14 @@ pub fn text(analysis: &Analysis<'_>, case: &Case, go: Option<&Toolchain>, timing
     }
     if let Some(loss) = finding.main_losses().first() {
         let func = shell_word(why::short_name(program, loss.func));
-        let targets: Vec<String> = analysis.target.arguments.iter().map(|it| shell_word(&relative(it))).collect();
-        out += &format!("  {:1$}phiscope explore -open -func={func} {2}\n", "see it", LABEL - 2, targets.join(" "));
+        let targets: Vec<String> =
+            analysis.target.arguments.iter().map(|it| shell_word(&relative(it))).collect();
+        out += &format!(
+            "  {:1$}phiscope explore -open -func={func} {2}\n",
+            "see it",
+            LABEL - 2,
+            targets.join(" ")
+        );
     }
     out + "\n"
 }
@@ -68,7 +89,8 @@ pub fn json(analysis: &Analysis<'_>, case: &Case, timings: &[Timing]) -> String 
     let at = program.sources.locate(place(program, case).lo);
     let off: String = case.blame.to_switch_off.iter().map(|pass| format!(",-{pass}")).collect();
     let folded = case.go.iter().flat_map(|go| &go.folded_calls);
-    let go_lines = folded.filter_map(|&(id, call)| program.sources.locate(program.funcs[id].position(call).span.lo));
+    let go_lines = folded
+        .filter_map(|&(id, call)| program.sources.locate(program.funcs[id].position(call).span.lo));
     let object = json!({
         "benchmark": finding.benchmark.name,
         "verdict": finding.verdict.name(),
@@ -161,8 +183,10 @@ impl Summary {
 
     pub fn text(&self, with_advice: bool) -> String {
         let total: usize = self.counts().map(|(_, count)| count).sum();
-        let parts: Vec<String> = self.counts().map(|(what, count)| format!("{count} {what}")).collect();
-        let advice = "\nAdd -diff for a patch that repairs them, or -measure to time the difference.";
+        let parts: Vec<String> =
+            self.counts().map(|(what, count)| format!("{count} {what}")).collect();
+        let advice =
+            "\nAdd -diff for a patch that repairs them, or -measure to time the difference.";
         match total {
             0 => "no benchmarks found".into(),
             _ => format!(

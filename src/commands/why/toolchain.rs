@@ -20,7 +20,8 @@ pub struct Toolchain {
 
 impl Toolchain {
     pub fn find() -> Option<Toolchain> {
-        let output = go().args(["env", "GOVERSION"]).output().ok().filter(|it| it.status.success())?;
+        let output =
+            go().args(["env", "GOVERSION"]).output().ok().filter(|it| it.status.success())?;
         let version = String::from_utf8_lossy(&output.stdout).split_whitespace().next()?.into();
         Some(Toolchain { version })
     }
@@ -34,7 +35,12 @@ impl Toolchain {
         Ok(Listing::parse(&String::from_utf8_lossy(&output.stderr)))
     }
 
-    pub fn build_tests(&self, analysis: &Analysis<'_>, replaced: &Replaced, to: &Path) -> Result<()> {
+    pub fn build_tests(
+        &self,
+        analysis: &Analysis<'_>,
+        replaced: &Replaced,
+        to: &Path,
+    ) -> Result<()> {
         let mut command = go();
         command.args(["test", "-c", "-vet=off", "-o"]).arg(to);
         run(command, analysis, replaced).map(drop)
@@ -43,10 +49,16 @@ impl Toolchain {
     /// `None` if there is no `gofmt`, or the text is not Go.
     pub fn format(&self, text: &str) -> Option<String> {
         let mut command = Command::new("gofmt");
-        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().ok()?;
+        let mut child = command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::null())
+            .spawn()
+            .ok()?;
         // It reads all of its input before it writes, so neither pipe can block.
         let written = child.stdin.take()?.write_all(text.as_bytes());
-        let output = child.wait_with_output().ok().filter(|it| it.status.success() && written.is_ok())?;
+        let output =
+            child.wait_with_output().ok().filter(|it| it.status.success() && written.is_ok())?;
         String::from_utf8(output.stdout).ok()
     }
 }
@@ -77,8 +89,12 @@ fn run(mut command: Command, analysis: &Analysis<'_>, replaced: &Replaced) -> Re
         command.arg(".");
     } else {
         let own = absolute(&analysis.target.dir)?;
-        let paths = analysis.program.sources.files().iter().filter_map(|file| absolute(&file.name).ok());
-        let files = paths.filter(|path| path.parent().is_some_and(|it| it == own || std::fs::canonicalize(it).is_ok_and(|it| it == dir)));
+        let paths =
+            analysis.program.sources.files().iter().filter_map(|file| absolute(&file.name).ok());
+        let files = paths.filter(|path| {
+            path.parent()
+                .is_some_and(|it| it == own || std::fs::canonicalize(it).is_ok_and(|it| it == dir))
+        });
         command.args(files.filter_map(|path| Some(Path::new(".").join(path.file_name()?))));
     }
     let output = command.current_dir(&dir).env("PWD", &dir).output().context("cannot run go")?;

@@ -120,12 +120,13 @@ impl<'a> Frame<'a> {
                 Known::Func(id, func.args(value).map(|arg| self.known[arg].clone()).collect())
             }
             Op::Capture { index, .. } => match first() {
-                Known::Func(_, captures) => captures.get(index as usize).cloned().unwrap_or_default(),
+                Known::Func(_, captures) => {
+                    captures.get(index as usize).cloned().unwrap_or_default()
+                }
                 _ => Known::Nothing,
             },
-            Op::Param => {
-                self.join(usage::inputs(func, &self.cfg, value).into_iter().filter(|&it| it != value))
-            }
+            Op::Param => self
+                .join(usage::inputs(func, &self.cfg, value).into_iter().filter(|&it| it != value)),
             Op::New(_) | Op::Slot { .. } => match self.stored.get(&value).map(Vec::as_slice) {
                 Some(&[(only, true)]) => self.known[only].clone(),
                 stores => self.mix(stores.unwrap_or_default().iter().map(|&(value, _)| value)),
@@ -162,7 +163,9 @@ impl<'a> Frame<'a> {
         let args: Vec<Known> = self.func.args(call).map(|arg| self.known[arg].clone()).collect();
         let may_make_function = |&callee: &FuncId| {
             let callee = &self.program.funcs[callee];
-            self.func.ty(call) == Ty::Ptr && callee.has_body() && is_in_test_file(self.program, callee)
+            self.func.ty(call) == Ty::Ptr
+                && callee.has_body()
+                && is_in_test_file(self.program, callee)
         };
         match self.callee(call).filter(may_make_function) {
             Some(callee) if self.factories < MAX_FACTORIES => {
@@ -197,7 +200,8 @@ pub fn uses_bench_parameter(program: &Program, id: FuncId) -> bool {
         let hands_on = |&inst: &Value| match func.op(inst) {
             Op::Call(callee) if takes_b(inst) => {
                 testing_method(program, func, inst) == Some("Run")
-                    || program.funcs[callee].has_body() && Frame::new(program, callee, &[], MAX_FACTORIES).reads_count()
+                    || program.funcs[callee].has_body()
+                        && Frame::new(program, callee, &[], MAX_FACTORIES).reads_count()
             }
             _ => false,
         };

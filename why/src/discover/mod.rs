@@ -146,7 +146,9 @@ impl Walk<'_> {
         let args: Vec<Known> = func.args(call).map(|arg| frame.known(arg).clone()).collect();
         match (testing_method(self.program, func, call), frame.callee(call)) {
             (Some("Run"), _) => self.run(search, &args, func.position(call).span),
-            (Some("Skip" | "Skipf" | "SkipNow"), _) if func.block_of(call) == Some(Function::ENTRY) => {
+            (Some("Skip" | "Skipf" | "SkipNow"), _)
+                if func.block_of(call) == Some(Function::ENTRY) =>
+            {
                 search.doubt = Some("it always skips");
             }
             (Some(_), _) => {}

@@ -143,7 +143,8 @@ impl Timer {
         let mut runs = SecondaryMap::<Value, bool>::new();
         // The second round takes in the back edges.
         for &block in cfg.order().iter().chain(cfg.order()) {
-            let mut before = cfg.incoming(block).iter().map(|edge| runs[func.terminator(edge.from)]);
+            let mut before =
+                cfg.incoming(block).iter().map(|edge| runs[func.terminator(edge.from)]);
             let mut running = block == Function::ENTRY || before.any(|it| it);
             for inst in func.insts(block) {
                 match method(inst) {

@@ -41,40 +41,55 @@ impl<'a> Evidence<'a> {
         let root = root.rsplit('.').next().unwrap_or(root);
         let mut routines: Vec<_> = comparer.listing.functions.iter().collect();
         routines.sort_by_key(|routine| !routine.symbol.split('.').any(|part| part == root));
-        let mut code = routines.iter().find_map(|it| it.cycle_at(|line| tests.contains(&Some(line))))?;
+        let mut code =
+            routines.iter().find_map(|it| it.cycle_at(|line| tests.contains(&Some(line))))?;
 
         let mut own_lines = FxHashMap::<Line, u32>::default();
         for &inst in &timed.work {
-            let is_plain = cost::of_operation(func, inst) > 0.0 && !func.op(inst).is_call() && !usage::is_sink(func, inst)
+            let is_plain = cost::of_operation(func, inst) > 0.0
+                && !func.op(inst).is_call()
+                && !usage::is_sink(func, inst)
                 || matches!(func.op(inst), Op::Check(_) | Op::ElemAddr(_));
-            if let Some(line) = comparer.line(func, inst).filter(|_| !func.op(inst).is_terminator()) {
+            if let Some(line) = comparer.line(func, inst).filter(|_| !func.op(inst).is_terminator())
+            {
                 *own_lines.entry(line).or_default() += u32::from(is_plain);
             }
         }
-        let overhead: Vec<Line> = timed.overhead.iter().filter_map(|&it| comparer.line(func, it)).collect();
+        let overhead: Vec<Line> =
+            timed.overhead.iter().filter_map(|&it| comparer.line(func, it)).collect();
         let is_overhead = |line: Line| {
             comparer.listing.files[line.0].parent().is_some_and(|dir| dir.ends_with("src/testing"))
-                || overhead.contains(&line) && (tests.contains(&Some(line)) || !own_lines.contains_key(&line))
+                || overhead.contains(&line)
+                    && (tests.contains(&Some(line)) || !own_lines.contains_key(&line))
         };
         let is_work_call = |inst: &Instruction| {
-            inst.callee().is_some_and(|it| !it.starts_with("testing.")) && inst.line.is_some_and(|it| own_lines.contains_key(&it))
+            inst.callee().is_some_and(|it| !it.starts_with("testing."))
+                && inst.line.is_some_and(|it| own_lines.contains_key(&it))
         };
         code.retain(|inst| !inst.line.is_some_and(is_overhead) || is_work_call(inst));
         let mut counts = FxHashMap::<Line, u32>::default();
-        for line in code.iter().filter(|inst| inst.is_work() || is_runtime_call(inst)).filter_map(|inst| inst.line) {
+        for line in code
+            .iter()
+            .filter(|inst| inst.is_work() || is_runtime_call(inst))
+            .filter_map(|inst| inst.line)
+        {
             *counts.entry(line).or_default() += 1;
         }
         Some(Evidence { code, counts, own_lines })
     }
 
     pub fn calls(&self) -> bool {
-        self.code.iter().filter_map(|inst| inst.callee()).any(|it| !it.starts_with("runtime.gcWriteBarrier"))
+        self.code
+            .iter()
+            .filter_map(|inst| inst.callee())
+            .any(|it| !it.starts_with("runtime.gcWriteBarrier"))
     }
 
     pub fn allocates(&self) -> bool {
         let allocators = ["newobject", "mallocgc", "makeslice", "newarray"];
         let is_allocator = |name: &str| {
-            name.strip_prefix("runtime.").is_none_or(|name| allocators.iter().any(|it| name.starts_with(it)))
+            name.strip_prefix("runtime.")
+                .is_none_or(|name| allocators.iter().any(|it| name.starts_with(it)))
         };
         self.code.iter().filter_map(|inst| inst.callee()).any(is_allocator)
     }
@@ -93,10 +108,12 @@ impl<'a> Evidence<'a> {
 
     pub fn weigh(&mut self, comparer: &mut Comparer<'a>, timed: &TimedLoop) -> Vec<Presence> {
         let func = &comparer.program.funcs[timed.func];
-        let (calls, others): (Vec<Value>, Vec<Value>) = timed.work.iter().partition(|&&it| func.op(it).is_call());
+        let (calls, others): (Vec<Value>, Vec<Value>) =
+            timed.work.iter().partition(|&&it| func.op(it).is_call());
         let mut pieces = Vec::new();
         for call in calls {
-            let (mut piece, mut lines) = (Presence { call: Some(call), ..Presence::default() }, Lines::default());
+            let (mut piece, mut lines) =
+                (Presence { call: Some(call), ..Presence::default() }, Lines::default());
             let callee = timed.callees.iter().find(|it| it.0 == call).map(|it| it.1);
             self.expand(comparer, (func, call, callee), (1.0, MAX_DEPTH), &mut piece, &mut lines);
             pieces.push(self.settle(piece, lines));
@@ -119,21 +136,26 @@ impl<'a> Evidence<'a> {
         lines: &mut Lines,
     ) {
         let line = comparer.line(caller, call);
-        let at_line = self.code.iter().filter(|inst| inst.line == line).filter_map(|inst| inst.callee());
+        let at_line =
+            self.code.iter().filter(|inst| inst.line == line).filter_map(|inst| inst.callee());
         let mut symbols = at_line.filter(|symbol| !symbol.starts_with("runtime.gcWriteBarrier"));
         let func = callee.map(|id| &comparer.program.funcs[id]);
         let is_made = match func {
-            Some(func) => symbols.any(|symbol| !symbol.contains('.') || bare_name(symbol) == bare_name(&func.name)),
+            Some(func) => symbols
+                .any(|symbol| !symbol.contains('.') || bare_name(symbol) == bare_name(&func.name)),
             None => symbols.next().is_some(),
         };
-        let is_visible = |func: &&Function| func.has_body() && depth > 0 && comparer.is_on_disk(func);
+        let is_visible =
+            |func: &&Function| func.has_body() && depth > 0 && comparer.is_on_disk(func);
         match func.filter(is_visible) {
             _ if is_made => {
                 piece.present += often * comparer.costs.of(caller, call);
                 piece.called = piece.called.or(callee);
             }
             // Go has other source for our built-in packages, or makes an instruction of the call.
-            None if self.counts.keys().any(|line| !self.own_lines.contains_key(line)) => piece.present += often,
+            None if self.counts.keys().any(|line| !self.own_lines.contains_key(line)) => {
+                piece.present += often
+            }
             None => expect(lines, line, often),
             Some(func) => {
                 let flow = Flow::new(func);
@@ -142,9 +164,19 @@ impl<'a> Evidence<'a> {
                     let often = often * rates[block];
                     for inst in func.insts(block) {
                         match func.op(inst) {
-                            Op::Call(id) => self.expand(comparer, (func, inst, Some(id)), (often, depth - 1), piece, lines),
+                            Op::Call(id) => self.expand(
+                                comparer,
+                                (func, inst, Some(id)),
+                                (often, depth - 1),
+                                piece,
+                                lines,
+                            ),
                             op if op.is_call() => piece.present += often,
-                            _ => expect(lines, comparer.line(func, inst), often * cost::of_operation(func, inst)),
+                            _ => expect(
+                                lines,
+                                comparer.line(func, inst),
+                                often * cost::of_operation(func, inst),
+                            ),
                         }
                     }
                 }
@@ -179,7 +211,8 @@ fn is_runtime_call(inst: &Instruction) -> bool {
 
 /// `f` for `a/b.f`, `b.(*T[int]).f` and `b.f[go.shape.int]`.
 fn bare_name(symbol: &str) -> &str {
-    let name = if symbol.ends_with(']') { symbol.split('[').next().unwrap_or(symbol) } else { symbol };
+    let name =
+        if symbol.ends_with(']') { symbol.split('[').next().unwrap_or(symbol) } else { symbol };
     name.rsplit('.').next().unwrap_or(name)
 }
 
@@ -190,6 +223,9 @@ impl Comparer<'_> {
     }
 
     fn is_on_disk(&self, func: &Function) -> bool {
-        self.program.sources.file(func.span.lo).is_some_and(|file| std::path::Path::new(&file.name).exists())
+        self.program
+            .sources
+            .file(func.span.lo)
+            .is_some_and(|file| std::path::Path::new(&file.name).exists())
     }
 }

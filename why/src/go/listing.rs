@@ -74,7 +74,8 @@ fn split_place(place: &str) -> Option<(&str, u32)> {
 
 /// `b.go:8:6: cannot inline f: function too complex: cost 131 exceeds budget 80`
 fn split_refusal(line: &str) -> Option<(String, (u32, u32))> {
-    let (name, rest) = line.split_once(": cannot inline ")?.1.split_once(": function too complex: cost ")?;
+    let (name, rest) =
+        line.split_once(": cannot inline ")?.1.split_once(": function too complex: cost ")?;
     let (cost, budget) = rest.split_once(" exceeds budget ")?;
     Some((name.into(), (cost.parse().ok()?, budget.parse().ok()?)))
 }
@@ -86,7 +87,8 @@ impl Routine {
         if !self.code.iter().any(ends_loop) {
             return None;
         }
-        let edges = (0..self.code.len()).flat_map(|at| self.successors(at).into_iter().map(move |to| (at as u32, to as u32)));
+        let edges = (0..self.code.len())
+            .flat_map(|at| self.successors(at).into_iter().map(move |to| (at as u32, to as u32)));
         let graph = DiGraph::<(), ()>::from_edges(edges);
         let resolve = |mut nodes: Vec<NodeIndex>| {
             nodes.sort_unstable();
@@ -94,8 +96,12 @@ impl Routine {
         };
         let cycles = petgraph::algo::kosaraju_scc(&graph).into_iter().filter(|it| it.len() > 1);
         // The check for stack overflow is a cycle too, and may share the line.
-        let is_prologue = |inst: &&Instruction| inst.callee().is_some_and(|it| it.starts_with("runtime.morestack"));
-        cycles.map(resolve).find(|cycle| cycle.iter().any(|inst| ends_loop(inst)) && !cycle.iter().any(is_prologue))
+        let is_prologue = |inst: &&Instruction| {
+            inst.callee().is_some_and(|it| it.starts_with("runtime.morestack"))
+        };
+        cycles.map(resolve).find(|cycle| {
+            cycle.iter().any(|inst| ends_loop(inst)) && !cycle.iter().any(is_prologue)
+        })
     }
 
     fn successors(&self, at: usize) -> Vec<usize> {
@@ -106,9 +112,12 @@ impl Routine {
         }
         if inst.mnemonic.starts_with('J') {
             match inst.operands.parse::<u32>() {
-                Ok(target) => next.push(self.code.partition_point(|it| it.offset < target).min(self.code.len() - 1)),
+                Ok(target) => next.push(
+                    self.code.partition_point(|it| it.offset < target).min(self.code.len() - 1),
+                ),
                 // A jump table may lead to any place that nothing falls into.
-                Err(_) => next.extend((1..self.code.len()).filter(|&to| !self.code[to - 1].falls_through())),
+                Err(_) => next
+                    .extend((1..self.code.len()).filter(|&to| !self.code[to - 1].falls_through())),
             }
         }
         next
@@ -126,7 +135,8 @@ impl Instruction {
                 callee.strip_prefix("runtime.").is_some_and(|rest| rest.starts_with(name))
             })
         };
-        !matches!(&*self.mnemonic, "JMP" | "RET" | "UNDEF") && !self.callee().is_some_and(never_returns)
+        !matches!(&*self.mnemonic, "JMP" | "RET" | "UNDEF")
+            && !self.callee().is_some_and(never_returns)
     }
 
     /// The symbol that it calls, or the register.
@@ -152,8 +162,11 @@ impl Instruction {
 
     /// Whether all that it does is to store something, or to add to a total.
     pub fn may_be_sink(&self) -> bool {
-        let is_adding = ["ADD", "INC", "XOR", "OR", "LEA"].iter().any(|it| self.mnemonic.starts_with(it));
-        is_adding || self.mnemonic.starts_with("MOV") || self.operands.contains("runtime.writeBarrier")
+        let is_adding =
+            ["ADD", "INC", "XOR", "OR", "LEA"].iter().any(|it| self.mnemonic.starts_with(it));
+        is_adding
+            || self.mnemonic.starts_with("MOV")
+            || self.operands.contains("runtime.writeBarrier")
     }
 }
 

@@ -66,7 +66,11 @@ impl<'a> Comparer<'a> {
     }
 
     /// Looks for losses of these kinds, whatever our own verdict. That is how a repair is checked.
-    pub fn compare_suspecting(&mut self, finding: &Finding, causes: &[Cause]) -> Option<Comparison> {
+    pub fn compare_suspecting(
+        &mut self,
+        finding: &Finding,
+        causes: &[Cause],
+    ) -> Option<Comparison> {
         if finding.verdict == Verdict::NoLoop {
             let story = "does the work once too, whatever `b.N` is".into();
             return Some(Comparison { outcome: Outcome::Kept, story, folded_calls: Vec::new() });
@@ -74,7 +78,8 @@ impl<'a> Comparer<'a> {
         let loops = finding.benchmark.loops.iter().enumerate();
         let each: Vec<Comparison> = loops
             .map(|(index, timed)| {
-                let losses: Vec<&Loss> = finding.losses.iter().filter(|it| it.timed_loop == index).collect();
+                let losses: Vec<&Loss> =
+                    finding.losses.iter().filter(|it| it.timed_loop == index).collect();
                 self.timed_loop(finding, timed, &losses, causes)
             })
             .collect::<Option<_>>()?;
@@ -84,17 +89,37 @@ impl<'a> Comparer<'a> {
         Some(worst)
     }
 
-    fn timed_loop(&mut self, finding: &Finding, timed: &TimedLoop, losses: &[&Loss], causes: &[Cause]) -> Option<Comparison> {
-        let mut evidence = Evidence::find(self, &self.program.funcs[finding.benchmark.root].name, timed)?;
+    fn timed_loop(
+        &mut self,
+        finding: &Finding,
+        timed: &TimedLoop,
+        losses: &[&Loss],
+        causes: &[Cause],
+    ) -> Option<Comparison> {
+        let mut evidence =
+            Evidence::find(self, &self.program.funcs[finding.benchmark.root].name, timed)?;
         let pieces = evidence.weigh(self, timed);
-        let is_suspect = |piece: &&Presence| losses.is_empty() || losses.iter().any(|it| it.is_call == piece.call.is_some() && piece.call.is_none_or(|call| call == it.value));
+        let is_suspect = |piece: &&Presence| {
+            losses.is_empty()
+                || losses.iter().any(|it| {
+                    it.is_call == piece.call.is_some()
+                        && piece.call.is_none_or(|call| call == it.value)
+                })
+        };
         let present: f32 = pieces.iter().map(|piece| piece.present).sum();
         let missing: f32 = pieces.iter().filter(is_suspect).map(|piece| piece.missing).sum();
-        let least_share = causes.iter().map(|&cause| least_share(cause)).fold(f32::INFINITY, f32::min);
+        let least_share =
+            causes.iter().map(|&cause| least_share(cause)).fold(f32::INFINITY, f32::min);
 
-        let has_calls = pieces.iter().any(|piece| piece.call.is_some() && piece.missing + piece.present > 0.0);
-        let folded_calls = if timed.style == Style::Loop { constant_calls(self.program, timed, &pieces) } else { Vec::new() };
-        let could_go = causes.iter().any(|it| matches!(it, Cause::Unused | Cause::Constant)) || !folded_calls.is_empty();
+        let has_calls =
+            pieces.iter().any(|piece| piece.call.is_some() && piece.missing + piece.present > 0.0);
+        let folded_calls = if timed.style == Style::Loop {
+            constant_calls(self.program, timed, &pieces)
+        } else {
+            Vec::new()
+        };
+        let could_go = causes.iter().any(|it| matches!(it, Cause::Unused | Cause::Constant))
+            || !folded_calls.is_empty();
         let outcome = if could_go && evidence.is_idle(has_calls) {
             Outcome::Gone
         } else if causes.contains(&Cause::OffHeap) && !evidence.allocates()
@@ -105,10 +130,21 @@ impl<'a> Comparer<'a> {
             Outcome::Kept
         };
         let story = self.story(outcome, losses, &pieces, &evidence, !folded_calls.is_empty());
-        Some(Comparison { outcome, story, folded_calls: if outcome == Outcome::Kept { Vec::new() } else { folded_calls } })
+        Some(Comparison {
+            outcome,
+            story,
+            folded_calls: if outcome == Outcome::Kept { Vec::new() } else { folded_calls },
+        })
     }
 
-    fn story(&self, outcome: Outcome, losses: &[&Loss], pieces: &[Presence], evidence: &Evidence<'_>, folds: bool) -> String {
+    fn story(
+        &self,
+        outcome: Outcome,
+        losses: &[&Loss],
+        pieces: &[Presence],
+        evidence: &Evidence<'_>,
+        folds: bool,
+    ) -> String {
         let cause = losses.first().map(|loss| loss.cause);
         let is_lost = |piece: &&Presence| losses.iter().any(|loss| Some(loss.value) == piece.call);
         let called = pieces.iter().filter(is_lost).find_map(|piece| piece.called);
@@ -155,13 +191,18 @@ fn least_share(cause: Cause) -> f32 {
 }
 
 /// The calls that Go inlined, of which nothing is left, and that have a constant argument.
-fn constant_calls(program: &Program, timed: &TimedLoop, pieces: &[Presence]) -> Vec<(FuncId, ir::Value)> {
+fn constant_calls(
+    program: &Program,
+    timed: &TimedLoop,
+    pieces: &[Presence],
+) -> Vec<(FuncId, ir::Value)> {
     let func = &program.funcs[timed.func];
     let is_constant = |arg: ir::Value| {
         let hidden = if func.op(arg) == ir::Op::Opaque { func.arg(arg, 0) } else { arg };
         crate::fate::is_constant(func, hidden) && !matches!(func.op(hidden), ir::Op::Global(_))
     };
     let vanished = pieces.iter().filter(|piece| piece.present == 0.0 && piece.missing > 0.0);
-    let calls = vanished.filter_map(|piece| piece.call).filter(|&call| func.args(call).any(is_constant));
+    let calls =
+        vanished.filter_map(|piece| piece.call).filter(|&call| func.args(call).any(is_constant));
     calls.map(|call| (timed.func, call)).collect()
 }

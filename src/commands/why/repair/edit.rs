@@ -22,7 +22,10 @@ impl Edit {
 pub type Repair = Vec<Edit>;
 
 /// The new text of each file that the repairs change. `None` if two of them overlap.
-pub fn apply<'a>(sources: &SourceMap, repairs: impl Iterator<Item = &'a Repair>) -> Option<Vec<(Arc<SourceFile>, String)>> {
+pub fn apply<'a>(
+    sources: &SourceMap,
+    repairs: impl Iterator<Item = &'a Repair>,
+) -> Option<Vec<(Arc<SourceFile>, String)>> {
     let mut edits: Vec<&Edit> = Vec::new();
     for repair in repairs {
         let earlier = edits.len();
@@ -33,7 +36,8 @@ pub fn apply<'a>(sources: &SourceMap, repairs: impl Iterator<Item = &'a Repair>)
         }
     }
     edits.sort_by_key(|edit| edit.span);
-    let same_file = |a: &&Edit, b: &&Edit| sources.file_index(a.span.lo) == sources.file_index(b.span.lo);
+    let same_file =
+        |a: &&Edit, b: &&Edit| sources.file_index(a.span.lo) == sources.file_index(b.span.lo);
     let rewrite = |edits: &[&Edit]| {
         let file = sources.file(edits[0].span.lo)?;
         let newline = if file.text.contains("\r\n") { "\r\n" } else { "\n" };
@@ -61,7 +65,8 @@ pub fn import(file: &File, path: &str) -> (String, Option<Edit>) {
         return (known.alias.map_or(path, |alias| alias.name.as_str()).into(), None);
     }
     let line_of = |index: usize| source.line_span(source.line_of(file.imports[index].path_span.lo));
-    let is_later = |other: &str| other > path && !other.split('/').next().is_some_and(|it| it.contains('.'));
+    let is_later =
+        |other: &str| other > path && !other.split('/').next().is_some_and(|it| it.contains('.'));
     // A file with a benchmark imports `testing`, which sorts after all that is asked for here.
     let edit = match file.imports.iter().position(|import| is_later(&import.path)).map(line_of) {
         None => Edit::insert(file.package.span.hi, format!("\n\nimport \"{path}\"")),

@@ -31,12 +31,14 @@ pub fn find(analysis: &Analysis<'_>, go: Option<&Toolchain>) -> Result<Patch> {
         return Ok(Patch { files: Replaced::new(), repaired: Vec::new() });
     }
     let mut cook = Cook::new(analysis)?;
-    let mut untried: Vec<_> = broken().map(|(index, case)| (index, cook.candidates(case).into_iter())).collect();
+    let mut untried: Vec<_> =
+        broken().map(|(index, case)| (index, cook.candidates(case).into_iter())).collect();
     let trial = Trial { analysis, go };
     let mut accepted: Vec<Candidate> = Vec::new();
     loop {
         // One compilation tries a candidate for every finding that still has one.
-        let round: Vec<Candidate> = untried.iter_mut().filter_map(|(index, rest)| Some((*index, rest.next()?))).collect();
+        let round: Vec<Candidate> =
+            untried.iter_mut().filter_map(|(index, rest)| Some((*index, rest.next()?))).collect();
         if round.is_empty() {
             break;
         }
@@ -76,8 +78,11 @@ impl Trial<'_> {
     /// Which cases are sound with these repairs. `None` if the repairs cannot stand together.
     fn sound_cases(&self, repairs: &[Candidate]) -> Option<Vec<bool>> {
         let before = self.analysis;
-        let mut after = Analysis::new(before.target, self.files(repairs)?, before.filter.clone()).ok()?;
-        let names = |it: &Analysis<'_>| it.cases.iter().map(|case| case.finding.benchmark.name.clone()).collect::<Vec<_>>();
+        let mut after =
+            Analysis::new(before.target, self.files(repairs)?, before.filter.clone()).ok()?;
+        let names = |it: &Analysis<'_>| {
+            it.cases.iter().map(|case| case.finding.benchmark.name.clone()).collect::<Vec<_>>()
+        };
         if names(before) != names(&after) {
             return None;
         }
@@ -106,19 +111,27 @@ impl Trial<'_> {
 impl Patch {
     /// A unified diff, with paths from the current directory.
     pub fn diff(&self, program: &Program) -> String {
-        let changed = program.sources.files().iter().filter_map(|file| Some((file, self.files.get(&file.name)?)));
+        let changed = program
+            .sources
+            .files()
+            .iter()
+            .filter_map(|file| Some((file, self.files.get(&file.name)?)));
         let diff = |(file, new): (&std::sync::Arc<ir::SourceFile>, &String)| {
             // The loader drops a byte order mark, which the patch must match.
             let on_disk = std::fs::read_to_string(&file.name).unwrap_or_default();
             let mark = on_disk.strip_suffix(&file.text).unwrap_or("");
             let (old, new) = (format!("{mark}{}", file.text), format!("{mark}{new}"));
             let path = std::path::Path::new(&file.name);
-            let path = path.strip_prefix(std::env::current_dir().unwrap_or_default()).unwrap_or(path);
+            let path =
+                path.strip_prefix(std::env::current_dir().unwrap_or_default()).unwrap_or(path);
             let name = path.to_string_lossy();
             let name = name.trim_start_matches("./").trim_start_matches('/');
             let end = if name.contains(' ') { "\t" } else { "" };
             let lines = similar::TextDiff::from_lines(&old, &new);
-            lines.unified_diff().header(&format!("a/{name}{end}"), &format!("b/{name}{end}")).to_string()
+            lines
+                .unified_diff()
+                .header(&format!("a/{name}{end}"), &format!("b/{name}{end}"))
+                .to_string()
         };
         changed.map(diff).collect()
     }

@@ -30,10 +30,13 @@ impl<'a> Path<'a> {
 
     /// From the inside out, as far as the nearest function literal.
     pub fn statements(&self) -> impl Iterator<Item = (&'a Stmt, bool)> {
-        let is_literal = |node: &&Node<'a>| matches!(node, Node::Expr(Expr { kind: ExprKind::FuncLit(_), .. }));
-        self.nodes.iter().rev().take_while(move |node| !is_literal(node)).filter_map(|node| match *node {
-            Node::Stmt(stmt, is_listed) => Some((stmt, is_listed)),
-            Node::Expr(_) => None,
+        let is_literal =
+            |node: &&Node<'a>| matches!(node, Node::Expr(Expr { kind: ExprKind::FuncLit(_), .. }));
+        self.nodes.iter().rev().take_while(move |node| !is_literal(node)).filter_map(|node| {
+            match *node {
+                Node::Stmt(stmt, is_listed) => Some((stmt, is_listed)),
+                Node::Expr(_) => None,
+            }
         })
     }
 
@@ -54,7 +57,9 @@ impl<'a> Path<'a> {
 fn within_declaration(decl: &Decl) -> Vec<Node<'_>> {
     match &decl.kind {
         DeclKind::Func(func) => func.body.iter().flat_map(|body| list(&body.get().stmts)).collect(),
-        DeclKind::Var(var) => var.values.iter().flat_map(|values| values.get()).map(Node::Expr).collect(),
+        DeclKind::Var(var) => {
+            var.values.iter().flat_map(|values| values.get()).map(Node::Expr).collect()
+        }
         DeclKind::Const(_) | DeclKind::Type(_) => Vec::new(),
     }
 }
@@ -74,7 +79,9 @@ impl<'a> Node<'a> {
     fn children(self) -> Vec<Node<'a>> {
         match self {
             Node::Stmt(stmt, _) => within_statement(stmt),
-            Node::Expr(Expr { kind: ExprKind::FuncLit(literal), .. }) => list(&literal.body.stmts).collect(),
+            Node::Expr(Expr { kind: ExprKind::FuncLit(literal), .. }) => {
+                list(&literal.body.stmts).collect()
+            }
             Node::Expr(expr) => operands(expr).into_iter().map(Node::Expr).collect(),
         }
     }
@@ -104,21 +111,26 @@ fn within_statement<'a>(stmt: &'a Stmt) -> Vec<Node<'a>> {
         StmtKind::TypeSwitch(it) => it.cases.iter().flat_map(|case| list(&case.body)).collect(),
         StmtKind::Select(cases) => cases.iter().flat_map(|case| list(&case.body)).collect(),
         StmtKind::For(it) => optional(&it.condition).chain(list(&it.body.stmts)).collect(),
-        StmtKind::Range(it) => [Node::Expr(&it.subject)].into_iter().chain(list(&it.body.stmts)).collect(),
+        StmtKind::Range(it) => {
+            [Node::Expr(&it.subject)].into_iter().chain(list(&it.body.stmts)).collect()
+        }
         _ => Vec::new(),
     }
 }
 
 fn operands(expr: &Expr) -> Vec<&Expr> {
     match &expr.kind {
-        ExprKind::Composite { elements, .. } => elements.iter().map(|element| &element.value).collect(),
+        ExprKind::Composite { elements, .. } => {
+            elements.iter().map(|element| &element.value).collect()
+        }
         ExprKind::Paren(base)
         | ExprKind::Star(base)
         | ExprKind::Unary { operand: base, .. }
         | ExprKind::Selector { base, .. }
         | ExprKind::Slice { base, .. }
         | ExprKind::TypeAssert { base, .. } => vec![base],
-        ExprKind::Index { base, indices: rest } | ExprKind::Call { callee: base, args: rest, .. } => {
+        ExprKind::Index { base, indices: rest }
+        | ExprKind::Call { callee: base, args: rest, .. } => {
             [&**base].into_iter().chain(rest).collect()
         }
         ExprKind::Binary { left, right, .. } => vec![left, right],

@@ -21,7 +21,9 @@ impl<'a> Draft<'a> {
         for (index, (arg, constant)) in args.iter().zip(constants).enumerate() {
             let Some(constant) = constant else { continue };
             let name = self.name(&format!("{}Input", stem(self.text(callee.span))), arg.span);
-            let ty = self.parameter_type(site, index, constant).map_or(String::new(), |ty| format!(" {ty}"));
+            let ty = self
+                .parameter_type(site, index, constant)
+                .map_or(String::new(), |ty| format!(" {ty}"));
             let why = format!("// {name} is a variable, so that the compiler cannot fold it.");
             self.declare(site, &format!("{why}\nvar {name}{ty} = {}", self.text(arg.span)))?;
             self.replace(arg.span, name);
@@ -38,7 +40,8 @@ impl<'a> Draft<'a> {
             ExprKind::Binary { left, right, .. } => vec![left, right],
             _ => return None,
         };
-        let (constant, varying): (Vec<&Expr>, Vec<&Expr>) = inputs.iter().partition(|it| is_literal(it));
+        let (constant, varying): (Vec<&Expr>, Vec<&Expr>) =
+            inputs.iter().partition(|it| is_literal(it));
         if varying.is_empty() && !constant.is_empty() {
             return self.hide_constants(site);
         }
@@ -46,13 +49,21 @@ impl<'a> Draft<'a> {
         let is_sibling = |file: &&frontend::syntax::ast::File| {
             file.package.name == site.file.package.name && file.source.name.ends_with("_test.go")
         };
-        let home = self.files.iter().map(|(file, _)| file).find(is_sibling).filter(|_| site.version >= HAS_GENERICS)?;
+        let home = self
+            .files
+            .iter()
+            .map(|(file, _)| file)
+            .find(is_sibling)
+            .filter(|_| site.version >= HAS_GENERICS)?;
         let name = self.name("opaque", home.package.span);
         let text = format!(
             "\n\n// {name} returns v, and keeps the compiler from knowing it.\n//\n//go:noinline\n\
              func {name}[T any](v T) T {{ return v }}"
         );
-        self.require(Edit::insert(home.source.base + home.source.text.trim_end().len() as u32, text));
+        self.require(Edit::insert(
+            home.source.base + home.source.text.trim_end().len() as u32,
+            text,
+        ));
         varying.iter().for_each(|input| self.wrap(input.span, &name));
         Some(())
     }
@@ -61,7 +72,8 @@ impl<'a> Draft<'a> {
         let (callee, _) = site.call()?;
         let text = self.text(callee.span);
         let name = self.name(&format!("{}Func", stem(text)), callee.span);
-        let why = format!("// {name} is a variable, so that the compiler cannot look into its calls.");
+        let why =
+            format!("// {name} is a variable, so that the compiler cannot look into its calls.");
         self.declare(site, &format!("{why}\nvar {name} = {text}"))?;
         self.replace(callee.span, name);
         Some(())
@@ -72,11 +84,21 @@ impl<'a> Draft<'a> {
         let declared = || {
             let Op::Call(callee) = site.func.op(site.value) else { return None };
             let span = self.program.funcs[callee].span;
-            let package = self.files.iter().filter(|(file, _)| file.package.name == site.file.package.name);
-            let decl = package.flat_map(|(file, _)| &file.decls).find(|decl| decl.span.contains(span) && span != Span::NONE)?;
+            let package =
+                self.files.iter().filter(|(file, _)| file.package.name == site.file.package.name);
+            let decl = package
+                .flat_map(|(file, _)| &file.decls)
+                .find(|decl| decl.span.contains(span) && span != Span::NONE)?;
             let DeclKind::Func(func) = &decl.kind else { return None };
-            let mut types = func.signature.params.iter().flat_map(|it| std::iter::repeat_n(&it.ty, it.names.len().max(1)));
-            types.nth(index).filter(|_| func.type_params.is_empty()).map(|ty| self.text(ty.span).to_owned())
+            let mut types = func
+                .signature
+                .params
+                .iter()
+                .flat_map(|it| std::iter::repeat_n(&it.ty, it.names.len().max(1)));
+            types
+                .nth(index)
+                .filter(|_| func.type_params.is_empty())
+                .map(|ty| self.text(ty.span).to_owned())
         };
         let represented = || match site.func.ty(constant) {
             Ty::Int(int) if Ty::Int(int) != Ty::INT => {
@@ -86,7 +108,9 @@ impl<'a> Draft<'a> {
             Ty::F64 => Some("float64".into()),
             _ => None,
         };
-        declared().or_else(represented).filter(|ty| !["string", "int", "bool"].contains(&ty.as_str()))
+        declared()
+            .or_else(represented)
+            .filter(|ty| !["string", "int", "bool"].contains(&ty.as_str()))
     }
 }
 
@@ -99,7 +123,8 @@ impl<'a> Site<'a> {
     /// The value of an argument, if it is written as a constant.
     fn constant(self, arg: &Expr) -> Option<Value> {
         let func = self.func;
-        let bare = |value: Value| if func.op(value) == Op::Opaque { func.arg(value, 0) } else { value };
+        let bare =
+            |value: Value| if func.op(value) == Op::Opaque { func.arg(value, 0) } else { value };
         func.args(self.value).map(bare).find(|&value| {
             matches!(func.op(value), Op::Const(_) | Op::String(_))
                 && func.ty(value) != Ty::Ptr

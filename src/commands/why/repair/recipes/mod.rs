@@ -69,12 +69,20 @@ struct Site<'a> {
 impl<'a> Cook<'a> {
     pub fn new(analysis: &'a Analysis<'a>) -> Result<Cook<'a>> {
         let program = &analysis.program;
-        let workspace = load::load(&analysis.request, Library::default()).map_err(InputError::from)?;
-        let own = workspace.packages.iter().filter(|package| package.is_target).flat_map(|package| &package.files);
+        let workspace =
+            load::load(&analysis.request, Library::default()).map_err(InputError::from)?;
+        let own = workspace
+            .packages
+            .iter()
+            .filter(|package| package.is_target)
+            .flat_map(|package| &package.files);
         let (mut files, mut texts) = (Vec::new(), Vec::new());
         for loaded in own {
             let name = &loaded.ast.source.name;
-            let Some(source) = program.sources.files().iter().find(|file| file.name == *name) else { continue };
+            let Some(source) = program.sources.files().iter().find(|file| file.name == *name)
+            else {
+                continue;
+            };
             texts.push(source.text.as_str());
             files.extend(parse(source, Bodies::Parse).ok().map(|file| (file, loaded.version)));
         }
@@ -83,25 +91,46 @@ impl<'a> Cook<'a> {
 
     pub fn candidates(&mut self, case: &Case) -> Vec<Repair> {
         let (program, finding) = (self.program, &case.finding);
-        let mut draft = Draft { program, files: &self.files, texts: &self.texts, names: &mut self.names, edits: Vec::new() };
+        let mut draft = Draft {
+            program,
+            files: &self.files,
+            texts: &self.texts,
+            names: &mut self.names,
+            edits: Vec::new(),
+        };
         if finding.verdict == Verdict::NoLoop {
-            let added = [true, false].map(|may_use_loop| draft.attempt(|it| it.add_loop(&finding.benchmark, may_use_loop)));
+            let added = [true, false].map(|may_use_loop| {
+                draft.attempt(|it| it.add_loop(&finding.benchmark, may_use_loop))
+            });
             return added.into_iter().flatten().collect();
         }
         let mut lost: Vec<(FuncId, Value, Cause)> = Vec::new();
         for loss in finding.main_losses() {
-            lost.extend(loss.dropped_inside.iter().map(|&(func, call)| (func, call, Cause::Unused)));
-            lost.extend(loss.dropped_inside.is_empty().then_some((loss.func, loss.value, loss.cause)));
+            lost.extend(
+                loss.dropped_inside.iter().map(|&(func, call)| (func, call, Cause::Unused)),
+            );
+            lost.extend(
+                loss.dropped_inside.is_empty().then_some((loss.func, loss.value, loss.cause)),
+            );
         }
         let folded = case.go.iter().flat_map(|go| &go.folded_calls);
-        lost.extend(folded.filter(|_| finding.losses.is_empty()).map(|&(func, call)| (func, call, Cause::Constant)));
-        let sites: Vec<Site<'_>> = lost.into_iter().filter_map(|(func, value, cause)| draft.site(func, value, cause)).collect();
+        lost.extend(
+            folded
+                .filter(|_| finding.losses.is_empty())
+                .map(|&(func, call)| (func, call, Cause::Constant)),
+        );
+        let sites: Vec<Site<'_>> = lost
+            .into_iter()
+            .filter_map(|(func, value, cause)| draft.site(func, value, cause))
+            .collect();
 
         let allocates = finding.losses.iter().any(|loss| loss.allocates);
-        let recipes = if allocates { [FOR_ALLOCATIONS, FOR_COMPUTATIONS] } else { [FOR_COMPUTATIONS, &[]] };
+        let recipes =
+            if allocates { [FOR_ALLOCATIONS, FOR_COMPUTATIONS] } else { [FOR_COMPUTATIONS, &[]] };
         let mut candidates = Vec::new();
         for steps in recipes.concat() {
-            let repair = draft.attempt(|draft| steps.iter().try_for_each(|&step| draft.take(step, case, &sites)));
+            let repair = draft
+                .attempt(|draft| steps.iter().try_for_each(|&step| draft.take(step, case, &sites)));
             candidates.extend(repair.filter(|repair| !candidates.contains(repair)));
         }
         candidates
@@ -133,7 +162,8 @@ impl<'a> Draft<'a> {
                 // Calls that share a statement share its result. The outermost comes last.
                 let mut done = Vec::new();
                 for &site in sites.iter().rev() {
-                    let (stmt, _) = site.path()?.statements().next().filter(|&(_, is_listed)| is_listed)?;
+                    let (stmt, _) =
+                        site.path()?.statements().next().filter(|&(_, is_listed)| is_listed)?;
                     if !done.contains(&stmt.span) {
                         done.push(stmt.span);
                         self.keep_results(site, stmt, step == Escape)?;
@@ -193,7 +223,8 @@ impl<'a> Draft<'a> {
         let key = (stem.to_owned(), place);
         if !self.names.contains_key(&key) {
             let is_taken = |name: &str| {
-                self.names.values().any(|it| it == name) || self.texts.iter().any(|text| count_word(text, name) > 0)
+                self.names.values().any(|it| it == name)
+                    || self.texts.iter().any(|text| count_word(text, name) > 0)
             };
             self.names.insert(key.clone(), fresh(stem, is_taken));
         }
@@ -203,7 +234,10 @@ impl<'a> Draft<'a> {
 
 fn fresh(stem: &str, is_taken: impl Fn(&str) -> bool) -> String {
     let numbered = (2..).map(|number: u32| format!("{stem}{number}"));
-    std::iter::once(stem.to_owned()).chain(numbered).find(|name| !is_taken(name)).expect("numbers do not run out")
+    std::iter::once(stem.to_owned())
+        .chain(numbered)
+        .find(|name| !is_taken(name))
+        .expect("numbers do not run out")
 }
 
 impl<'a> Site<'a> {

@@ -11,35 +11,69 @@ use crate::commands::why::repair::syntax::count_word;
 type Keeper = (String, &'static str);
 
 impl<'a> Draft<'a> {
-    pub(super) fn keep_results(&mut self, site: Site<'a>, stmt: &Stmt, on_heap: bool) -> Option<()> {
-        let keeper = if on_heap { self.sink(site)? } else { (self.import(site.file, "runtime") + ".KeepAlive(", ")") };
+    pub(super) fn keep_results(
+        &mut self,
+        site: Site<'a>,
+        stmt: &Stmt,
+        on_heap: bool,
+    ) -> Option<()> {
+        let keeper = if on_heap {
+            self.sink(site)?
+        } else {
+            (self.import(site.file, "runtime") + ".KeepAlive(", ")")
+        };
         let is_blank = |target: &Expr| self.text(target.span) == "_";
-        let mut temporaries = Temporaries { scope: self.text(site.path()?.decl.span), made: Vec::new() };
+        let mut temporaries =
+            Temporaries { scope: self.text(site.path()?.decl.span), made: Vec::new() };
         let mut after: Vec<String> = Vec::new();
         let keep = |name: &str| format!("{}{name}{}", keeper.0, keeper.1);
         match &stmt.kind {
             StmtKind::Expr(call) if self.results(site) > 1 => {
-                let names: Vec<String> = (0..self.results(site)).map(|_| temporaries.next()).collect();
+                let names: Vec<String> =
+                    (0..self.results(site)).map(|_| temporaries.next()).collect();
                 self.edits.push(Edit::insert(call.span.lo, format!("{} := ", names.join(", "))));
                 after.extend(names.iter().map(|name| keep(name)));
             }
             // A call that gives nothing leaves its work in what it was given.
-            StmtKind::Expr(Expr { kind: ExprKind::Call { callee, args, .. }, .. }) if self.results(site) == 0 => {
-                let receiver = if let ExprKind::Selector { base, .. } = &callee.kind { Some(&**base) } else { None };
-                let given = args.iter().filter_map(buffer).next().or(receiver.and_then(buffer)).or(args.first())?;
-                let is_view = args.iter().any(|arg| arg.span != given.span && arg.span.contains(given.span));
-                after.push(keep(&format!("{}{}", if is_view { "&" } else { "" }, self.text(given.span))));
+            StmtKind::Expr(Expr { kind: ExprKind::Call { callee, args, .. }, .. })
+                if self.results(site) == 0 =>
+            {
+                let receiver = if let ExprKind::Selector { base, .. } = &callee.kind {
+                    Some(&**base)
+                } else {
+                    None
+                };
+                let given = args
+                    .iter()
+                    .filter_map(buffer)
+                    .next()
+                    .or(receiver.and_then(buffer))
+                    .or(args.first())?;
+                let is_view =
+                    args.iter().any(|arg| arg.span != given.span && arg.span.contains(given.span));
+                after.push(keep(&format!(
+                    "{}{}",
+                    if is_view { "&" } else { "" },
+                    self.text(given.span)
+                )));
             }
-            StmtKind::Expr(value) => self.enclose(Span::new(stmt.span.lo, value.span.lo), stmt, &keeper),
+            StmtKind::Expr(value) => {
+                self.enclose(Span::new(stmt.span.lo, value.span.lo), stmt, &keeper)
+            }
             StmtKind::Assign { targets, values } if targets.len() == 1 && is_blank(&targets[0]) => {
                 self.enclose(Span::new(stmt.span.lo, values[0].span.lo), stmt, &keeper);
             }
             StmtKind::Assign { targets, values } if targets.iter().any(is_blank) => {
                 let names: Vec<String> = targets.iter().map(|_| temporaries.next()).collect();
                 let assigned = targets.iter().zip(&names).filter(|(target, _)| !is_blank(target));
-                after.extend(assigned.map(|(target, name)| format!("{} = {name}", self.text(target.span))));
+                after.extend(
+                    assigned.map(|(target, name)| format!("{} = {name}", self.text(target.span))),
+                );
                 after.extend(names.iter().map(|name| keep(name)));
-                self.replace(Span::new(stmt.span.lo, values[0].span.lo), format!("{} := ", names.join(", ")));
+                self.replace(
+                    Span::new(stmt.span.lo, values[0].span.lo),
+                    format!("{} := ", names.join(", ")),
+                );
             }
             StmtKind::Define { targets, .. } if targets.iter().any(is_blank) => {
                 for blank in targets.iter().filter(|target| is_blank(target)).collect::<Vec<_>>() {
@@ -58,7 +92,11 @@ impl<'a> Draft<'a> {
         let line = source.line_span(source.line_of(stmt.span.hi));
         let rest = source.slice(Span::new(stmt.span.hi, line.hi.max(stmt.span.hi))).trim();
         let margin = format!("\n{}", indent(source, stmt.span.lo));
-        let (at, separator) = if rest.is_empty() || rest.starts_with("//") { (line.hi, &*margin) } else { (stmt.span.hi, "; ") };
+        let (at, separator) = if rest.is_empty() || rest.starts_with("//") {
+            (line.hi, &*margin)
+        } else {
+            (stmt.span.hi, "; ")
+        };
         self.edits.extend(after.iter().map(|text| Edit::insert(at, format!("{separator}{text}"))));
         Some(())
     }
@@ -73,13 +111,18 @@ impl<'a> Draft<'a> {
     /// A package-level variable that takes a pointer, or what `make` makes, at no extra cost.
     fn sink(&mut self, site: Site<'a>) -> Option<Keeper> {
         let ty = match &site.expression()?.kind {
-            ExprKind::Call { callee, args, .. } if self.text(callee.span) == "make" => self.text(args[0].span),
+            ExprKind::Call { callee, args, .. } if self.text(callee.span) == "make" => {
+                self.text(args[0].span)
+            }
             _ if site.func.ty(site.value) != Ty::Ptr => return None,
             _ if site.version.0 >= 18 => "any",
             _ => "interface{}",
         };
         let name = self.name("escaped", site.path()?.decl.span);
-        self.declare(site, &format!("// {name} keeps what is stored in it on the heap.\nvar {name} {ty}"))?;
+        self.declare(
+            site,
+            &format!("// {name} keeps what is stored in it on the heap.\nvar {name} {ty}"),
+        )?;
         Some((format!("{name} = "), ""))
     }
 
@@ -89,7 +132,10 @@ impl<'a> Draft<'a> {
             _ => usize::from(site.func.ty(site.value) != Ty::Void),
         };
         // A large result comes back in a temporary, whose address is the last argument.
-        let is_temporary = |last| matches!(site.func.op(last), Op::Slot { .. }) && site.func.position(last) == site.func.position(site.value);
+        let is_temporary = |last| {
+            matches!(site.func.op(last), Op::Slot { .. })
+                && site.func.position(last) == site.func.position(site.value)
+        };
         returned + usize::from(site.func.args(site.value).next_back().is_some_and(is_temporary))
     }
 }
@@ -110,7 +156,9 @@ struct Temporaries<'a> {
 
 impl Temporaries<'_> {
     fn next(&mut self) -> String {
-        let name = fresh("result", |name| count_word(self.scope, name) > 0 || self.made.iter().any(|it| it == name));
+        let name = fresh("result", |name| {
+            count_word(self.scope, name) > 0 || self.made.iter().any(|it| it == name)
+        });
         self.made.push(name.clone());
         name
     }
