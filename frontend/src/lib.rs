@@ -5,6 +5,7 @@ pub mod constant;
 pub mod diagnostic;
 pub mod load;
 mod pipeline;
+mod ssa;
 pub mod syntax;
 pub mod types;
 

@@ -66,10 +66,13 @@ fn checked<'a>(
 }
 
 fn build_workspace(
-    _workspace: &Workspace,
-    _timings: &mut Timings,
+    workspace: &Workspace,
+    timings: &mut Timings,
 ) -> Result<ir::Program, Vec<Diagnostic>> {
-    Err(vec![Diagnostic::error(ir::Span::NONE, "SSA construction is not connected")])
+    let arena = Arena::new();
+    let types = Types::new(&arena, workspace);
+    let checker = checked(&types, timings)?;
+    timed(timings, "ssa", || crate::ssa::build(workspace, &types, checker))
 }
 
 fn timed<T>(timings: &mut Timings, stage: &'static str, run: impl FnOnce() -> T) -> T {

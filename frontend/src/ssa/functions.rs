@@ -226,7 +226,8 @@ impl<'a> Unit<'a> {
             let mut links: FxHashMap<Symbol, Vec<Symbol>> = FxHashMap::default();
             for id in workspace.ids() {
                 for link in workspace.package(id).files.iter().flat_map(|it| &it.ast.linknames) {
-                    if let Some((path, name)) = link.target.as_ref().and_then(|it| it.rsplit_once('.'))
+                    if let Some((path, name)) =
+                        link.target.as_ref().and_then(|it| it.rsplit_once('.'))
                         && let Some(package) = workspace.find(path)
                     {
                         let (local, target) = ((id, link.local), (package, Name::new(name)));

@@ -193,7 +193,8 @@ impl<'a> Unit<'a> {
     fn entry_point(&mut self, calls: &[FuncId]) -> FuncId {
         let id = self.declare_function("runtime.main".into(), ir::Signature::default());
         let func = &mut self.program.funcs[id];
-        (func.span, func.attributes.wrapper, func.attributes.initializer) = (Span::NONE, true, true);
+        (func.span, func.attributes.wrapper, func.attributes.initializer) =
+            (Span::NONE, true, true);
         let mut builder = ir::Builder::new(func);
         builder.create_block();
         calls.iter().for_each(|&callee| _ = builder.effect(Op::Call(callee), &[]));

@@ -43,7 +43,9 @@ impl<'a> Unit<'a> {
             && self.program.types.is_pointer_shaped(lowered);
         let instance = self.method_instance(declared.func, selection.holder);
         match is_direct.then(|| self.code(instance))? {
-            Code::Function(id) => Some(id).filter(|&id| self.program.funcs[id].linkage == ir::Linkage::Go),
+            Code::Function(id) => {
+                Some(id).filter(|&id| self.program.funcs[id].linkage == ir::Linkage::Go)
+            }
             Code::Intrinsic(_) => None,
         }
     }
@@ -105,9 +107,11 @@ impl<'a> Body<'_, 'a> {
         let mut args: Operands = self.parameters(params);
         let first = args.remove(0).value;
         let mut call = match wrapper {
-            Wrapper::Value(instance) => {
-                Call { callee: Callee::Code(self.unit.code(instance)), args: Operands::new(), results }
-            }
+            Wrapper::Value(instance) => Call {
+                callee: Callee::Code(self.unit.code(instance)),
+                args: Operands::new(),
+                results,
+            },
             Wrapper::Expression(_, method) => self.forward(args.remove(0), method, results),
             Wrapper::Bound(ty, method) => {
                 let receiver = self.captured_operands(first, &[ty])[0];

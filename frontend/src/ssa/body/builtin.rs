@@ -10,12 +10,20 @@ use crate::syntax::ast::{Expr, ExprKind};
 use crate::types::{Builtin, Member, TypeId, TypeKind};
 
 impl Body<'_, '_> {
-    pub(super) fn builtin_call(&mut self, builtin: Builtin, call: &Expr, args: &[Expr], spread: bool) -> Operands {
+    pub(super) fn builtin_call(
+        &mut self,
+        builtin: Builtin,
+        call: &Expr,
+        args: &[Expr],
+        spread: bool,
+    ) -> Operands {
         let ty = self.type_of(call);
         let value = match builtin {
             Builtin::Make => Some(self.make(ty, &args[1..])),
             Builtin::New => Some(self.new_variable_from(self.element_type(ty), &args[0])),
-            Builtin::Sizeof | Builtin::Alignof | Builtin::Offsetof => Some(self.measure(builtin, &args[0])),
+            Builtin::Sizeof | Builtin::Alignof | Builtin::Offsetof => {
+                Some(self.measure(builtin, &args[0]))
+            }
             _ => {
                 let operands = self.builtin_operands(builtin, args);
                 self.apply_builtin(builtin, ty, &operands, spread)
@@ -37,14 +45,23 @@ impl Body<'_, '_> {
         operands.collect()
     }
 
-    fn apply_builtin(&mut self, builtin: Builtin, ty: TypeId, args: &[Operand], spread: bool) -> Option<Value> {
+    fn apply_builtin(
+        &mut self,
+        builtin: Builtin,
+        ty: TypeId,
+        args: &[Operand],
+        spread: bool,
+    ) -> Option<Value> {
         Some(match (builtin, args) {
             (Builtin::Len | Builtin::Cap, &[operand]) => self.measure_len(builtin, operand),
-            (Builtin::Append, &[slice, more]) if spread && self.ty_of(more.value) == Ty::Ptr => slice.value,
+            (Builtin::Append, &[slice, more]) if spread && self.ty_of(more.value) == Ty::Ptr => {
+                slice.value
+            }
             (Builtin::Append, &[slice, more]) if spread => self.append_all(slice, more.value),
             (Builtin::Append, &[slice, ref elements @ ..]) => {
                 let element = self.element_type(slice.ty);
-                let elements: Operands = elements.iter().map(|&it| self.assignable(it, element)).collect();
+                let elements: Operands =
+                    elements.iter().map(|&it| self.assignable(it, element)).collect();
                 self.append(slice, &elements)
             }
             (Builtin::Copy, &[to, from]) => self.copy(to, from.value),
@@ -62,7 +79,9 @@ impl Body<'_, '_> {
                 let bytes = self.cast(bytes.value, Ty::INT);
                 self.emit(Op::Offset, Ty::Ptr, &[pointer.value, bytes])
             }
-            (Builtin::Slice | Builtin::String, &[data, len]) => self.unsafe_view(builtin, data, len.value),
+            (Builtin::Slice | Builtin::String, &[data, len]) => {
+                self.unsafe_view(builtin, data, len.value)
+            }
             (Builtin::SliceData | Builtin::StringData, [whole]) => self.data(whole.value),
             _ => {
                 self.builtin_statement(builtin, args);
@@ -79,16 +98,25 @@ impl Body<'_, '_> {
                 self.builder.mark_cold(block);
                 self.terminate(Op::Panic, &[cause], &[]);
             }
-            (Builtin::Close, [channel]) => _ = self.call_runtime("rt_chan_close", &[channel.value], &[]),
+            (Builtin::Close, [channel]) => {
+                _ = self.call_runtime("rt_chan_close", &[channel.value], &[])
+            }
             (Builtin::Delete, &[map, key]) => {
                 let key = self.assignable(key, self.entry_types(map.ty).0).value;
                 self.builtin(Operation::MapDelete, map.ty, Ty::Void, &[map.value, key]);
             }
             (Builtin::Clear, &[slice]) if self.ty_of(slice.value) == Ty::Slice => {
                 let operands = [self.data(slice.value), self.len(slice.value)];
-                self.builtin(Operation::ClearElems, self.element_type(slice.ty), Ty::Void, &operands);
+                self.builtin(
+                    Operation::ClearElems,
+                    self.element_type(slice.ty),
+                    Ty::Void,
+                    &operands,
+                );
             }
-            (Builtin::Clear, &[map]) => _ = self.builtin(Operation::MapClear, map.ty, Ty::Void, &[map.value]),
+            (Builtin::Clear, &[map]) => {
+                _ = self.builtin(Operation::MapClear, map.ty, Ty::Void, &[map.value])
+            }
             (Builtin::Print | Builtin::Println, _) => self.print(args, builtin == Builtin::Println),
             _ => unreachable!("the checker accepted the operands of {builtin:?}"),
         }
@@ -98,7 +126,9 @@ impl Body<'_, '_> {
         let is_len = builtin == Builtin::Len;
         match self.types.shape_through_array_pointer(operand.ty) {
             TypeKind::Array { len, .. } => self.int(len),
-            TypeKind::Map { .. } => self.builtin(Operation::MapLen, operand.ty, Ty::INT, &[operand.value]),
+            TypeKind::Map { .. } => {
+                self.builtin(Operation::MapLen, operand.ty, Ty::INT, &[operand.value])
+            }
             TypeKind::Chan { .. } => {
                 let offset = if is_len { abi::CHAN_LEN_OFFSET } else { abi::CHAN_CAP_OFFSET };
                 self.channel_field(operand.value, offset)
@@ -176,7 +206,8 @@ impl Body<'_, '_> {
         let most = self.integer(Ty::UINT, most.unwrap_or(i64::MAX as u64).into());
         let len = self.cast(len, Ty::INT);
         let (unsigned, zero) = (self.cast(len, Ty::UINT), self.int(0));
-        let (has_elements, has_no_data) = (self.compare(Cmp::Lt, zero, len), self.compare_with_nil(Cmp::Eq, data.value));
+        let (has_elements, has_no_data) =
+            (self.compare(Cmp::Lt, zero, len), self.compare_with_nil(Cmp::Eq, data.value));
         let dangles = self.binary(BinOp::And, has_elements, has_no_data);
         self.fail_if(dangles, |body| body.panic_with(is_nil, zero));
         let overflows = self.compare(Cmp::Lt, most, unsigned);

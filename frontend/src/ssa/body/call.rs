@@ -30,7 +30,9 @@ pub enum Callee {
 impl<'a> Body<'_, 'a> {
     /// A call, a conversion or a use of a built-in function. The results are owned.
     pub(super) fn call_expr(&mut self, expr: &Expr) -> Operands {
-        let ExprKind::Call { callee, args, spread } = &expr.kind else { unreachable!("it is a call") };
+        let ExprKind::Call { callee, args, spread } = &expr.kind else {
+            unreachable!("it is a call")
+        };
         self.evaluate_parts_early(expr);
         let outer = self.builder.pos;
         self.at(expr.span, point(expr));
@@ -125,7 +127,13 @@ impl<'a> Body<'_, 'a> {
         (Callee::Code(self.unit.code(instance)), receiver)
     }
 
-    fn arguments(&mut self, signature: Signature<'a>, args: &[Expr], spread: bool, out: &mut Operands) {
+    fn arguments(
+        &mut self,
+        signature: Signature<'a>,
+        args: &[Expr],
+        spread: bool,
+        out: &mut Operands,
+    ) {
         let (fixed, rest) = match signature.params.split_last() {
             Some((&rest, fixed)) if signature.variadic && !spread => (fixed, Some(rest)),
             _ => (signature.params, None),

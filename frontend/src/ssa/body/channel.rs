@@ -85,7 +85,10 @@ impl Body<'_, '_> {
                 if let Some(it) = communications.get(index).filter(|it| !it.targets.is_empty()) {
                     it.targets.iter().for_each(|target| body.evaluate_early(target));
                     let element = body.load(it.record[1], it.element);
-                    body.assign_all(it.targets, &[element, Operand { value: ok, ty: TypeId::BOOL }]);
+                    body.assign_all(
+                        it.targets,
+                        &[element, Operand { value: ok, ty: TypeId::BOOL }],
+                    );
                 }
                 body.stmts(&case.body);
                 body.jump(exit, &[]);
@@ -99,7 +102,11 @@ impl Body<'_, '_> {
             StmtKind::Send { channel, value } => {
                 let (channel, address) = self.operands_of_send(channel, value);
                 let record = [channel.value, address, self.int(1)];
-                return Communication { record, element: self.element_type(channel.ty), targets: &[] };
+                return Communication {
+                    record,
+                    element: self.element_type(channel.ty),
+                    targets: &[],
+                };
             }
             StmtKind::Expr(receive) => (&[][..], receive),
             StmtKind::Assign { targets, values } | StmtKind::Define { targets, values, .. } => {
@@ -121,7 +128,8 @@ impl Body<'_, '_> {
         let ty = self.types.intern(TypeKind::Tuple(&[POINTER, POINTER, TypeId::INT]));
         let records = self.temporary(self.unit.array_of(ty, cases.len() as u64), false);
         let packed = self.unit.operand_ty(ty);
-        let operands = cases.iter().map(|it| Operand { value: self.emit(Op::Pack, packed, &it.record), ty });
+        let operands =
+            cases.iter().map(|it| Operand { value: self.emit(Op::Pack, packed, &it.record), ty });
         let operands: Vec<Operand> = operands.collect();
         self.store_elements(records, &operands);
         let args = [records, self.int(cases.len() as u64), self.bool(waits)];

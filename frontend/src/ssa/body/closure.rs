@@ -27,7 +27,12 @@ impl<'a> Body<'_, 'a> {
         self.close_over(id, &operands, false)
     }
 
-    pub(super) fn literal_code(&mut self, expr: &Expr, literal: &FuncLit, captures: &[Capture]) -> FuncId {
+    pub(super) fn literal_code(
+        &mut self,
+        expr: &Expr,
+        literal: &FuncLit,
+        captures: &[Capture],
+    ) -> FuncId {
         let signature = self.signature_of(self.type_of(expr));
         let params: Vec<TypeId> = [CLOSURE].iter().chain(signature.params).copied().collect();
         let kind = if self.frame.is_literal { "." } else { ".func" };
@@ -96,7 +101,12 @@ impl<'a> Body<'_, 'a> {
     }
 
     /// Makes a function value. It holds a copy of each operand.
-    pub(super) fn close_over(&mut self, func: FuncId, operands: &[Operand], on_stack: bool) -> Value {
+    pub(super) fn close_over(
+        &mut self,
+        func: FuncId,
+        operands: &[Operand],
+        on_stack: bool,
+    ) -> Value {
         let types: Vec<TypeId> = operands.iter().map(|operand| operand.ty).collect();
         let values = operands.iter().map(|&operand| match self.unit.value_ty(operand.ty) {
             Some(_) => operand.value,
@@ -153,14 +163,18 @@ impl<'a> Body<'_, 'a> {
     /// Evaluates the operands of a call now, and gives a `func()` that makes the call later.
     pub(super) fn postponed_call(&mut self, kind: &'static str, expr: &Expr) -> Value {
         let expr = expr.without_parens();
-        let ExprKind::Call { callee, args, spread } = &expr.kind else { unreachable!("it is a call") };
+        let ExprKind::Call { callee, args, spread } = &expr.kind else {
+            unreachable!("it is a call")
+        };
         self.evaluate_parts_early(expr);
         if let Mode::Builtin(_) = self.facts.mode(callee.id) {
             return self.postponed_builtin(kind, expr, args);
         }
         let Call { callee, args, results } = self.prepare_call(callee, args, *spread);
         match (callee, &args[..]) {
-            (Callee::Closure, [only]) if results.is_empty() && self.is_fresh_closure(only.value) => {
+            (Callee::Closure, [only])
+                if results.is_empty() && self.is_fresh_closure(only.value) =>
+            {
                 return only.value;
             }
             (Callee::Method(_), [receiver, ..]) => self.check_interface(receiver.value),

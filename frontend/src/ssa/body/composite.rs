@@ -36,7 +36,11 @@ impl Body<'_, '_> {
             });
             let index = keyed.unwrap_or(next);
             next = index + 1;
-            let field = if let TypeKind::Struct(fields) = shape { fields.get(index as usize) } else { None };
+            let field = if let TypeKind::Struct(fields) = shape {
+                fields.get(index as usize)
+            } else {
+                None
+            };
             let is_blank = field.is_some_and(|field| field.name.name.is_blank());
             Part { index, ty: field.map_or(element_type, |field| field.ty), value, is_blank }
         };
@@ -93,8 +97,9 @@ impl Body<'_, '_> {
                     values[part.index as usize] = Some(value).filter(|_| !part.is_blank);
                 }
                 let values = fields.iter().zip(values);
-                let values: Values =
-                    values.map(|(field, value)| value.unwrap_or_else(|| self.zero(field.ty).value)).collect();
+                let values: Values = values
+                    .map(|(field, value)| value.unwrap_or_else(|| self.zero(field.ty).value))
+                    .collect();
                 self.emit(Op::Pack, tuple, &values)
             }
             _ => {

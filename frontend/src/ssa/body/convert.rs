@@ -33,9 +33,13 @@ impl Body<'_, '_> {
         let has_bytes = |body: &Self, ty| body.types.is_slice_of(ty, Basic::Uint8);
         let (builtin, ty, value) = match (self.ty_of(value), self.unit.operand_ty(to)) {
             (Ty::Slice, Ty::Ptr) => return self.slice_to_array(value, to),
-            (Ty::Slice, Ty::Str) if has_bytes(self, from) => (Builtin::StringFromBytes, Ty::Str, value),
+            (Ty::Slice, Ty::Str) if has_bytes(self, from) => {
+                (Builtin::StringFromBytes, Ty::Str, value)
+            }
             (Ty::Slice, Ty::Str) => (Builtin::StringFromRunes, Ty::Str, value),
-            (Ty::Str, Ty::Slice) if has_bytes(self, to) => (Builtin::BytesFromString, Ty::Slice, value),
+            (Ty::Str, Ty::Slice) if has_bytes(self, to) => {
+                (Builtin::BytesFromString, Ty::Slice, value)
+            }
             (Ty::Str, Ty::Slice) => (Builtin::RunesFromString, Ty::Slice, value),
             (Ty::Int(_), Ty::Str) => (Builtin::StringFromRune, Ty::Str, self.cast(value, Ty::INT)),
             (_, ty) if self.types.is(to, Class::COMPLEX) => {

@@ -115,7 +115,12 @@ impl Body<'_, '_> {
         }
     }
 
-    pub fn call_runtime(&mut self, symbol: &'static str, args: &[Value], results: &[TypeId]) -> Value {
+    pub fn call_runtime(
+        &mut self,
+        symbol: &'static str,
+        args: &[Value],
+        results: &[TypeId],
+    ) -> Value {
         let params = args.iter().map(|&arg| self.ty_of(arg)).collect();
         let returned: Vec<Ty> = results.iter().map(|&ty| self.unit.operand_ty(ty)).collect();
         let (routine, ty) = (self.unit.routine(symbol, params, &returned), self.tuple(results));
@@ -156,7 +161,8 @@ impl Body<'_, '_> {
     }
 
     pub fn load(&mut self, address: Value, ty: TypeId) -> Operand {
-        let value = self.unit.value_ty(ty).map_or(address, |ty| self.emit(Op::Load, ty, &[address]));
+        let value =
+            self.unit.value_ty(ty).map_or(address, |ty| self.emit(Op::Load, ty, &[address]));
         Operand { value, ty }
     }
 

@@ -81,7 +81,12 @@ impl Body<'_, '_> {
         self.converted(expr, ty, if self.types.is_interface(ty) { Self::expr } else { Self::owned })
     }
 
-    fn converted(&mut self, expr: &Expr, ty: TypeId, get: fn(&mut Self, &Expr) -> Operand) -> Operand {
+    fn converted(
+        &mut self,
+        expr: &Expr,
+        ty: TypeId,
+        get: fn(&mut Self, &Expr) -> Operand,
+    ) -> Operand {
         let operand = if self.is_nil(expr) { None } else { Some(get(self, expr)) };
         if let Some(operand) = operand.filter(|operand| operand.ty == ty) {
             return operand;

@@ -133,7 +133,15 @@ impl Body<'_, '_> {
             (ExprKind::Unary { op: UnaryOp::Not, operand }, None) => {
                 self.condition(operand, otherwise, then);
             }
-            (ExprKind::Binary { op: op @ (BinaryOp::LogicalAnd | BinaryOp::LogicalOr), left, right, .. }, None) => {
+            (
+                ExprKind::Binary {
+                    op: op @ (BinaryOp::LogicalAnd | BinaryOp::LogicalOr),
+                    left,
+                    right,
+                    ..
+                },
+                None,
+            ) => {
                 let undecided = Edge::new(self.new_block(), &[]);
                 match op {
                     BinaryOp::LogicalAnd => self.condition(left, &undecided, otherwise),

@@ -2,11 +2,11 @@
 
 use ir::{Function, Op, Span, Ty, Value, Values};
 
+use super::flow::Transfer;
 use super::locals::{Local, Needs, Storage};
+use super::range_func::Yielding;
 use super::survey::Survey;
 use super::{Body, Operand, Operands};
-use super::flow::Transfer;
-use super::range_func::Yielding;
 use crate::ssa::functions::Header;
 use crate::syntax::ast::{self, Block, Expr, Field, FuncDecl};
 use crate::types::{self, ObjectId, TypeId};
@@ -39,19 +39,29 @@ impl<'a> Body<'_, 'a> {
     /// Gives the entry block its parameters. Those past the ones of these types are outputs.
     pub fn parameters(&mut self, types: &[TypeId]) -> Operands {
         let params = self.builder.signature.params.clone().into_iter();
-        let mut values: Values = params.map(|ty| self.builder.add_param(Function::ENTRY, ty)).collect();
+        let mut values: Values =
+            params.map(|ty| self.builder.add_param(Function::ENTRY, ty)).collect();
         self.frame.outputs = values.drain(types.len()..).collect();
         values.into_iter().zip(types).map(|(value, &ty)| Operand { value, ty }).collect()
     }
 
-    pub(super) fn bind_parameters<'f>(&mut self, fields: impl IntoIterator<Item = &'f Field>, args: &[Operand]) {
+    pub(super) fn bind_parameters<'f>(
+        &mut self,
+        fields: impl IntoIterator<Item = &'f Field>,
+        args: &[Operand],
+    ) {
         let names = fields.into_iter().flat_map(|field| &field.names);
         for (name, &arg) in names.zip(args).filter(|(name, _)| !name.name.is_blank()) {
             self.declare(self.facts.object(name.id).expect("a parameter is declared"), Some(arg));
         }
     }
 
-    pub(super) fn function_body(&mut self, syntax: &ast::Signature, results: &[TypeId], body: &Block) {
+    pub(super) fn function_body(
+        &mut self,
+        syntax: &ast::Signature,
+        results: &[TypeId],
+        body: &Block,
+    ) {
         let survey = self.survey(&body.stmts);
         self.prepare_labels(&survey);
         self.frame.result_types = results.to_vec();
@@ -119,7 +129,8 @@ impl<'a> Body<'_, 'a> {
         self.frame.defers = Some(frame);
         // The first call deferred runs last, even after a recovery.
         for (output, Operand { value, ty }) in self.undelivered_results() {
-            let pointers = [output, value].map(|value| Operand { value, ty: self.types.pointer(ty) });
+            let pointers =
+                [output, value].map(|value| Operand { value, ty: self.types.pointer(ty) });
             let code = self.thunk(".result", self.builder.span, &pointers, |body, pointers| {
                 body.store(pointers[0].value, Operand { value: pointers[1].value, ty });
             });

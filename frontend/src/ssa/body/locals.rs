@@ -59,7 +59,12 @@ impl Body<'_, '_> {
         self.declare_used_as(variable, self.usage(variable), initial);
     }
 
-    pub(super) fn declare_used_as(&mut self, variable: ObjectId, usage: types::Local, initial: Option<Operand>) {
+    pub(super) fn declare_used_as(
+        &mut self,
+        variable: ObjectId,
+        usage: types::Local,
+        initial: Option<Operand>,
+    ) {
         let object = self.unit.checker.object(variable);
         let name = if object.name.is_blank() { Span::NONE } else { object.span };
         let ty = self.type_of_object(variable);
@@ -82,12 +87,22 @@ impl Body<'_, '_> {
         self.declare(variable, Some(initial));
     }
 
-    pub(super) fn new_local(&mut self, ty: TypeId, name: Span, needs: Needs, initial: Option<Operand>) -> Local {
+    pub(super) fn new_local(
+        &mut self,
+        ty: TypeId,
+        name: Span,
+        needs: Needs,
+        initial: Option<Operand>,
+    ) -> Local {
         let storage = if needs.memory {
             let address = match initial {
                 Some(owned) if !needs.heap && self.unit.value_ty(ty).is_none() => owned.value,
                 _ => {
-                    let address = if needs.heap { self.allocate(ty) } else { self.temporary(ty, initial.is_none()) };
+                    let address = if needs.heap {
+                        self.allocate(ty)
+                    } else {
+                        self.temporary(ty, initial.is_none())
+                    };
                     initial.inspect(|&operand| self.store(address, operand));
                     address
                 }
@@ -107,7 +122,8 @@ impl Body<'_, '_> {
 
     pub(super) fn new_variable(&mut self, initial: Value, name: Span) -> Variable {
         let position = ir::Position { span: name, point: name.lo, inlined: None };
-        let pos = if name == Span::NONE { self.builder.pos } else { self.builder.add_position(position) };
+        let pos =
+            if name == Span::NONE { self.builder.pos } else { self.builder.add_position(position) };
         let variable = self.state.variables.declare(self.ty_of(initial), name, pos);
         self.write_variable(variable, initial);
         variable

@@ -29,7 +29,8 @@ impl Body<'_, '_> {
         match op {
             UnaryOp::Negate if ty.is_composite() => {
                 let parts = self.complex_parts(value);
-                let parts = parts.map(|part| self.emit(Op::Unary(UnOp::Neg), self.ty_of(part), &[part]));
+                let parts =
+                    parts.map(|part| self.emit(Op::Unary(UnOp::Neg), self.ty_of(part), &[part]));
                 self.emit(Op::Pack, ty, &parts)
             }
             UnaryOp::Negate => self.emit(Op::Unary(UnOp::Neg), ty, &[value]),

@@ -46,7 +46,9 @@ impl Body<'_, '_> {
 
     /// Logical operators, calls and long literals order their own parts.
     fn evaluate_parts_early_if_strict(&mut self, expr: &Expr) {
-        if let ExprKind::Slice { .. } | ExprKind::TypeAssert { .. } | ExprKind::Unary { .. } = expr.kind {
+        if let ExprKind::Slice { .. } | ExprKind::TypeAssert { .. } | ExprKind::Unary { .. } =
+            expr.kind
+        {
             self.evaluate_parts_early(expr);
         }
     }
@@ -62,7 +64,8 @@ impl Body<'_, '_> {
                 self.evaluate_early(left);
                 self.evaluate_early(right);
             }
-            ExprKind::Index { base, indices: rest } | ExprKind::Call { callee: base, args: rest, .. } => {
+            ExprKind::Index { base, indices: rest }
+            | ExprKind::Call { callee: base, args: rest, .. } => {
                 self.evaluate_early(base);
                 rest.iter().for_each(|part| self.evaluate_early(part));
             }

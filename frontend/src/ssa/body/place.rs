@@ -20,11 +20,18 @@ pub enum Location {
     /// An SSA value, which cannot be written.
     Value(Value),
     /// An SSA variable, or a field of a field ... of one.
-    Variable { variable: Variable, name: Span, fields: SmallVec<[u32; 4]> },
+    Variable {
+        variable: Variable,
+        name: Span,
+        fields: SmallVec<[u32; 4]>,
+    },
     Memory(Value),
     /// Memory, at the address that an SSA variable holds.
     Indirect(Variable),
-    Entry { map: Operand, key: Value },
+    Entry {
+        map: Operand,
+        key: Value,
+    },
 }
 
 impl Body<'_, '_> {

@@ -21,16 +21,20 @@ impl Body<'_, '_> {
     fn print_operand(&mut self, Operand { value, ty }: Operand) {
         let (symbol, value) = match self.ty_of(value) {
             Ty::Bool => ("rt_print_bool", value),
-            Ty::Int(_) if self.types.is(ty, Class::SIGNED) => ("rt_print_int", self.cast(value, Ty::INT)),
+            Ty::Int(_) if self.types.is(ty, Class::SIGNED) => {
+                ("rt_print_int", self.cast(value, Ty::INT))
+            }
             Ty::Int(_) => ("rt_print_uint", self.cast(value, Ty::UINT)),
             Ty::F32 => ("rt_print_float32", value),
             Ty::F64 => ("rt_print_float64", value),
             Ty::Str => ("rt_print_string", value),
             Ty::Slice => ("rt_print_slice", value),
             Ty::Iface => ("rt_print_interface", value),
-            Ty::Tuple(_) if self.types.basic(ty) == Some(Basic::Complex64) => ("rt_print_complex64", value),
+            Ty::Tuple(_) if self.types.basic(ty) == Some(Basic::Complex64) => {
+                ("rt_print_complex64", value)
+            }
             Ty::Tuple(_) => ("rt_print_complex128", value),
-            Ty::Ptr | Ty::Void | Ty::Vector(_) => ("rt_print_pointer", value),
+            Ty::Ptr | Ty::Void | Ty::Vector(..) => ("rt_print_pointer", value),
         };
         self.call_runtime(symbol, &[value], &[]);
     }

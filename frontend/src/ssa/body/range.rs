@@ -36,7 +36,9 @@ impl Body<'_, '_> {
                 let first = wants_element(range).then(|| self.data(subject.value));
                 self.range_over_elements(range, label, len, first.map(|it| (it, element)));
             }
-            _ if self.types.is(ty, Class::STRING) => self.range_over_string(range, label, subject.value),
+            _ if self.types.is(ty, Class::STRING) => {
+                self.range_over_string(range, label, subject.value)
+            }
             _ => self.count_up_to(subject.value, label, |body, index| {
                 body.iteration(range, &[Operand { value: index, ty }]);
             }),
@@ -65,7 +67,13 @@ impl Body<'_, '_> {
     }
 
     /// `elements` is the address of the first, and their type.
-    fn range_over_elements(&mut self, range: &Range, label: Option<Name>, len: Value, elements: Option<(Value, TypeId)>) {
+    fn range_over_elements(
+        &mut self,
+        range: &Range,
+        label: Option<Name>,
+        len: Value,
+        elements: Option<(Value, TypeId)>,
+    ) {
         self.count_up_to(len, label, |body, index| {
             let mut operands = Operands::from_slice(&[Operand { value: index, ty: TypeId::INT }]);
             if let Some((first, ty)) = elements {
@@ -92,7 +100,10 @@ impl Body<'_, '_> {
             let decoded = body.builtin(Builtin::DecodeRune, TypeId::STRING, ty, &[text, index]);
             let [rune, next] = [0, 1].map(|part| body.extract(decoded, part));
             body.write_variable(offset, next);
-            body.iteration(range, &[Operand { value: index, ty: TypeId::INT }, Operand { value: rune, ty: RUNE }]);
+            body.iteration(
+                range,
+                &[Operand { value: index, ty: TypeId::INT }, Operand { value: rune, ty: RUNE }],
+            );
         });
     }
 
@@ -123,7 +134,12 @@ impl Body<'_, '_> {
     }
 
     /// `for index := 0; index < count; index++`
-    pub(super) fn count_up_to(&mut self, count: Value, label: Option<Name>, fill: impl FnOnce(&mut Self, Value)) {
+    pub(super) fn count_up_to(
+        &mut self,
+        count: Value,
+        label: Option<Name>,
+        fill: impl FnOnce(&mut Self, Value),
+    ) {
         let (ty, header) = (self.ty_of(count), self.new_block());
         let (index, zero) = (self.builder.add_param(header, ty), self.integer(ty, 0));
         self.jump(header, &[zero]);

@@ -29,7 +29,13 @@ pub struct Yielding {
 }
 
 impl Body<'_, '_> {
-    pub(super) fn range_over_function(&mut self, stmt: &Stmt, range: &Range, label: Option<Name>, iterator: Operand) {
+    pub(super) fn range_over_function(
+        &mut self,
+        stmt: &Stmt,
+        range: &Range,
+        label: Option<Name>,
+        iterator: Operand,
+    ) {
         let state = self.allocate(TypeId::INT);
         self.set_state(state, READY);
         let yield_type = self.signature_of(iterator.ty).params[0];
@@ -53,7 +59,14 @@ impl Body<'_, '_> {
     }
 
     /// The closure, and the transfers that lead out of it.
-    fn yield_function(&mut self, stmt: &Stmt, range: &Range, label: Option<Name>, ty: TypeId, state: Value) -> (Value, Vec<Transfer>) {
+    fn yield_function(
+        &mut self,
+        stmt: &Stmt,
+        range: &Range,
+        label: Option<Name>,
+        ty: TypeId,
+        state: Value,
+    ) -> (Value, Vec<Transfer>) {
         let survey = self.survey(&range.body.stmts);
         let shared = range.targets.iter().filter_map(|target| self.facts.object(target.id));
         let mut variables = self.facts.captures(stmt.id).to_vec();
@@ -63,7 +76,8 @@ impl Body<'_, '_> {
         let results = if survey.has_return { self.frame.results.clone() } else { Vec::new() };
         let defers = self.frame.defers.filter(|_| survey.has_defer);
         let pointers = [state].into_iter().chain(defers);
-        let pointers = pointers.map(|it| Local { storage: Storage::Fixed(it), ty: CLOSURE, name: Span::NONE });
+        let pointers =
+            pointers.map(|it| Local { storage: Storage::Fixed(it), ty: CLOSURE, name: Span::NONE });
         captures.extend(results.iter().copied().chain(pointers).map(|local| self.capture(local)));
 
         let signature = self.signature_of(ty);
@@ -76,7 +90,8 @@ impl Body<'_, '_> {
             let mut locals = body.open_captures(args[0].value, &captures).into_iter();
             body.locals.extend(variables.iter().copied().zip(locals.by_ref()));
             body.frame.results = locals.by_ref().take(results.len()).collect();
-            let pointers: ir::Values = locals.map(|it| body.read(body.local_place(it)).value).collect();
+            let pointers: ir::Values =
+                locals.map(|it| body.read(body.local_place(it)).value).collect();
             (body.frame.result_types, body.keeps_alive) = (result_types, keeps_alive);
             body.frame.defers = pointers.get(1).copied();
             body.prepare_labels(&survey);
@@ -86,7 +101,13 @@ impl Body<'_, '_> {
         (self.close_over(id, &operands, false), transfers)
     }
 
-    fn loop_body(&mut self, range: &Range, label: Option<Name>, state: Value, args: &[Operand]) -> Vec<Transfer> {
+    fn loop_body(
+        &mut self,
+        range: &Range,
+        label: Option<Name>,
+        state: Value,
+        args: &[Operand],
+    ) -> Vec<Transfer> {
         let before = self.load(state, TypeId::INT).value;
         let is_misused = self.state_is(Cmp::Ne, before, READY);
         self.fail_if(is_misused, |body| {
@@ -97,7 +118,9 @@ impl Body<'_, '_> {
         self.set_state(state, RUNNING);
         self.frame.yielding = Some(Yielding { state, transfers: Vec::new() });
         let (next, exit) = (self.new_block(), self.new_block());
-        self.inside(Enclosing { label, exit, next: Some(next) }, |body| body.iteration(range, args));
+        self.inside(Enclosing { label, exit, next: Some(next) }, |body| {
+            body.iteration(range, args)
+        });
         self.fall_into(next);
         self.return_to_iterator(state, READY);
         self.enter(exit);

@@ -34,7 +34,11 @@ impl Body<'_, '_> {
     }
 
     pub(super) fn first_element(&mut self, sequence: &Sequence) -> Value {
-        if self.ty_of(sequence.whole) == Ty::Ptr { sequence.whole } else { self.data(sequence.whole) }
+        if self.ty_of(sequence.whole) == Ty::Ptr {
+            sequence.whole
+        } else {
+            self.data(sequence.whole)
+        }
     }
 
     /// An index or size as a whole word. It stays unsigned only if it could be too large for `int`.
@@ -87,7 +91,12 @@ impl Body<'_, '_> {
         self.emit(Op::Pack, Ty::Slice, &[array, len, len])
     }
 
-    pub(super) fn make_slice(&mut self, element: TypeId, len: Value, capacity: Option<Value>) -> Value {
+    pub(super) fn make_slice(
+        &mut self,
+        element: TypeId,
+        len: Value,
+        capacity: Option<Value>,
+    ) -> Value {
         let most = LARGEST_ALLOCATION.checked_div(self.unit.size(element));
         let most = self.int(most.unwrap_or(i64::MAX as u64));
         let len = self.checked(Check::MakeLen, len, most);

@@ -31,7 +31,11 @@ enum Form<'e> {
 
 impl<'b> Body<'b, '_> {
     /// `variables = value`, at the top level. Gives the code that it takes, if any.
-    pub(in crate::ssa) fn initialize_globals(&mut self, variables: &[ObjectId], value: &Expr) -> Option<Fragment> {
+    pub(in crate::ssa) fn initialize_globals(
+        &mut self,
+        variables: &[ObjectId],
+        value: &Expr,
+    ) -> Option<Fragment> {
         self.runs_once = true;
         let is_blank = |body: &Self, variable| body.unit.checker.object(variable).name.is_blank();
         if let &[variable] = variables
@@ -81,15 +85,20 @@ impl<'b> Body<'b, '_> {
                 TypeKind::Slice(_) => Form::Slice(elements),
                 _ => Form::Aggregate(elements),
             },
-            ExprKind::Unary { op: UnaryOp::Address, operand } => match &operand.without_parens().kind {
-                ExprKind::Composite { elements, .. } => Form::Pointer(self.element_type(ty), elements),
-                _ if facts.selection(operand.without_parens().id).is_some() => return None,
-                _ => {
-                    let object = facts.object(operand.without_parens().id)?;
-                    let is_global = matches!(self.unit.checker.object(object).kind, ObjectKind::Global);
-                    is_global.then_some(Form::GlobalAddress(object))?
+            ExprKind::Unary { op: UnaryOp::Address, operand } => {
+                match &operand.without_parens().kind {
+                    ExprKind::Composite { elements, .. } => {
+                        Form::Pointer(self.element_type(ty), elements)
+                    }
+                    _ if facts.selection(operand.without_parens().id).is_some() => return None,
+                    _ => {
+                        let object = facts.object(operand.without_parens().id)?;
+                        let is_global =
+                            matches!(self.unit.checker.object(object).kind, ObjectKind::Global);
+                        is_global.then_some(Form::GlobalAddress(object))?
+                    }
                 }
-            },
+            }
             ExprKind::Call { callee, args, .. } if facts.mode(callee.id) == Mode::Type => {
                 let (arg, to) = (&args[0], self.type_of(expr));
                 let text = facts.constant(arg.id).and_then(Constant::as_bytes);
@@ -115,7 +124,9 @@ impl<'b> Body<'b, '_> {
             Some(Form::Same(inner, ty)) => self.is_static(inner, ty),
             Some(Form::Aggregate(elements)) => self.are_static(ty, elements),
             Some(Form::Slice(elements)) => self.runs_once && self.are_static_parts(ty, elements),
-            Some(Form::Pointer(target, elements)) => self.runs_once && self.are_static(target, elements),
+            Some(Form::Pointer(target, elements)) => {
+                self.runs_once && self.are_static(target, elements)
+            }
             Some(Form::Bytes(_)) => self.runs_once,
         }
     }
@@ -131,7 +142,12 @@ impl<'b> Body<'b, '_> {
     }
 
     /// The address of a static struct or array.
-    pub(super) fn static_copy(&mut self, ty: TypeId, elements: &[Element], constant: bool) -> Value {
+    pub(super) fn static_copy(
+        &mut self,
+        ty: TypeId,
+        elements: &[Element],
+        constant: bool,
+    ) -> Value {
         self.static_parts(ty, &self.parts(ty, elements), constant)
     }
 
@@ -141,8 +157,14 @@ impl<'b> Body<'b, '_> {
     }
 
     /// Copies the static elements of an array into place at once, and gives back the others.
-    pub(super) fn copy_static_parts<'e>(&mut self, address: Value, ty: TypeId, parts: Vec<Part<'e>>) -> Vec<Part<'e>> {
-        let (fixed, others): (Vec<_>, _) = parts.into_iter().partition(|it| self.is_static(it.value, it.ty));
+    pub(super) fn copy_static_parts<'e>(
+        &mut self,
+        address: Value,
+        ty: TypeId,
+        parts: Vec<Part<'e>>,
+    ) -> Vec<Part<'e>> {
+        let (fixed, others): (Vec<_>, _) =
+            parts.into_iter().partition(|it| self.is_static(it.value, it.ty));
         if !fixed.is_empty() {
             let value = self.static_parts(ty, &fixed, true);
             self.store(address, Operand { value, ty });
@@ -183,11 +205,20 @@ impl<'b> Body<'b, '_> {
             }
             Form::GlobalAddress(variable) => write_pointer(data, at, self.unit.global(variable)),
             Form::Pointer(target, elements) => {
-                write_pointer(data, at, self.global_of_parts(target, &self.parts(target, elements), false));
+                write_pointer(
+                    data,
+                    at,
+                    self.global_of_parts(target, &self.parts(target, elements), false),
+                );
             }
             Form::Slice(elements) => {
                 let (array, len) = self.backing_array(ty, elements);
-                write_slice(data, at, self.global_of_parts(array, &self.parts(ty, elements), false), len);
+                write_slice(
+                    data,
+                    at,
+                    self.global_of_parts(array, &self.parts(ty, elements), false),
+                    len,
+                );
             }
             Form::Bytes(bytes) => self.unit.write_byte_slice(data, at, bytes),
         }

@@ -85,7 +85,10 @@ impl Body<'_, '_> {
             (_, Some(values)) => {
                 values.iter().filter(|_| values.len() > 1).for_each(|it| self.evaluate_early(it));
                 let operands = self.right_side(values);
-                variables.iter().zip(operands).for_each(|(&it, value)| self.declare(it, Some(value)));
+                variables
+                    .iter()
+                    .zip(operands)
+                    .for_each(|(&it, value)| self.declare(it, Some(value)));
             }
         }
     }
@@ -143,7 +146,8 @@ impl Body<'_, '_> {
         let header = self.new_block();
         self.fall_into(header);
         let body = if stmt.condition.is_some() { self.new_block() } else { header };
-        let next = if stmt.post.is_some() || !renewed.is_empty() { self.new_block() } else { header };
+        let next =
+            if stmt.post.is_some() || !renewed.is_empty() { self.new_block() } else { header };
         let exit = self.new_block();
         if let Some(condition) = &stmt.condition {
             self.condition(condition, &Edge::new(body, &[]), &Edge::new(exit, &[]));
@@ -151,7 +155,9 @@ impl Body<'_, '_> {
         }
         let outer = self.keeps_alive;
         self.keeps_alive |= stmt.condition.as_ref().is_some_and(|it| self.is_benchmark_loop(it));
-        self.inside(Enclosing { label, exit, next: Some(next) }, |body| body.stmts(&stmt.body.stmts));
+        self.inside(Enclosing { label, exit, next: Some(next) }, |body| {
+            body.stmts(&stmt.body.stmts)
+        });
         self.keeps_alive = outer;
         if next != header {
             self.fall_into(next);
@@ -168,7 +174,8 @@ impl Body<'_, '_> {
         let selection = self.facts.selection(callee.without_parens().id);
         let Some(Member::Declared(method)) = selection.map(|it| it.member) else { return false };
         let package = self.unit.checker.object(method.func).package;
-        method.name.name == "Loop" && package.is_some_and(|id| self.unit.workspace.package(id).path == "testing")
+        method.name.name == "Loop"
+            && package.is_some_and(|id| self.unit.workspace.package(id).path == "testing")
     }
 }
 

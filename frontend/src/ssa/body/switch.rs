@@ -84,14 +84,26 @@ impl Body<'_, '_> {
     }
 
     /// Says whether the cases allow a search.
-    fn search_constants(&mut self, tag: Operand, syntax: Option<&Expr>, tests: &[(&Expr, Block)], default: Block) -> bool {
+    fn search_constants(
+        &mut self,
+        tag: Operand,
+        syntax: Option<&Expr>,
+        tests: &[(&Expr, Block)],
+        default: Block,
+    ) -> bool {
         let facts = self.facts;
         let constants = tests.iter().map(|&(value, block)| {
-            Some((facts.constant(value.id).filter(|_| self.type_of(value) == tag.ty)?, value, block))
+            Some((
+                facts.constant(value.id).filter(|_| self.type_of(value) == tag.ty)?,
+                value,
+                block,
+            ))
         });
         let Some(constants) = constants.collect::<Option<Vec<_>>>() else { return false };
         // Libraries choose by `runtime.GOOS` like this.
-        if let Some(known) = syntax.and_then(|it| facts.constant(it.id)).filter(|_| !self.source.is_target) {
+        if let Some(known) =
+            syntax.and_then(|it| facts.constant(it.id)).filter(|_| !self.source.is_target)
+        {
             let chosen = constants.iter().find(|case| case.0 == known);
             self.jump(chosen.map_or(default, |case| case.2), &[]);
             return true;
@@ -102,7 +114,10 @@ impl Body<'_, '_> {
         let mut by_key: BTreeMap<i128, Vec<(&Expr, Block)>> = BTreeMap::new();
         for (constant, value, block) in constants {
             let key = constant.as_bytes().map(|text| text.len() as i128).or(constant.to_i128());
-            by_key.entry(key.expect("it is an integer or a string")).or_default().push((value, block));
+            by_key
+                .entry(key.expect("it is an integer or a string"))
+                .or_default()
+                .push((value, block));
         }
         if self.ty_of(tag.value) != Ty::Str {
             let cases = by_key.iter().map(|(&key, tests)| (key, tests[0].1, tests[0].0.span));
