@@ -3,10 +3,12 @@
 mod cli;
 mod commands;
 pub mod driver;
+mod explore;
 mod launch;
 mod output;
 mod report;
 mod select;
+mod serve;
 
 use std::process::ExitCode;
 

@@ -16,6 +16,16 @@ export function loaded() {
   return Reflect.get(window, "phiscope") ?? {};
 }
 
+/** The only way to read a file from a page that is on the disk. @param {string} file */
+export function loadScript(file) {
+  return new Promise((done) => {
+    const script = document.createElement("script");
+    script.src = loaded().packedScript?.(file) ?? file;
+    script.onload = script.onerror = () => done(script.remove());
+    document.head.append(script);
+  });
+}
+
 export function readAddress() {
   return Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
 }

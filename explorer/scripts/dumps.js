@@ -16,7 +16,7 @@ const SECTION_LINES = 60;
 
 /** Fills `pane`, and returns what shows a selection in it. @param {HTMLElement} pane @param {Model} model @param {string} page */
 export function drawDump(pane, model, page) {
-  const lines = page === "asm" ? codeLines(model) : page === "clif" ? clifLines(model) : syntaxLines(page);
+  const lines = page === "asm" ? codeLines(model) : page === "clif" ? clifLines(model) : syntaxLines();
   const sections = Array.from({ length: Math.ceil(lines.length / SECTION_LINES) }, (_, at) => {
     const element = el("section", `block dump ${page}`);
     const own = lines.slice(at * SECTION_LINES, (at + 1) * SECTION_LINES);
@@ -62,9 +62,9 @@ function drawLine({ draw, value, span }, chosen) {
   return row;
 }
 
-/** @param {string} page @returns {DumpLine[]} */
-function syntaxLines(page) {
-  return (loaded().syntax?.[page] ?? []).map(([kind, text, depth, lo, hi]) => {
+/** @returns {DumpLine[]} */
+function syntaxLines() {
+  return (loaded().syntax ?? []).map(([kind, text, depth, lo, hi]) => {
     const draw = () => {
       const indent = el("span", "indent");
       indent.style.setProperty("--depth", String(depth));
@@ -78,7 +78,7 @@ function syntaxLines(page) {
 function clifLines(model) {
   return model.raw.clif.map(([text, id]) => {
     const value = model.values[id];
-    return { value, draw: () => [el("code", text.startsWith(" ") ? "" : "label", text), origin(value)] };
+    return { value, draw: () => [el("code", /^(block|function|})/.test(text) ? "label" : "", text), origin(value)] };
   });
 }
 

@@ -1,5 +1,7 @@
 // Splits Go source into tokens, for colouring and for clicking. It need not reject anything.
 
+import { el } from "./dom.js";
+
 const GO_KEYWORDS =
   "break|case|chan|const|continue|default|defer|else|fallthrough|for|func|goto|go|if|import|" +
   "interface|map|package|range|return|select|struct|switch|type|var";
@@ -31,4 +33,10 @@ export function tokenLines(source) {
     });
   }
   return lines;
+}
+
+/** Colours the Go source that an element holds. @param {HTMLElement} element */
+export function colour(element) {
+  const lines = tokenLines(element.textContent ?? "");
+  element.replaceChildren(...lines.flatMap((tokens) => [...tokens.map(({ kind, text }) => el("span", kind, text)), "\n"]));
 }

@@ -2,11 +2,12 @@
 
 /** @import { Model, Scene } from "./types.js" */
 
-import { NOTHING, change, loaded, openPage, readAddress, visit } from "./address.js";
+import { NOTHING, change, loadScript, loaded, openPage, readAddress, visit } from "./address.js";
 import { drawChanges, showStepInChanges } from "./changes.js";
 import { all, byId, hit, remembered } from "./dom.js";
 import { selectedSpans } from "./dumps.js";
 import { drawGrid } from "./grid.js";
+import { colour } from "./highlight.js";
 import { watchForTips } from "./hints.js";
 import { watchKeys } from "./keys.js";
 import { showMiddle, watchMiddle } from "./middle.js";
@@ -15,7 +16,7 @@ import { watchSearch } from "./search.js";
 import { selectionOf } from "./selection.js";
 import { drawSource, watchSource } from "./source.js";
 import { moment, showStepper, watchStepper } from "./steps.js";
-import { dataFor, showSwitches, toggle } from "./switches.js";
+import { dataFor, lineOnly, showSwitches, toggle } from "./switches.js";
 import { drawWhy } from "./why.js";
 
 const PAGE = document.body.dataset.page ?? "";
@@ -34,7 +35,9 @@ let current;
 watchForTips();
 document.addEventListener("click", followLink);
 document.getElementById("filter")?.addEventListener("input", filterRows);
+for (const code of all("pre.go")) colour(code);
 if (loaded().base) start();
+else addEventListener("recompiled", () => location.reload());
 
 function start() {
   const scene = () => current;
@@ -47,13 +50,23 @@ function start() {
     box.addEventListener("change", () => toggle(box.getAttribute("value") ?? "", current));
   }
   addEventListener("popstate", refresh);
+  addEventListener("recompiled", reloadData);
   refresh();
+}
+
+/** Under `phiscope serve`, follows an edit without loading the page again. */
+async function reloadData() {
+  const files = all("script[src]").map((script) => script.getAttribute("src") ?? "");
+  await Promise.all(files.filter((file) => /^(data|tokens|ast)\.js$/.test(file)).map((file) => loadScript(`${file}?${Date.now()}`)));
+  const { file, line } = loaded().base?.units[0] ?? {};
+  document.querySelector(".location")?.replaceChildren(`${file}:${line}`);
+  change(lineOnly(current.selection));
 }
 
 function refresh() {
   const address = readAddress();
   const data = dataFor(address);
-  if (data instanceof Promise) data.then((raw) => show(sceneOf(lastModel(raw), address)));
+  if (data instanceof Promise) data.then(refresh);
   else show(sceneOf(lastModel(data), address));
 }
 

@@ -36,7 +36,7 @@ export function lineAt(body, offset) {
 
 /** A line as a reader would name it. Lines of callees carry their file. @param {Place} place */
 export function lineName({ body, line }) {
-  return body.call ? `${body.unit.file.split("/").pop()}:${line}` : `line ${line}`;
+  return body.call ? `${body.unit.file}:${line}` : `line ${line}`;
 }
 
 /** A place, then the calls that it was inlined through. @param {?Place} place */

@@ -19,7 +19,7 @@ export function spell(snapshot, value, manner) {
   if (form.kind === "param") return [name, ...spellParam(snapshot, value, manner)];
   const pattern = manner.exact ? form.exact : form.readable;
   const operation = fill(pattern, snapshot, value, manner, 0);
-  const result = type ? [name, { text: " = " }] : [];
+  const result = type ? [name, { text: manner.exact ? `: ${type} = ` : " = " }] : [];
   return [...result, ...operation, ...spellEdges(snapshot, value, manner)];
 }
 
@@ -51,6 +51,8 @@ function fill(pattern, snapshot, value, manner, depth) {
   const pieces = [];
   for (const part of pattern) {
     if (typeof part === "string") {
+      // `xs.data[i]` is `xs[i]`.
+      if (part === "[" && pieces.at(-1)?.text === ".data") pieces.pop();
       pieces.push({ text: part, about: value.form.about });
       continue;
     }

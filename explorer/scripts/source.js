@@ -61,7 +61,7 @@ export function drawSource(pane, model, count, margin) {
   /** @param {Body} body */
   function drawInlined(body) {
     const { name, file, line } = body.unit;
-    const title = el("summary", "", "inlined ", el("code", "", name), ` ${file.split("/").pop()}:${line}`);
+    const title = el("summary", "", "inlined ", el("code", "", name), ` ${file}:${line}`);
     const details = el("details", "inlined", title);
     details.addEventListener("toggle", () => drawBody(body, details));
     unfold.set(body, () => {

@@ -2,9 +2,13 @@
 
 /** @import { Model, RawFunction, Scene } from "./types.js" */
 
-import { NOTHING, change, loaded, readAddress } from "./address.js";
+import { NOTHING, change, loadScript, loaded, readAddress } from "./address.js";
 import { all, button, byId, el, prose } from "./dom.js";
 import { copy } from "./hints.js";
+import { inlineStack } from "./model.js";
+
+/** @type {Map<number, RawFunction>} */
+const variants = new Map();
 
 /** @param {Record<string, string>} address */
 function passesOff({ off = "" }) {
@@ -19,28 +23,22 @@ function switchBoxes() {
 export function toggle(pass, { selection }) {
   const off = new Set(passesOff(readAddress()));
   if (!off.delete(pass)) off.add(pass);
-  // Ids differ between variants, but the lines of the source do not.
-  const [place] = selection.places;
-  const line = place && !place.body.call ? `0.${place.line}` : null;
-  change({ ...NOTHING, line, run: null, off: [...off].sort().join(",") });
+  change({ ...lineOnly(selection), off: [...off].sort().join(",") });
+}
+
+/** Ids differ between two compilations, but the lines of the source do not. @param {Scene["selection"]} selection */
+export function lineOnly({ places }) {
+  const place = inlineStack(places[0]).at(-1);
+  return { ...NOTHING, run: null, line: place ? `0.${place.line}` : null };
 }
 
 /** The data for the passes that are on, or the base data if there is none. @param {Record<string, string>} address @returns {Promise<RawFunction> | RawFunction} */
 export function dataFor(address) {
   const base = /** @type {RawFunction} */ (loaded().base);
   const variant = loaded().switches?.[passesOff(address).join(",")];
-  if (variant === undefined || variant < 0) return base;
-  const ready = () => loaded().variants?.[variant];
-  return (
-    ready() ??
-    new Promise((done) => {
-      const file = `variant-${variant}.js`;
-      const script = document.createElement("script");
-      script.src = loaded().packedScript?.(file) ?? file;
-      script.onload = script.onerror = () => done(ready() ?? base);
-      document.head.append(script);
-    })
-  );
+  if (variant === undefined) return base;
+  const keep = () => variants.set(variant, loaded().variant ?? base).get(variant) ?? base;
+  return variants.get(variant) ?? loadScript(`variant-${variant}.js`).then(keep);
 }
 
 /** The command that writes these pages with the passes as they are switched. @param {Record<string, string>} address */

@@ -52,8 +52,8 @@
  * @typedef {object} Loaded
  * @property {RawFunction} [base]
  * @property {Record<string, number>} [switches] The variant for each set of passes left out.
- * @property {Record<string, SyntaxLine[]>} [syntax]
- * @property {Record<number, RawFunction>} [variants]
+ * @property {SyntaxLine[]} [syntax]
+ * @property {RawFunction} [variant] The one that was loaded last.
  * @property {(file: string) => string} [packedScript] In a single file: a script's address.
  * @property {(file: string) => string} [packedPage] In a single file: a page's address.
  */
@@ -176,6 +176,24 @@
  * @property {Selection} selection
  * @property {?Run} run
  * @property {?Rewrite} step The one rewrite on show, if it is not the whole run.
+ */
+
+/**
+ * What `phiscope serve` and its page tell each other. `src/serve/session.rs` has the other side.
+ * @typedef {{ pass: string, on: boolean }} Step
+ * @typedef {{ file: string, line: number, from: number, to: number, message: string }} Problem
+ * @typedef {{ id: string, source?: { file: string, text: ?string }, steps?: Step[] }} Edit
+ *
+ * @typedef {object} State
+ * @property {string} version
+ * @property {string[]} edits The ids of the latest edits.
+ * @property {{ name: string, text: string, is_edited: boolean }[]} files
+ * @property {Step[]} steps
+ * @property {Step[]} first_steps
+ * @property {string[]} passes
+ * @property {Problem[]} problems
+ * @property {string} layout Changes when pages come or go. Empty while there are none.
+ * @property {number} milliseconds
  */
 
 export {};

@@ -26,7 +26,10 @@ pub fn pack(files: &Files) -> String {
     // With no `<` left, nothing in the data can end its element.
     let json = serde_json::to_string(files).expect("names are strings").replace('<', "\\u003c");
     let script = bundle(&sources!("scripts", ".js": "packed"));
-    templates::render("packed.html", &context! { signature => SIGNATURE, files => &json, script => &script })
+    templates::render(
+        "packed.html",
+        &context! { signature => SIGNATURE, files => &json, script => &script },
+    )
 }
 
 /// The editor that `phiscope serve` puts around the pages.
@@ -34,7 +37,11 @@ pub fn studio(title: &str) -> Files {
     let page = templates::render("studio.html", &context! { title => title });
     let script = bundle(&sources!("scripts", ".js": "dom" "highlight" "editor" "order" "studio"));
     let style = minify(&sources!("styles", ".css": "theme" "frame" "studio").concat());
-    Files::from([("index.html".into(), page), ("studio.js".into(), script), ("studio.css".into(), style)])
+    Files::from([
+        ("index.html".into(), page),
+        ("studio.js".into(), script),
+        ("studio.css".into(), style),
+    ])
 }
 
 /// Browsers load no modules from the disk, so the modules become one script with one scope.
@@ -56,7 +63,9 @@ fn bundle(modules: &[&str]) -> String {
 fn minify(source: &str) -> String {
     let mut pieces = source.split("/*");
     let first = pieces.next().into_iter();
-    let code: String = first.chain(pieces.filter_map(|piece| Some(piece.split_once("*/")?.1))).collect();
-    let lines = code.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with("//"));
+    let code: String =
+        first.chain(pieces.filter_map(|piece| Some(piece.split_once("*/")?.1))).collect();
+    let lines =
+        code.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with("//"));
     lines.flat_map(|line| [line, "\n"]).collect()
 }

@@ -27,7 +27,10 @@ struct KnockOn {
 pub fn compare(base: &History<'_>, variant: &History<'_>) -> Option<Effects> {
     let count = |history: &History<'_>, wanted: fn(Op) -> bool| {
         let func = history.optimized;
-        func.blocks().flat_map(|block| func.insts(block)).filter(|&inst| wanted(func.op(inst))).count()
+        func.blocks()
+            .flat_map(|block| func.insts(block))
+            .filter(|&inst| wanted(func.op(inst)))
+            .count()
     };
     let totals = |history: &History<'_>| {
         let checks = count(history, |op| matches!(op, Op::Check(_)));
@@ -35,8 +38,12 @@ pub fn compare(base: &History<'_>, variant: &History<'_>) -> Option<Effects> {
     };
     let names = ["operations", "checks", "calls", "bytes of code"];
     let totals = names.into_iter().zip(totals(base)).zip(totals(variant));
-    let totals: Vec<_> = totals.map(|((name, before), after)| (name, before, after)).filter(|it| it.1 != it.2).collect();
-    let knock_ons: Vec<_> = variant.passes().into_iter().filter_map(|pass| knock_on(base, variant, pass)).collect();
+    let totals: Vec<_> = totals
+        .map(|((name, before), after)| (name, before, after))
+        .filter(|it| it.1 != it.2)
+        .collect();
+    let knock_ons: Vec<_> =
+        variant.passes().into_iter().filter_map(|pass| knock_on(base, variant, pass)).collect();
     (!totals.is_empty() || !knock_ons.is_empty()).then_some(Effects { totals, knock_ons })
 }
 
@@ -44,13 +51,25 @@ fn knock_on(base: &History<'_>, variant: &History<'_>, pass: &'static str) -> Op
     let describe = |history: &History<'_>, entries: Vec<Entry<'_>>, verb: &str, intro: &str| {
         let change = format!("{verb} {}", counted(entries.len(), "rewrite"));
         let event = most_telling(history, entries.into_iter())?.event;
-        Some(KnockOn { pass, change, line: history.line(event.pos), example: format!("{intro}: {}", sentence(&event.remark.text)) })
+        Some(KnockOn {
+            pass,
+            change,
+            line: history.line(event.pos),
+            example: format!("{intro}: {}", sentence(&event.remark.text)),
+        })
     };
     let lost = describe(base, only_in(base, variant, pass), "loses", "It had");
-    let Some(mut lost) = lost else { return describe(variant, only_in(variant, base, pass), "gains", "Now") };
+    let Some(mut lost) = lost else {
+        return describe(variant, only_in(variant, base, pass), "gains", "Now");
+    };
     // What the pass says now about the same code is the best account of the loss.
-    let sources: FxHashSet<_> = only_in(base, variant, pass).iter().map(|entry| base.latest.positions().outermost(entry.event.pos)).collect();
-    let is_about = |entry: &Entry<'_>| !entry.is_done() && sources.contains(&variant.latest.positions().outermost(entry.event.pos));
+    let sources: FxHashSet<_> = only_in(base, variant, pass)
+        .iter()
+        .map(|entry| base.latest.positions().outermost(entry.event.pos))
+        .collect();
+    let is_about = |entry: &Entry<'_>| {
+        !entry.is_done() && sources.contains(&variant.latest.positions().outermost(entry.event.pos))
+    };
     if let Some(refusal) = variant.of_pass(pass).rfind(is_about) {
         lost.line = variant.line(refusal.event.pos);
         lost.example = format!("Now: {}", sentence(&refusal.event.remark.text));
@@ -60,8 +79,13 @@ fn knock_on(base: &History<'_>, variant: &History<'_>, pass: &'static str) -> Op
 
 /// The rewrites that `pass` made in one compilation, of source that it left alone in the other.
 fn only_in<'a>(one: &History<'a>, other: &History<'_>, pass: &str) -> Vec<Entry<'a>> {
-    let matters = |history: &History<'_>, entry: &Entry<'_>| entry.is_done() && is_work(history.latest.op(entry.event.subject));
-    let origin = |history: &History<'_>, entry: &Entry<'_>| -> Vec<Frame> { history.latest.positions().stack(entry.event.pos).collect() };
-    let theirs: FxHashSet<_> = other.of_pass(pass).filter(|it| matters(other, it)).map(|it| origin(other, &it)).collect();
+    let matters = |history: &History<'_>, entry: &Entry<'_>| {
+        entry.is_done() && is_work(history.latest.op(entry.event.subject))
+    };
+    let origin = |history: &History<'_>, entry: &Entry<'_>| -> Vec<Frame> {
+        history.latest.positions().stack(entry.event.pos).collect()
+    };
+    let theirs: FxHashSet<_> =
+        other.of_pass(pass).filter(|it| matters(other, it)).map(|it| origin(other, &it)).collect();
     one.of_pass(pass).filter(|it| matters(one, it) && !theirs.contains(&origin(one, it))).collect()
 }

@@ -33,7 +33,11 @@ impl<'a> Page<'a> {
             let row = |region: &'a Region| Row {
                 name: &region.name,
                 kind: region.kind,
-                address: if region.address == 0 { "not loaded".into() } else { format!("{:#x}", region.address) },
+                address: if region.address == 0 {
+                    "not loaded".into()
+                } else {
+                    format!("{:#x}", region.address)
+                },
                 size: size(region.size),
                 percent: (region.size * 100).div_ceil(largest),
                 page: page_of(&region.name),

@@ -48,14 +48,21 @@ pub struct Finding {
 pub fn find(history: &History<'_>, subject: &Subject, places: &mut Places<'_>) -> Vec<Finding> {
     let mut findings: Vec<Finding> = history.compiled.verdicts.iter().map(benchmark).collect();
     findings.extend(costs(history, subject, places));
-    findings.extend(history.passes().into_iter().filter(|pass| !TIDYING.contains(pass)).filter_map(|pass| success(history, subject, pass, places)));
+    findings.extend(
+        history
+            .passes()
+            .into_iter()
+            .filter(|pass| !TIDYING.contains(pass))
+            .filter_map(|pass| success(history, subject, pass, places)),
+    );
     findings.sort_by_key(|finding| Reverse((finding.tone, finding.depth)));
     findings
 }
 
 /// Those that the index has room for.
 pub fn shown(findings: &[Finding]) -> Vec<&Finding> {
-    let (successes, others): (Vec<_>, Vec<_>) = findings.iter().partition(|it| it.tone == Tone::Success);
+    let (successes, others): (Vec<_>, Vec<_>) =
+        findings.iter().partition(|it| it.tone == Tone::Success);
     let room = MOST_PROBLEMS.max(MOST_SHOWN.saturating_sub(successes.len()));
     others.into_iter().take(room).chain(successes).take(MOST_SHOWN).collect()
 }
@@ -77,7 +84,13 @@ fn benchmark(verdict: &Verdict) -> Finding {
 fn costs(history: &History<'_>, subject: &Subject, places: &mut Places<'_>) -> Vec<Finding> {
     let func = history.optimized;
     let mut refusals: FxHashMap<(Value, &str), Entry<'_>> = FxHashMap::default();
-    refusals.extend(history.entries.iter().filter(|it| !it.is_done()).map(|&it| ((it.event.subject, it.pass), it)));
+    refusals.extend(
+        history
+            .entries
+            .iter()
+            .filter(|it| !it.is_done())
+            .map(|&it| ((it.event.subject, it.pass), it)),
+    );
     let mut insts = loop_depths(func);
     insts.retain(|&(inst, _)| func.block_of(inst).is_some_and(|block| !func.is_cold(block)));
     insts.sort_by_key(|&(_, depth)| Reverse(depth));
@@ -87,7 +100,11 @@ fn costs(history: &History<'_>, subject: &Subject, places: &mut Places<'_>) -> V
             Op::Check(check) if check.is_bounds() => ("A bounds check", "bce", Some(Topic::Check)),
             op if op.is_call() && depth > 0 => ("A call", "inline", Some(Topic::Call)),
             Op::New(_) | Op::NewArray(_) => ("An allocation", "escape", None),
-            Op::Binary(ir::BinOp::Div | ir::BinOp::Rem) if depth > 0 && func.ty(inst).as_int().is_some() => ("A division", "strength", None),
+            Op::Binary(ir::BinOp::Div | ir::BinOp::Rem)
+                if depth > 0 && func.ty(inst).as_int().is_some() =>
+            {
+                ("A division", "strength", None)
+            }
             _ => return None,
         };
         let (pos, point) = (func.pos(inst), func.position(inst).point);
@@ -117,7 +134,12 @@ fn costs(history: &History<'_>, subject: &Subject, places: &mut Places<'_>) -> V
 }
 
 /// One example of what a pass did, with a count of the rest.
-fn success(history: &History<'_>, subject: &Subject, pass: &'static str, places: &mut Places<'_>) -> Option<Finding> {
+fn success(
+    history: &History<'_>,
+    subject: &Subject,
+    pass: &'static str,
+    places: &mut Places<'_>,
+) -> Option<Finding> {
     let done = || history.of_pass(pass).filter(Entry::is_done);
     let entry = most_telling(history, done())?;
     let (pos, op) = (entry.event.pos, history.latest.op(entry.event.subject));
@@ -130,7 +152,9 @@ fn success(history: &History<'_>, subject: &Subject, pass: &'static str, places:
     Some(Finding {
         tone: Tone::Success,
         // Checks and calls are what Go programmers ask about. Every pass leaves work for `dce`.
-        depth: u32::from(topic.is_some()) + u32::from(!matches!(pass, "dce" | "cse")) + 2 * u32::from(matches!(pass, "vectorize" | "strength" | "escape")),
+        depth: u32::from(topic.is_some())
+            + u32::from(!matches!(pass, "dce" | "cse"))
+            + 2 * u32::from(matches!(pass, "vectorize" | "strength" | "escape")),
         headline: sentence(&entry.event.remark.text),
         reason: match others {
             0 => format!("Line {line}."),
@@ -139,10 +163,15 @@ fn success(history: &History<'_>, subject: &Subject, pass: &'static str, places:
         page: pass,
         selection: format!("at={}&e={}", places.of(pos), entry.id),
         has_fixes: false,
-        go: topic.and_then(|topic| opinion(subject, history.latest.positions().get(pos).point, topic)),
+        go: topic
+            .and_then(|topic| opinion(subject, history.latest.positions().get(pos).point, topic)),
     })
 }
 
 fn opinion(subject: &Subject, point: u32, topic: Topic) -> Option<String> {
-    subject.opinions.iter().find(|it| (it.point, it.topic) == (point, topic)).map(|it| it.text.to_owned())
+    subject
+        .opinions
+        .iter()
+        .find(|it| (it.point, it.topic) == (point, topic))
+        .map(|it| it.text.to_owned())
 }

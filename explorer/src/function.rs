@@ -37,7 +37,10 @@ impl<'a> Folder<'a> {
     pub fn new(layout: &'a Layout<'a>, subject: &'a Subject) -> Folder<'a> {
         let history = History::new(layout.site.program, &subject.compiled);
         let names = EARLY.into_iter().chain(history.passes()).chain(LATE);
-        let pages = names.enumerate().map(|(number, name)| (name, format!("{number:02}-{name}.html"))).collect();
+        let pages = names
+            .enumerate()
+            .map(|(number, name)| (name, format!("{number:02}-{name}.html")))
+            .collect();
         let pipeline = subject.compiled.trace.stages.iter().map(|stage| stage.pass).collect();
         Folder { layout, subject, history, pipeline, pages }
     }
@@ -56,13 +59,18 @@ impl<'a> Folder<'a> {
         let (data, words, findings) = self.data(&self.history, "base");
         let (variants, switches) = self.variants();
         let unit = Unit::new(self.history.program, self.subject.compiled.trace.id, None);
-        let syntax = [("tokens", &self.subject.tokens), ("ast", &self.subject.tree)].map(|(page, lines)| {
-            (format!("{page}.js"), data::script("syntax", &data::encode_syntax(&unit, lines)))
-        });
+        let syntax =
+            [("tokens", &self.subject.tokens), ("ast", &self.subject.tree)].map(|(page, lines)| {
+                (format!("{page}.js"), data::script("syntax", &data::encode_syntax(&unit, lines)))
+            });
         let shared = self.context(&words);
         let mut files = vec![("data.js".to_owned(), data + &data::script("switches", &switches))];
         files.push(("index.html".to_owned(), self.page("overview.html", "index", &shared, &words)));
-        files.par_extend(self.pages.par_iter().map(|(name, file)| (file.clone(), self.page("stage.html", name, &shared, &words))));
+        files.par_extend(
+            self.pages
+                .par_iter()
+                .map(|(name, file)| (file.clone(), self.page("stage.html", name, &shared, &words))),
+        );
         files.extend(syntax.into_iter().chain(variants));
         (files, findings)
     }
@@ -70,37 +78,64 @@ impl<'a> Folder<'a> {
     /// The script that sets `field` to the data of one compilation.
     fn data(&self, history: &History<'_>, field: &str) -> (String, Words, Vec<Finding>) {
         let page_of = |id| Some(format!("../{}index.html", self.layout.folder_of(id)?));
-        let mut places = Places::new(history.program, history.compiled.trace.id, history.latest, &page_of);
+        let mut places =
+            Places::new(history.program, history.compiled.trace.id, history.latest, &page_of);
         let findings = findings::find(history, self.subject, &mut places);
         let files: BTreeMap<_, _> = self.pages.iter().map(|(name, file)| (name, file)).collect();
         let effects = (field != "base").then(|| effects::compare(&self.history, history)).flatten();
         let words = Words {
             pages: summary::pages(history, self.subject),
-            findings: templates::render("findings.html", &context! { findings => &findings::shown(&findings), files => &files }),
-            effects: effects.map_or(String::new(), |effects| templates::render("effects.html", &context! { effects => &effects, files => &files })),
+            findings: templates::render(
+                "findings.html",
+                &context! { findings => &findings::shown(&findings), files => &files },
+            ),
+            effects: effects.map_or(String::new(), |effects| {
+                templates::render(
+                    "effects.html",
+                    &context! { effects => &effects, files => &files },
+                )
+            }),
         };
-        let raw = RawFunction::new(history, &self.layout.printer, self.subject, &self.pipeline, places, &words);
+        let raw = RawFunction::new(
+            history,
+            &self.layout.printer,
+            self.subject,
+            &self.pipeline,
+            places,
+            &words,
+        );
         (data::script(field, &raw), words, findings)
     }
 
     /// A file for each distinct result, and the number of the file for each setting of the switches.
     fn variants(&self) -> (Vec<(String, String)>, BTreeMap<String, usize>) {
-        let script = |variant: &crate::Variant| self.data(&History::new(self.history.program, &variant.compiled), "variant").0;
+        let script = |variant: &crate::Variant| {
+            self.data(&History::new(self.history.program, &variant.compiled), "variant").0
+        };
         let scripts: Vec<String> = self.subject.variants.par_iter().map(script).collect();
         let (mut distinct, mut switches) = (Vec::new(), BTreeMap::new());
         for (variant, script) in self.subject.variants.iter().zip(scripts) {
-            let number = distinct.iter().position(|other| *other == script).unwrap_or(distinct.len());
+            let number =
+                distinct.iter().position(|other| *other == script).unwrap_or(distinct.len());
             distinct.extend((number == distinct.len()).then_some(script));
             let mut off = variant.off.clone();
             off.sort_unstable();
             switches.insert(off.join(","), number);
         }
-        let files = distinct.into_iter().enumerate().map(|(number, script)| (format!("variant-{number}.js"), script));
+        let files = distinct
+            .into_iter()
+            .enumerate()
+            .map(|(number, script)| (format!("variant-{number}.js"), script));
         (files.collect(), switches)
     }
 
     fn context(&self, words: &Words) -> Context {
-        let stops = self.pages.iter().map(|&(name, ref file)| Stop { name, file, badge: &words.pages[name].0, is_pass: is_switchable(name) });
+        let stops = self.pages.iter().map(|&(name, ref file)| Stop {
+            name,
+            file,
+            badge: &words.pages[name].0,
+            is_pass: is_switchable(name),
+        });
         let mut context = self.layout.context(self.layout.to_root());
         context.insert("name", data::unqualified(&self.history.latest.name));
         context.insert("location", &self.location());
@@ -116,7 +151,8 @@ impl<'a> Folder<'a> {
         context.insert("lesson", &lessons::of(name, summary.map_or("", |(_, summary)| summary)));
         context.insert("yours", words.pages.get(name).map_or("", |(_, sentence)| sentence));
         context.insert("is_pass", &is_switchable(name));
-        context.insert("plain", &plain::text(&self.history, &self.layout.printer, self.subject, name));
+        context
+            .insert("plain", &plain::text(&self.history, &self.layout.printer, self.subject, name));
         templates::render(template, &context)
     }
 }

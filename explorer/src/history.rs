@@ -1,6 +1,6 @@
 //! The questions that several pages ask of one function's trace.
 
-use ir::{Cfg, Dominators, EntityRef, Event, Function, Loops, Op, Outcome, Pos, Program, Value};
+use ir::{Cfg, Dominators, Event, Function, Loops, Op, Outcome, Pos, Program, Value};
 
 use crate::Compiled;
 
@@ -34,9 +34,19 @@ impl<'a> History<'a> {
     pub fn new(program: &'a Program, compiled: &'a Compiled) -> History<'a> {
         let trace = &compiled.trace;
         let passes = trace.stages.iter().take_while(|stage| stage.pass != LOWER).count();
-        let events = trace.stages.iter().flat_map(|stage| stage.events.iter().map(|event| (stage.pass, event)));
-        let entries = events.enumerate().map(|(id, (pass, event))| Entry { id, pass, event }).collect();
-        History { program, compiled, latest: trace.latest(), optimized: trace.before(passes), entries }
+        let events = trace
+            .stages
+            .iter()
+            .flat_map(|stage| stage.events.iter().map(|event| (stage.pass, event)));
+        let entries =
+            events.enumerate().map(|(id, (pass, event))| Entry { id, pass, event }).collect();
+        History {
+            program,
+            compiled,
+            latest: trace.latest(),
+            optimized: trace.before(passes),
+            entries,
+        }
     }
 
     /// The passes in the order of their first runs, without lowering.
@@ -64,11 +74,6 @@ impl<'a> History<'a> {
         shortened(self.program.sources.text(self.latest.positions().get(pos).span))
     }
 
-    /// Whether a value is still there once the passes are through.
-    pub fn survives(&self, value: Value) -> bool {
-        value.index() < self.optimized.value_ids() && !self.optimized.is_removed(value)
-    }
-
     pub fn code_size(&self) -> usize {
         self.compiled.code.iter().map(|instruction| instruction.bytes.len()).sum()
     }
@@ -80,7 +85,10 @@ pub fn is_work(op: Op) -> bool {
 }
 
 pub fn operations(func: &Function) -> usize {
-    func.blocks().flat_map(|block| func.values(block)).filter(|&value| is_work(func.op(value))).count()
+    func.blocks()
+        .flat_map(|block| func.values(block))
+        .filter(|&value| is_work(func.op(value)))
+        .count()
 }
 
 /// Each reachable instruction, with the number of loops that it is in.

@@ -17,7 +17,11 @@ pub fn of(page: &'static str, summary: &'static str) -> Lesson {
     let written = LESSONS.split("\n\n").find_map(|lesson| {
         let mut lines = lesson.lines();
         let title = lines.next()?.strip_prefix(page)?.strip_prefix(": ")?;
-        Some(Lesson { title, opening: lines.next()?, example: lines.filter_map(|line| line.split_at_checked(2)).collect() })
+        Some(Lesson {
+            title,
+            opening: lines.next()?,
+            example: lines.filter_map(|line| line.split_at_checked(2)).collect(),
+        })
     });
     written.unwrap_or(Lesson { title: page, opening: summary, example: Vec::new() })
 }

@@ -1,1 +1,26 @@
-//! Renders a finished trace as web pages.
+//! Renders finished traces as web pages. It never runs a pass.
+//!
+//! Each function gets a folder with an index, a page for each stage, and `data.js`: its first IR
+//! and its log. The pages are frames, which the scripts fill by replaying that log.
+//!
+//! Invariant: the user's text reaches a page only through the templates, which escape it, or as a
+//! JSON string, which the scripts turn into text nodes.
+
+mod assets;
+mod data;
+mod effects;
+mod executable;
+mod findings;
+mod function;
+mod history;
+mod input;
+mod lessons;
+mod mnemonics;
+mod plain;
+mod site;
+mod summary;
+mod templates;
+
+pub use assets::{SIGNATURE, pack, studio};
+pub use input::*;
+pub use site::{Files, render};

@@ -14,7 +14,9 @@ static MEANINGS: LazyLock<FxHashMap<&str, &str>> = LazyLock::new(|| {
 pub fn explain(instruction: &str) -> Option<&'static str> {
     let mnemonic = instruction.split(' ').next()?;
     let names = || [mnemonic].into_iter().chain(mnemonic.strip_prefix('v'));
-    let family = |name: &str| (1..=name.len()).rev().find_map(|len| MEANINGS.get(&*format!("{}*", name.get(..len)?)));
+    let family = |name: &str| {
+        (1..=name.len()).rev().find_map(|len| MEANINGS.get(&*format!("{}*", name.get(..len)?)))
+    };
     names().find_map(|name| MEANINGS.get(name)).or_else(|| names().find_map(family)).copied()
 }
 

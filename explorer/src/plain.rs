@@ -22,7 +22,9 @@ pub fn text(history: &History<'_>, printer: &Printer<'_>, subject: &Subject, pag
         "ssa" => listing(printer, &compiled.trace.initial),
         "final" => listing(printer, history.optimized),
         "clif" => first_rows(compiled.clif.lines().map(|line| split_origin(line).0.to_owned())),
-        "asm" => first_rows(compiled.code.iter().map(|it| format!("{:04x}  {}", it.offset, it.text))),
+        "asm" => {
+            first_rows(compiled.code.iter().map(|it| format!("{:04x}  {}", it.offset, it.text)))
+        }
         pass => changes(history, printer, pass),
     }
 }
@@ -35,7 +37,9 @@ fn first_rows(mut rows: impl Iterator<Item = String>) -> String {
 
 fn syntax(lines: &[SyntaxLine]) -> String {
     let indent = |line: &SyntaxLine| (line.depth as usize).min(DEEPEST_INDENT);
-    first_rows(lines.iter().map(|line| format!("{}{} {}", " ".repeat(indent(line)), line.kind, line.text)))
+    first_rows(
+        lines.iter().map(|line| format!("{}{} {}", " ".repeat(indent(line)), line.kind, line.text)),
+    )
 }
 
 fn listing(printer: &Printer<'_>, func: &Function) -> String {
@@ -49,7 +53,9 @@ fn listing(printer: &Printer<'_>, func: &Function) -> String {
 fn changes(history: &History<'_>, printer: &Printer<'_>, pass: &str) -> String {
     let trace = &history.compiled.trace;
     let stages = trace.stages.iter().enumerate().filter(|(_, stage)| stage.pass == pass);
-    let events = stages.flat_map(|(at, stage)| stage.events.iter().map(move |event| (trace.before(at), &stage.after, event)));
+    let events = stages.flat_map(|(at, stage)| {
+        stage.events.iter().map(move |event| (trace.before(at), &stage.after, event))
+    });
     first_rows(events.flat_map(|(before, after, event)| {
         let row = move |sign: char, value: Value| {
             let was_there = ir::EntityRef::index(value) < before.value_ids();
@@ -58,7 +64,9 @@ fn changes(history: &History<'_>, printer: &Printer<'_>, pass: &str) -> String {
         let rows = event.changes.iter().filter_map(move |change| match *change {
             Change::Create { value, .. } => Some(row('+', value)),
             Change::Remove(old) | Change::Replace { old, .. } => Some(row('-', old)),
-            Change::Move { value, .. } | Change::SetArg { user: value, .. } => Some(row('~', value)),
+            Change::Move { value, .. } | Change::SetArg { user: value, .. } => {
+                Some(row('~', value))
+            }
             _ => None,
         });
         let line = history.line(event.pos).map_or(String::new(), |line| format!("Line {line}: "));

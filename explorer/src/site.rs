@@ -21,9 +21,11 @@ pub type Files = BTreeMap<String, String>;
 
 pub fn render(site: &Site<'_>) -> Files {
     let layout = Layout::new(site);
-    let folders: Vec<Folder<'_>> = site.functions.iter().map(|subject| Folder::new(&layout, subject)).collect();
+    let folders: Vec<Folder<'_>> =
+        site.functions.iter().map(|subject| Folder::new(&layout, subject)).collect();
     let rendered: Vec<_> = folders.par_iter().map(Folder::render).collect();
-    let mut files = Files::from([("app.js".into(), assets::script()), ("app.css".into(), assets::style())]);
+    let mut files =
+        Files::from([("app.js".into(), assets::script()), ("app.css".into(), assets::style())]);
     let mut rows = Vec::new();
     for (folder, (own, findings)) in folders.iter().zip(rendered) {
         let row = Row::new(&layout, folder, findings);
@@ -42,7 +44,9 @@ pub fn render(site: &Site<'_>) -> Files {
         context.insert("cards", &cards);
         files.insert("index.html".into(), templates::render("tour.html", &context));
     } else if !layout.is_single() {
-        rows.sort_by_key(|row| Reverse((row.top.as_ref().map(|top| (top.tone, top.depth)), row.costs)));
+        rows.sort_by_key(|row| {
+            Reverse((row.top.as_ref().map(|top| (top.tone, top.depth)), row.costs))
+        });
         context.insert("rows", &rows);
         files.insert("index.html".into(), templates::render("functions.html", &context));
     }
@@ -61,13 +65,17 @@ pub struct Layout<'a> {
 
 impl<'a> Layout<'a> {
     fn new(site: &'a Site<'a>) -> Layout<'a> {
-        let mut layout = Layout { site, printer: Printer::new(site.program), folders: FxHashMap::default() };
+        let mut layout =
+            Layout { site, printer: Printer::new(site.program), folders: FxHashMap::default() };
         let mut taken = FxHashSet::default();
         for id in site.functions.iter().map(|subject| subject.compiled.trace.id) {
             let stem = folder_name(&site.program.funcs[id].name);
             // Some file systems take `Sum` and `sum` for one name.
-            let mut names = std::iter::once(stem.clone()).chain((2..).map(|number| format!("{stem}~{number}")));
-            let name = names.find(|name| taken.insert(name.to_lowercase())).expect("the numbers never end");
+            let mut names =
+                std::iter::once(stem.clone()).chain((2..).map(|number| format!("{stem}~{number}")));
+            let name = names
+                .find(|name| taken.insert(name.to_lowercase()))
+                .expect("the numbers never end");
             layout.folders.insert(id, if layout.is_single() { String::new() } else { name + "/" });
         }
         layout
@@ -104,7 +112,8 @@ impl<'a> Layout<'a> {
 /// A name that is safe in a path and in a URL. It has no dot, so it is never that of a page.
 fn folder_name(symbol: &str) -> String {
     const LONGEST: usize = 60;
-    let words = unqualified(symbol).split(|letter: char| !letter.is_ascii_alphanumeric() && letter != '_');
+    let words =
+        unqualified(symbol).split(|letter: char| !letter.is_ascii_alphanumeric() && letter != '_');
     let mut name = words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join("-");
     name.truncate(LONGEST);
     if name.is_empty() { "func".into() } else { name }
@@ -136,7 +145,10 @@ impl<'a> Row<'a> {
             name: unqualified(&history.latest.name),
             folder: &layout.folders[&trace.id],
             location: pages.location(),
-            costs: findings.iter().filter(|finding| !matches!(finding.tone, Tone::Success | Tone::Sound)).count(),
+            costs: findings
+                .iter()
+                .filter(|finding| !matches!(finding.tone, Tone::Success | Tone::Sound))
+                .count(),
             top: findings.into_iter().next(),
             before: operations(&trace.initial),
             after: operations(history.optimized),

@@ -12,8 +12,18 @@ static TERA: LazyLock<Tera> = LazyLock::new(|| {
     let mut tera = Tera::default();
     tera.register_filter("prose", prose);
     let all = templates![
-        "base.html", "function.html", "overview.html", "stage.html", "help.html", "findings.html", "effects.html",
-        "functions.html", "tour.html", "elf.html", "packed.html", "studio.html"
+        "base.html",
+        "function.html",
+        "overview.html",
+        "stage.html",
+        "help.html",
+        "findings.html",
+        "effects.html",
+        "functions.html",
+        "tour.html",
+        "elf.html",
+        "packed.html",
+        "studio.html"
     ];
     tera.add_raw_templates(all).expect("the templates are valid");
     tera

@@ -2,10 +2,13 @@
 
 mod bisect;
 mod build;
+mod explore;
 mod opt;
 mod run;
 mod test;
 pub mod why;
+mod serve;
+mod tour;
 
 use std::process::ExitCode;
 
@@ -27,6 +30,12 @@ pub enum Command {
     Test(test::Flags),
     /// Say whether each benchmark measures its work, and why not
     Why(why::Flags),
+    /// Write web pages that show and explain what each pass did
+    Explore(explore::Flags),
+    /// Show those pages in a browser, following each edit of the source or the passes
+    Serve(serve::Flags),
+    /// Open a tour for a class: an example for each pass
+    Tour(tour::Flags),
     /// Run passes on textual IR, and print the result
     Opt(opt::Flags),
     /// Find the first rewrite that breaks a program
@@ -46,6 +55,9 @@ pub fn run(command: Command) -> Result<ExitCode> {
         Command::Check(target) => {
             drop(frontend::check(&target.request()).map_err(InputError::from)?)
         }
+        Command::Explore(flags) => explore::run(&flags)?,
+        Command::Serve(flags) => serve::run(&flags)?,
+        Command::Tour(flags) => tour::run(&flags)?,
         Command::Opt(flags) => opt::run(&flags)?,
         Command::Bisect(flags) => bisect::run(&flags)?,
         Command::Passes => {

@@ -111,7 +111,9 @@ impl Shape {
             Op::Check(Check::Shift) => pattern!["check ", 0, " >= 0"],
             Op::Check(Check::Bounds) => pattern!["check 0 <= ", 0, " < ", 1],
             Op::Check(_) => pattern!["check 0 <= ", 0, " <= ", 1],
-            Op::Call(id) => pattern![unqualified(&program.funcs[id].name).to_owned() + "(", ALL, ")"],
+            Op::Call(id) => {
+                pattern![unqualified(&program.funcs[id].name).to_owned() + "(", ALL, ")"]
+            }
             Op::CallClosure => pattern![0, "(", ALL_BUT_FIRST, ")"],
             Op::CallMethod { interface, method } => {
                 let method = &types.interface_methods(interface)[method as usize].name.text;
@@ -121,14 +123,18 @@ impl Shape {
             Op::Branch => pattern!["if ", 0, " goto"],
             Op::Switch => pattern!["switch ", 0, " goto"],
             Op::Return | Op::Unreachable => self.exact(printer),
-            _ if self.operand.is_none() => pattern![format!("{name}({})", shortened(&immediates()))],
+            _ if self.operand.is_none() => {
+                pattern![format!("{name}({})", shortened(&immediates()))]
+            }
             _ => pattern![format!("{name}("), ALL, ")"],
         }
     }
 
     fn slice_part(self) -> Option<&'static str> {
         match (self.op, self.operand) {
-            (Op::Extract(part), Some(Ty::Str | Ty::Slice)) => SLICE_PARTS.get(part as usize).copied(),
+            (Op::Extract(part), Some(Ty::Str | Ty::Slice)) => {
+                SLICE_PARTS.get(part as usize).copied()
+            }
             _ => None,
         }
     }
@@ -151,7 +157,10 @@ fn field(program: &Program, ty: ir::TypeId, index: u32) -> String {
 /// `i32` as `int32`.
 fn go_name(ty: &str) -> String {
     let long = |(short, long): (char, &str)| Some(format!("{long}{}", ty.strip_prefix(short)?));
-    [('i', "int"), ('u', "uint"), ('f', "float")].into_iter().find_map(long).unwrap_or_else(|| ty.to_owned())
+    [('i', "int"), ('u', "uint"), ('f', "float")]
+        .into_iter()
+        .find_map(long)
+        .unwrap_or_else(|| ty.to_owned())
 }
 
 fn operator(op: BinOp) -> Option<&'static str> {

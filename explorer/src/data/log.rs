@@ -14,7 +14,11 @@ pub fn id(entity: impl EntityRef) -> i32 {
 
 pub fn encode(event: &Event, strings: &mut Strings, places: &mut Places<'_>) -> RawEvent {
     let remark = &event.remark;
-    let notes = remark.notes.iter().map(|note| (strings.sentence(&note.text), note.value.map_or(ABSENT, id))).collect();
+    let notes = remark
+        .notes
+        .iter()
+        .map(|note| (strings.sentence(&note.text), note.value.map_or(ABSENT, id)))
+        .collect();
     (
         u8::from(event.outcome == Outcome::Refused),
         id(event.subject),
@@ -42,7 +46,9 @@ fn encode_change(change: &Change) -> Option<Vec<i32>> {
             let head = [8, id(which.from), which.index as i32, id(edge.target)];
             head.into_iter().chain(edge.args.iter().copied().map(id)).collect()
         }
-        Change::AppendEdgeArg { id: which, arg } => vec![9, id(which.from), which.index as i32, id(arg)],
+        Change::AppendEdgeArg { id: which, arg } => {
+            vec![9, id(which.from), which.index as i32, id(arg)]
+        }
         // The table of values has the names, and a copy shares the place of its original.
         Change::Name { .. } | Change::Clone { .. } => return None,
     })

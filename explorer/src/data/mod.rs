@@ -75,26 +75,46 @@ impl<'a> RawFunction<'a> {
         let (forms, values) = encode_values(history, printer, &mut strings, &mut places);
         let (mut slots, mut runs) = (pipeline.iter().enumerate(), Vec::new());
         for stage in &compiled.trace.stages {
-            let (at, _) = slots.find(|&(_, &pass)| pass == stage.pass).expect("a variant only leaves passes out");
-            let events = stage.events.iter().map(|event| log::encode(event, &mut strings, &mut places));
+            let (at, _) = slots
+                .find(|&(_, &pass)| pass == stage.pass)
+                .expect("a variant only leaves passes out");
+            let events =
+                stage.events.iter().map(|event| log::encode(event, &mut strings, &mut places));
             runs.extend(Some((at, events.collect())).filter(|_| !stage.events.is_empty()));
         }
         let code = compiled.code.iter().map(|instruction| {
             let about = strings.optional(mnemonics::explain(&instruction.text));
             let bytes = instruction.bytes.iter().flat_map(|byte| [byte >> 4, byte & 15]);
             let bytes = bytes.filter_map(|digit| char::from_digit(digit.into(), 16)).collect();
-            (instruction.offset, bytes, &*instruction.text, instruction.value.map_or(ABSENT, id), about)
+            (
+                instruction.offset,
+                bytes,
+                &*instruction.text,
+                instruction.value.map_or(ABSENT, id),
+                about,
+            )
         });
         let code = code.collect();
 
         let points = places.points();
         let at = |wanted: u32| {
             let first = points.partition_point(|&(point, _)| point < wanted);
-            points[first..].iter().take_while(move |&&(point, _)| point == wanted).map(|&(_, place)| place)
+            points[first..]
+                .iter()
+                .take_while(move |&&(point, _)| point == wanted)
+                .map(|&(_, place)| place)
         };
-        let opinions = subject.opinions.iter().flat_map(|it| at(it.point).map(|place| (place, it.topic, it.text)));
+        let opinions = subject
+            .opinions
+            .iter()
+            .flat_map(|it| at(it.point).map(|place| (place, it.topic, it.text)));
         let fixes = subject.fixes.iter().flat_map(|fix| {
-            at(fix.point).map(|place| RawFix { place, line: fix.line, statement: &fix.statement, caveat: &fix.caveat })
+            at(fix.point).map(|place| RawFix {
+                place,
+                line: fix.line,
+                statement: &fix.statement,
+                caveat: &fix.caveat,
+            })
         });
         RawFunction {
             opinions: opinions.collect(),
@@ -116,8 +136,13 @@ impl<'a> RawFunction<'a> {
 }
 
 /// The `SyntaxLine`s of `scripts/types.js`.
-pub fn encode_syntax<'a>(unit: &Unit<'_>, lines: &'a [SyntaxLine]) -> Vec<(&'static str, &'a str, u32, u32, u32)> {
-    let encode = |line: &'a SyntaxLine| (line.kind, &*line.text, line.depth, unit.offset(line.span.lo), unit.offset(line.span.hi));
+pub fn encode_syntax<'a>(
+    unit: &Unit<'_>,
+    lines: &'a [SyntaxLine],
+) -> Vec<(&'static str, &'a str, u32, u32, u32)> {
+    let encode = |line: &'a SyntaxLine| {
+        (line.kind, &*line.text, line.depth, unit.offset(line.span.lo), unit.offset(line.span.hi))
+    };
     lines.iter().map(encode).collect()
 }
 
@@ -128,36 +153,70 @@ pub fn script(field: &str, value: &impl Serialize) -> String {
     format!("(window.phiscope ??= {{}}).{field} = JSON.parse('{quoted}');\n")
 }
 
-fn encode_values(history: &History<'_>, printer: &Printer<'_>, strings: &mut Strings, places: &mut Places<'_>) -> (Vec<RawForm>, Vec<Vec<i32>>) {
-    let (program, func, initial) = (history.program, history.latest, &history.compiled.trace.initial);
-    let first = (0..initial.value_ids()).map(|index| initial.args(Value::new(index)).collect::<Values>());
-    let later = history.entries.iter().flat_map(|entry| &entry.event.changes).filter_map(|change| match change {
-        Change::Create { args, .. } => Some(args.clone()),
-        _ => None,
-    });
+fn encode_values(
+    history: &History<'_>,
+    printer: &Printer<'_>,
+    strings: &mut Strings,
+    places: &mut Places<'_>,
+) -> (Vec<RawForm>, Vec<Vec<i32>>) {
+    let (program, func, initial) =
+        (history.program, history.latest, &history.compiled.trace.initial);
+    let first =
+        (0..initial.value_ids()).map(|index| initial.args(Value::new(index)).collect::<Values>());
+    let later =
+        history.entries.iter().flat_map(|entry| &entry.event.changes).filter_map(|change| {
+            match change {
+                Change::Create { args, .. } => Some(args.clone()),
+                _ => None,
+            }
+        });
     let (mut forms, mut shapes, mut values) = (Vec::new(), FxHashMap::default(), Vec::new());
     for (index, args) in first.chain(later).enumerate() {
         let value = Value::new(index);
-        let shape = Shape { op: func.op(value), ty: func.ty(value), operand: args.first().map(|&arg| func.ty(arg)) };
+        let shape = Shape {
+            op: func.op(value),
+            ty: func.ty(value),
+            operand: args.first().map(|&arg| func.ty(arg)),
+        };
         let (form, ty) = *shapes.entry(shape).or_insert_with(|| {
-            let (name, about) = (strings.index(shape.op.name()), strings.index(shape.op.description()));
-            forms.push((name, shape.kind(), about, shape.readable(program, printer), shape.exact(printer)));
+            let (name, about) =
+                (strings.index(shape.op.name()), strings.index(shape.op.description()));
+            forms.push((
+                name,
+                shape.kind(),
+                about,
+                shape.readable(program, printer),
+                shape.exact(printer),
+            ));
             let ty = (shape.ty != Ty::Void).then(|| printer.ty(shape.ty));
             (forms.len() as i32 - 1, strings.optional(ty.as_deref()))
         });
         let (pos, variable) = (func.pos(value), func.variable(value));
         let name = strings.optional(variable.map(|span| program.sources.text(span)));
-        let declared = variable.and_then(|span| places.beside(pos, span, span.lo)).unwrap_or(ABSENT);
-        values.push([form, ty, places.of(pos), name, declared].into_iter().chain(args.into_iter().map(id)).collect());
+        let declared =
+            variable.and_then(|span| places.beside(pos, span, span.lo)).unwrap_or(ABSENT);
+        values.push(
+            [form, ty, places.of(pos), name, declared]
+                .into_iter()
+                .chain(args.into_iter().map(id))
+                .collect(),
+        );
     }
     (forms, values)
 }
 
 fn encode_blocks(func: &Function) -> Vec<Option<RawBlock>> {
     let encode = |block: Block| {
-        let edge = |edge| [id(func.target(edge))].into_iter().chain(func.edge_args(edge).map(id)).collect();
+        let edge = |edge| {
+            [id(func.target(edge))].into_iter().chain(func.edge_args(edge).map(id)).collect()
+        };
         let params = func.params(block).iter().copied().map(id).collect();
-        (params, func.insts(block).map(id).collect(), func.edges(block).map(edge).collect(), func.is_cold(block).into())
+        (
+            params,
+            func.insts(block).map(id).collect(),
+            func.edges(block).map(edge).collect(),
+            func.is_cold(block).into(),
+        )
     };
     let mut blocks = vec![None; func.block_ids()];
     func.blocks().for_each(|block| blocks[block.index()] = Some(encode(block)));

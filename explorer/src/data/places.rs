@@ -28,7 +28,15 @@ impl<'a> Unit<'a> {
     pub fn new(program: &'a Program, id: FuncId, page: Option<String>) -> Unit<'a> {
         let Function { name, span, .. } = &program.funcs[id];
         let Some(file) = program.sources.file(span.lo) else {
-            return Unit { name, file: "", line: 1, text: "", page, span: Span::NONE, surplus: Vec::new() };
+            return Unit {
+                name,
+                file: "",
+                line: 1,
+                text: "",
+                page,
+                span: Span::NONE,
+                surplus: Vec::new(),
+            };
         };
         let line = file.line_of(span.lo);
         let span = file.line_span(line).to(file.line_span(file.line_of(span.hi)));
@@ -38,7 +46,15 @@ impl<'a> Unit<'a> {
             *sum += (letter.len_utf8() - letter.len_utf16()) as u32;
             Some(((at + letter.len_utf8()) as u32, *sum))
         });
-        Unit { name, file: &file.name, line, text, page, span, surplus: surplus.collect() }
+        Unit {
+            name,
+            file: file.name.rsplit('/').next().unwrap_or(""),
+            line,
+            text,
+            page,
+            span,
+            surplus: surplus.collect(),
+        }
     }
 
     pub fn holds(&self, span: Span) -> bool {
@@ -73,7 +89,12 @@ pub struct Places<'a> {
 }
 
 impl<'a> Places<'a> {
-    pub fn new(program: &'a Program, id: FuncId, func: &'a Function, page_of: &'a dyn Fn(FuncId) -> Option<String>) -> Places<'a> {
+    pub fn new(
+        program: &'a Program,
+        id: FuncId,
+        func: &'a Function,
+        page_of: &'a dyn Fn(FuncId) -> Option<String>,
+    ) -> Places<'a> {
         Places {
             program,
             func,
@@ -105,14 +126,20 @@ impl<'a> Places<'a> {
         let body = self.body_holding(pos, span)?;
         let unit = &self.units[self.bodies[body].0];
         Some(*self.place_ids.entry((body, span, point)).or_insert_with(|| {
-            self.places.push([body as u32, unit.offset(span.lo), unit.offset(span.hi), unit.offset(point)]);
+            self.places.push([
+                body as u32,
+                unit.offset(span.lo),
+                unit.offset(span.hi),
+                unit.offset(point),
+            ]);
             self.places.len() as i32 - 1
         }))
     }
 
     /// Every place so far, with the offset of its operator in the source map.
     pub fn points(&self) -> Vec<(u32, i32)> {
-        let mut points: Vec<_> = self.place_ids.iter().map(|(&(_, _, point), &place)| (point, place)).collect();
+        let mut points: Vec<_> =
+            self.place_ids.iter().map(|(&(_, _, point), &place)| (point, place)).collect();
         points.sort_unstable();
         points
     }

@@ -1,0 +1,204 @@
+// The examples of `phiscope tour`. The comment on each names its pass, and becomes its caption.
+package main
+
+import "os"
+
+// perPage shows how passes enable each other. Inlining reveals that `size` is constant, folding
+// computes it, and strength reduction turns the division into a shift. Untick `inline`, and the
+// others lose their work too.
+func perPage(bytes []uint) (pages uint) {
+	for i := 0; i < len(bytes); i++ {
+		size := scaled(4, i-i)
+		pages += bytes[i] / size
+	}
+	return pages
+}
+
+func scaled(kilobytes uint, extra int) uint { return kilobytes*1024 + uint(extra) }
+
+// minutes shows fold. `days` and `hours` are variables, but their values are known.
+func minutes(extra int) int {
+	days := 7
+	hours := days * 24
+	return hours*60 + extra
+}
+
+// square shows inline. The call to `area` would cost more than its body.
+func square(side int) int {
+	return area(side, side) + 1
+}
+
+func area(width, height int) int { return width * height }
+
+// wasted shows dce. Nothing uses `cube`, so nothing computes it.
+func wasted(x int) int {
+	cube := x * x * x
+	_ = cube
+	return x + 1
+}
+
+// total shows bce. The loop's own test proves the first index safe. Nothing proves the second.
+func total(prices, counts []int) (sum int) {
+	for i := 0; i < len(prices); i++ {
+		sum += prices[i] * counts[i]
+	}
+	return sum
+}
+
+// digits shows strength. The multiplication becomes a shift, and the division a multiplication.
+func digits(x uint32) (uint32, uint32) {
+	return x * 4096, x / 10
+}
+
+// repeated shows cse. The product is written twice, and computed once.
+func repeated(x, y int) int {
+	low := x*y - 1
+	return low ^ (x * y)
+}
+
+// traced shows cfg. Once the dead branch is gone, three blocks are left that can be one.
+func traced(x int) int {
+	verbose := false
+	if verbose {
+		println(x)
+	}
+	return x + 1
+}
+
+// checked shows thread. Each path into the second test already knows its outcome.
+func checked(x int) {
+	ok := true
+	if x < 0 {
+		println("negative")
+		ok = false
+	}
+	if ok {
+		println(x)
+	}
+}
+
+// distance shows select. Both results are cheap, so it is better to compute them than to guess.
+func distance(a, b int) int {
+	d := a - b
+	if a < b {
+		d = b - a
+	}
+	return d
+}
+
+// apply shows switch. Five comparisons in a row become one jump through a table.
+func apply(op byte, x int) int {
+	switch op {
+	case 0:
+		return x + 1
+	case 1:
+		return x - 1
+	case 2:
+		return -x
+	case 3:
+		return x * x
+	case 4:
+		return ^x
+	}
+	return x
+}
+
+type shape interface{ size() int }
+
+type tile struct{ side int }
+
+func (t *tile) size() int { return t.side * t.side }
+
+// covered shows devirtualize. Only one type in the program has a `size` method.
+func covered(shapes []shape) (sum int) {
+	for _, s := range shapes {
+		sum += s.size()
+	}
+	return sum
+}
+
+// twentieth shows evaluate. The argument is constant, so the compiler runs the whole call.
+func twentieth() int {
+	return fibonacci(20)
+}
+
+func fibonacci(n int) int {
+	a, b := 0, 1
+	for range n {
+		a, b = b, a+b
+	}
+	return a
+}
+
+type point struct{ x, y int }
+
+// corners shows escape. `near` ends with the call, and needs no heap. `far` is returned, and does.
+func corners(n int) *point {
+	near := &point{n, 1}
+	far := &point{near.x * 2, near.y}
+	return far
+}
+
+// pair shows promote. The array is never indexed by a variable, so its elements can be registers.
+func pair(x, y int) int {
+	var sides [2]int
+	sides[0], sides[1] = x, y
+	return sides[0] * sides[1]
+}
+
+// moved shows loads. What was just stored need not be loaded again.
+func moved(p *point, x int) int {
+	p.x = x
+	return p.x + p.y
+}
+
+// reset shows stores. Nothing can read the zero before it is overwritten.
+func reset(p *point, x int) {
+	p.x = 0
+	p.x = x
+}
+
+// length shows nilcheck. The test of `p` makes the checks before `p.x` and `p.y` needless.
+func length(p *point) int {
+	if p == nil {
+		return 0
+	}
+	return p.x + p.y
+}
+
+// steps shows rotate. With the test at the bottom, each iteration has one jump in place of two.
+func steps(n uint) (count int) {
+	for n > 1 {
+		n -= n>>2 + 1
+		count++
+	}
+	return count
+}
+
+// fill shows licm. The product is the same in every iteration.
+func fill(cells []int, width, height int) {
+	for i := range cells {
+		cells[i] ^= width * height
+	}
+}
+
+// latest shows sink. Only the last iteration's product is ever used.
+func latest(n, scale int) (last int) {
+	for i := 0; i < n; i++ {
+		println(i)
+		last = i * scale
+	}
+	return last
+}
+
+func main() {
+	n := len(os.Args)
+	numbers, p := []int{n, 2, 3}, corners(n)
+	high, low := digits(uint32(n))
+	println(perPage([]uint{8192, 4096}), minutes(n), square(n), wasted(n), total(numbers, numbers), high, low)
+	println(repeated(n, 3), traced(n), distance(n, 5), apply(byte(n), 7), covered([]shape{&tile{n}}), twentieth())
+	checked(n)
+	reset(p, n)
+	fill(numbers, n, 2)
+	println(pair(n, 2), moved(p, n), length(p), steps(uint(100*n)), latest(n, 3), numbers[0])
+}

@@ -1,0 +1,109 @@
+//! `phiscope explore`.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use clap::Args;
+use explorer::Purpose;
+
+use crate::cli::{PassFlags, TargetFlags};
+use crate::explore::{Exploration, folder};
+use crate::output::{self, InputError};
+
+#[derive(Args)]
+pub struct Flags {
+    #[command(flatten)]
+    subject: SubjectFlags,
+    /// The folder to write [default: phiscope-pages], or the file for -single-file
+    #[arg(short = 'o', value_name = "DIR")]
+    output: Option<PathBuf>,
+    /// Open the pages in a browser
+    #[arg(long)]
+    open: bool,
+    /// Pack all the pages into one HTML file
+    #[arg(long)]
+    single_file: bool,
+    /// Make the switches work, and try fixes, for large functions too
+    #[arg(long)]
+    what_if: bool,
+    #[command(flatten)]
+    passes: PassFlags,
+}
+
+/// What `explore` and `serve` are about.
+#[derive(Args)]
+pub struct SubjectFlags {
+    #[command(flatten)]
+    pub target: TargetFlags,
+    /// Show this function only: `f`, `(*T).m`, `pkg.f` or a glob
+    #[arg(long, value_name = "NAME")]
+    pub func: Option<String>,
+}
+
+impl SubjectFlags {
+    pub fn request(&self) -> frontend::Request {
+        frontend::Request { tests: true, ..self.target.request() }
+    }
+
+    pub fn title(&self) -> String {
+        let here =
+            || Some(std::env::current_dir().ok()?.file_name()?.to_string_lossy().into_owned());
+        let targets = self.target.targets.join(" ");
+        if targets == "." { here().unwrap_or(targets) } else { targets }
+    }
+
+    pub fn exploration<'a>(
+        &'a self,
+        request: &'a frontend::Request,
+        passes: &'a PassFlags,
+        purpose: Purpose,
+    ) -> Exploration<'a> {
+        let func = self.func.iter().map(|name| format!("-func={name}"));
+        let arguments =
+            ["explore".to_owned()].into_iter().chain(func).chain(request.targets.clone()).collect();
+        Exploration {
+            request,
+            func: self.func.as_deref(),
+            passes,
+            what_if: false,
+            purpose,
+            title: self.title(),
+            arguments,
+        }
+    }
+}
+
+pub fn run(flags: &Flags) -> Result<()> {
+    let request = flags.subject.request();
+    let program = frontend::build(&request).map_err(InputError::from)?.program;
+    let exploration = flags.subject.exploration(&request, &flags.passes, Purpose::Report);
+    let files = Exploration { what_if: flags.what_if, ..exploration }.pages(program)?;
+    let place = flags.output.clone();
+    let first_page = if flags.single_file {
+        let path = place.map_or("phiscope-pages.html".into(), |path| {
+            if path.is_dir() { path.join("phiscope-pages.html") } else { path }
+        });
+        folder::write_single(&path, &explorer::pack(&files))?;
+        path
+    } else {
+        let path = place.unwrap_or("phiscope-pages".into());
+        folder::write(&path, &files)?;
+        path.join("index.html")
+    };
+    announce(&first_page, flags.open)
+}
+
+pub fn announce(page: &Path, open: bool) -> Result<()> {
+    output::print(&format!("wrote {}\n", page.display()))?;
+    if open {
+        browse(std::path::absolute(page)?.as_os_str());
+    }
+    Ok(())
+}
+
+/// The pages are there with or without a browser, so failing to start one is no error.
+pub fn browse(address: &std::ffi::OsStr) {
+    if let Err(error) = open::that_detached(address) {
+        eprintln!("phiscope: cannot start a browser ({error}); open {} in one", address.display());
+    }
+}

@@ -1,0 +1,75 @@
+//! `phiscope tour`: the explorer's pages for the examples in `examples/tour.go`.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::Args;
+use explorer::{Purpose, Stop};
+
+use super::explore::announce;
+use crate::cli::PassFlags;
+use crate::explore::{Exploration, folder};
+use crate::output::{self, InputError};
+
+const SOURCE: &str = include_str!("../../examples/tour.go");
+
+#[derive(Args)]
+pub struct Flags {
+    /// The folder to write
+    #[arg(short = 'o', value_name = "DIR", default_value = "phiscope-tour")]
+    output: PathBuf,
+    /// Write the pages, but open no browser
+    #[arg(long)]
+    no_open: bool,
+    /// Print the examples' source instead, to edit under `phiscope serve`
+    #[arg(long)]
+    source: bool,
+    #[command(flatten)]
+    passes: PassFlags,
+}
+
+pub fn run(flags: &Flags) -> Result<()> {
+    if flags.source {
+        return output::print(SOURCE);
+    }
+    // In a folder of its own, so that no go.mod of the user's applies to it.
+    let scratch = tempfile::tempdir()?;
+    let path = scratch.path().join("tour.go");
+    std::fs::write(&path, SOURCE)?;
+    let request = frontend::Request {
+        targets: vec![path.to_string_lossy().into_owned()],
+        ..Default::default()
+    };
+    let program = frontend::build(&request).map_err(InputError::from)?.program;
+    let exploration = Exploration {
+        request: &request,
+        func: None,
+        passes: &flags.passes,
+        what_if: true,
+        purpose: Purpose::Tour(stops()),
+        title: "tour".into(),
+        arguments: vec!["tour".into()],
+    };
+    folder::write(&flags.output, &exploration.pages(program)?)?;
+    announce(&flags.output.join("index.html"), !flags.no_open)
+}
+
+/// An example's comment reads `// NAME shows PASS. CAPTION`.
+fn stops() -> Vec<Stop> {
+    let stop = |paragraph: &str| {
+        let comment = paragraph
+            .lines()
+            .map_while(|line| line.strip_prefix("// "))
+            .collect::<Vec<_>>()
+            .join(" ");
+        let (function, rest) = comment.split_once(" shows ")?;
+        let (subject, caption) = rest.split_once(". ")?;
+        let pass = passes::find(subject).ok().map(|pass| pass.name);
+        (!function.contains(' ')).then(|| Stop {
+            function: function.into(),
+            pass,
+            caption: caption.into(),
+        })
+    };
+    SOURCE.split("\n\n").filter_map(stop).collect()
+}

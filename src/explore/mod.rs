@@ -1,0 +1,139 @@
+//! Compiles all that the explorer shows, and hands it over.
+
+mod fixes;
+pub mod folder;
+mod syntax;
+mod variants;
+
+use anyhow::{Result, ensure};
+use explorer::{Compiled, Files, Purpose, Site, Subject};
+use ir::{FunctionTrace, Program};
+use passes::Pipeline;
+
+use crate::driver::{Compilation, PassFlags};
+use crate::select;
+
+pub struct Exploration<'a> {
+    pub request: &'a frontend::Request,
+    pub func: Option<&'a str>,
+    pub passes: &'a PassFlags,
+    /// Whether large functions get variants and fixes too.
+    pub what_if: bool,
+    pub purpose: Purpose,
+    pub title: String,
+    /// The words after `phiscope`, but for `-passes`.
+    pub arguments: Vec<String>,
+}
+
+impl Exploration<'_> {
+    pub fn pages(self, program: Program) -> Result<Files> {
+        let selected = select::functions(&program, self.func)?;
+        ensure!(!selected.is_empty(), "{} has no functions to explore", self.title);
+        let varied = match self.purpose {
+            Purpose::Live => Vec::new(),
+            _ if self.what_if => selected.clone(),
+            _ => variants::affordable(&program, &selected),
+        };
+        let mut variants = variants::compile(&program, &varied, self.passes)?;
+
+        let mut compilation = Compilation::new(program, Vec::new(), self.passes);
+        let entry = Vec::from_iter(compilation.program.entry);
+        let roots = [&entry[..], &selected].concat();
+        compilation.optimize(&roots, &selected);
+        let linked =
+            if entry.is_empty() { Vec::new() } else { compilation.program.reachable(&entry) };
+        let mut lowered = [&linked[..], &selected].concat();
+        lowered.sort_unstable();
+        lowered.dedup();
+        compilation.lower(&lowered);
+        let code = compilation.generate(&selected, true)?;
+        // A program that reaches assembly or C has no executable, but can still be explored.
+        let executable = entry.first().and_then(|_| {
+            let code = compilation.generate(&linked, false).ok()?;
+            compilation.link(&code).ok()
+        });
+
+        let Compilation { program, trace, .. } = compilation;
+        let syntax = syntax::Syntax::new(&program, &selected);
+        let subject = |trace: FunctionTrace| {
+            let (tokens, tree) = syntax.of(&program, trace.id);
+            let variants = variants.remove(&trace.id).unwrap_or_default();
+            Subject {
+                compiled: compiled(&program, &code, trace),
+                variants,
+                tokens,
+                tree,
+                opinions: Vec::new(),
+                fixes: Vec::new(),
+            }
+        };
+        let mut functions: Vec<Subject> = trace.functions.into_iter().map(subject).collect();
+        let mut to_fix: Vec<_> =
+            functions.iter_mut().filter(|it| varied.contains(&it.compiled.trace.id)).collect();
+        fixes::suggest(&program, &mut to_fix, &self);
+
+        let words = self.arguments.iter().map(|word| quoted(word));
+        Ok(explorer::render(&Site {
+            program: &program,
+            command: std::iter::once("phiscope".to_owned())
+                .chain(words)
+                .collect::<Vec<_>>()
+                .join(" "),
+            passes: spelled(&self.passes.passes),
+            catalog: passes::PASSES.iter().map(|pass| (pass.name, pass.summary)).collect(),
+            executable: executable.map(describe),
+            title: self.title,
+            purpose: self.purpose,
+            functions,
+        }))
+    }
+}
+
+/// `program` holds the function in its lowered form.
+fn compiled(program: &Program, code: &backend::Code, trace: FunctionTrace) -> Compiled {
+    let instructions =
+        code.disassemble(program, trace.id).into_iter().flat_map(|listing| listing.instructions);
+    let convert = |backend::Instruction { offset, bytes, text, value, .. }| explorer::Instruction {
+        offset,
+        bytes,
+        text,
+        value,
+    };
+    Compiled {
+        clif: code.clif(trace.id).unwrap_or_default().to_owned(),
+        code: instructions.map(convert).collect(),
+        trace,
+        verdicts: Vec::new(),
+    }
+}
+
+fn describe(executable: backend::Executable) -> explorer::Executable {
+    let convert = |backend::Region { name, kind, address, size }| explorer::Region {
+        name,
+        kind,
+        address,
+        size,
+    };
+    let regions = |all: Vec<_>| all.into_iter().map(convert).collect();
+    explorer::Executable {
+        size: executable.bytes.len() as u64,
+        segments: regions(executable.segments),
+        sections: regions(executable.sections),
+        symbols: regions(executable.symbols),
+    }
+}
+
+fn spelled(pipeline: &Pipeline) -> String {
+    let list = pipeline.to_string();
+    if list == Pipeline::default().to_string() { "default".into() } else { list }
+}
+
+/// A word as a shell needs it.
+fn quoted(word: &str) -> String {
+    let is_plain = |letter: char| letter.is_alphanumeric() || "-_./=,".contains(letter);
+    if word.chars().all(is_plain) {
+        word.into()
+    } else {
+        format!("'{}'", word.replace('\'', r"'\''"))
+    }
+}
