@@ -21,13 +21,16 @@ browserTest("a removed row links to its reason", async (reader) => {
   await reader.sees("#why .card.current", /shift/);
 });
 
-browserTest("inlining is a pass like any other, and selecting a call lights what it brought", async (reader) => {
-  await openStage(reader, footprint(), "inline");
-  await reader.click(reader.token("bytes +=", "cells"));
-  await reader.sees("#listing .row.removed.selected", "cells(n, 2)");
-  await reader.sees("#listing .row.added.selected", "n * 2");
-  await reader.sees("#source .inlined[open]", "return rows * cols");
-});
+browserTest(
+  "inlining is a pass like any other, and selecting a call lights what it brought",
+  async (reader) => {
+    await openStage(reader, footprint(), "inline");
+    await reader.click(reader.token("bytes +=", "cells"));
+    await reader.sees("#listing .row.removed.selected", "cells(n, 2)");
+    await reader.sees("#listing .row.added.selected", "n * 2");
+    await reader.sees("#source .inlined[open]", "return rows * cols");
+  },
+);
 
 browserTest("lines of different files do not collide", async (reader) => {
   const caller = saved("a.go", "package p\nfunc F(x int) int {\n\ty := x ^ 77\n\treturn g(y)\n}\n");
@@ -75,7 +78,8 @@ browserTest("a large graph opens at the selection, at full size", async (reader)
 });
 
 browserTest("a graph survives a loop that goto enters from the side", async (reader) => {
-  const source = "package p\nfunc F(n int) {\n\tif n > 5 { goto b }\na:\n\tprintln(1)\nb:\n\tn--\n\tif n > 0 { goto a }\n}\n";
+  const source =
+    "package p\nfunc F(n int) {\n\tif n > 5 { goto b }\na:\n\tprintln(1)\nb:\n\tn--\n\tif n > 0 { goto a }\n}\n";
   await openStage(reader, explore(saved("p.go", source)), "ssa");
   await reader.press("4");
   await reader.sees(".graph text", "true");

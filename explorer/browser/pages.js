@@ -7,13 +7,16 @@ import { footprint } from "./programs.js";
 import { browserTest } from "./reader.js";
 import { explore, newFolder, phiscope, saved } from "./support.js";
 
-const stagesOf = (page) => page.locator("#pipeline a[data-page]").evaluateAll((links) => links.map((link) => link.href));
+const stagesOf = (page) =>
+  page.locator("#pipeline a[data-page]").evaluateAll((links) => links.map((link) => link.href));
 
 browserTest("every stage draws, in every view, and keeps the selection", async (reader) => {
   const { page } = reader;
   await reader.open(footprint());
   await reader.click(reader.token("bytes +=", "["));
-  const names = await page.locator("#pipeline a[data-page]").evaluateAll((links) => links.map((link) => link.dataset.page));
+  const names = await page
+    .locator("#pipeline a[data-page]")
+    .evaluateAll((links) => links.map((link) => link.dataset.page));
   for (const name of names.slice(1)) {
     await reader.click(`#pipeline a[data-page="${name}"]`);
     await reader.isOn(name);
@@ -65,7 +68,10 @@ browserTest("a setting that was not compiled shows its command", async (reader) 
   await reader.open(footprint());
   await reader.click('input.switch[value="cse"]');
   await reader.click('input.switch[value="cfg"]');
-  await reader.sees("#what-if", "phiscope explore -func=footprint examples/footprint.go -passes=default,-cfg,-cse");
+  await reader.sees(
+    "#what-if",
+    "phiscope explore -func=footprint examples/footprint.go -passes=default,-cfg,-cse",
+  );
 });
 
 browserTest("a package ranks its functions by their findings", async (reader) => {
@@ -85,23 +91,40 @@ browserTest("the tour opens each example on its pass", async (reader) => {
   await reader.sees("#listing .row.removed", "7 * 24");
 });
 
-browserTest("a narrow, dark screen stacks the panes", async (reader) => {
-  await reader.open(footprint());
-  for (const address of [footprint(), (await stagesOf(reader.page))[6]]) {
-    await reader.open(address);
-    const lefts = await reader.page.locator(".pane").evaluateAll((panes) => panes.map((pane) => pane.offsetLeft));
-    assert.equal(new Set(lefts).size, 1);
-    assert.ok(await reader.page.evaluate(() => document.documentElement.scrollWidth <= innerWidth));
-  }
-  const background = await reader.page.evaluate(() => getComputedStyle(document.body).backgroundColor);
-  assert.ok(background.match(/\d+/g).every((channel) => channel < 64), background);
-}, { viewport: { width: 420, height: 800 }, colorScheme: "dark" });
+browserTest(
+  "a narrow, dark screen stacks the panes",
+  async (reader) => {
+    await reader.open(footprint());
+    for (const address of [footprint(), (await stagesOf(reader.page))[6]]) {
+      await reader.open(address);
+      const lefts = await reader.page
+        .locator(".pane")
+        .evaluateAll((panes) => panes.map((pane) => pane.offsetLeft));
+      assert.equal(new Set(lefts).size, 1);
+      assert.ok(
+        await reader.page.evaluate(() => document.documentElement.scrollWidth <= innerWidth),
+      );
+    }
+    const background = await reader.page.evaluate(
+      () => getComputedStyle(document.body).backgroundColor,
+    );
+    assert.ok(
+      background.match(/\d+/g).every((channel) => channel < 64),
+      background,
+    );
+  },
+  { viewport: { width: 420, height: 800 }, colorScheme: "dark" },
+);
 
-browserTest("a pass's page can be read without JavaScript", async ({ page }) => {
-  await page.goto(footprint());
-  await page.click('#pipeline a[data-page="strength"]');
-  assert.match(await page.innerText("body"), /Strength reduction.*- v\d+: i64 = mul/s);
-}, { javaScriptEnabled: false });
+browserTest(
+  "a pass's page can be read without JavaScript",
+  async ({ page }) => {
+    await page.goto(footprint());
+    await page.click('#pipeline a[data-page="strength"]');
+    assert.match(await page.innerText("body"), /Strength reduction.*- v\d+: i64 = mul/s);
+  },
+  { javaScriptEnabled: false },
+);
 
 const MARKUP = `<img src=x onerror="window.wasRun=1"></script><script>window.wasRun=1</script><!--`;
 const HOSTILE = `package p
@@ -113,27 +136,33 @@ func F(größe []string, 索引 int) string { // 😀 ${MARKUP} \u2028 \\ '
 `;
 
 for (const packing of [[], ["-single-file"]]) {
-  browserTest(`markup in strings, comments and the file's name stays text ${packing}`, async (reader) => {
-    const { page } = reader;
-    const file = saved(`<img src=x onerror="wasRun=1">'&lt;.go`, HOSTILE.replaceAll("\n", "\r\n"));
-    const staysText = async () => {
-      assert.equal(await page.locator("img, [onclick], [onerror]").count(), 0);
-      assert.equal(await page.evaluate(() => window.wasRun), undefined);
-    };
-    await reader.open(explore(...packing, file));
-    await reader.sees("td small", "<img src=x");
-    await staysText();
-    await reader.click('tr[data-name="p.F"] a, tr[data-name$=".F"] a');
-    await reader.sees("#source .line", MARKUP);
-    await reader.click(reader.token("return", "["));
-    await reader.sees("#why .subject code", /^größe\[索引\]$/);
-    for (const name of ["tokens", "ast", "ssa", "inline", "lower", "asm", "index"]) {
-      await reader.click(`#pipeline a[data-page="${name}"]`);
-      await reader.isOn(name);
+  browserTest(
+    `markup in strings, comments and the file's name stays text ${packing}`,
+    async (reader) => {
+      const { page } = reader;
+      const file = saved(
+        `<img src=x onerror="wasRun=1">'&lt;.go`,
+        HOSTILE.replaceAll("\n", "\r\n"),
+      );
+      const staysText = async () => {
+        assert.equal(await page.locator("img, [onclick], [onerror]").count(), 0);
+        assert.equal(await page.evaluate(() => window.wasRun), undefined);
+      };
+      await reader.open(explore(...packing, file));
+      await reader.sees("td small", "<img src=x");
       await staysText();
-    }
-    await reader.click('input.switch[value="inline"]');
-    await reader.sees("#what-if", /calls/);
-    await staysText();
-  });
+      await reader.click('tr[data-name="p.F"] a, tr[data-name$=".F"] a');
+      await reader.sees("#source .line", MARKUP);
+      await reader.click(reader.token("return", "["));
+      await reader.sees("#why .subject code", /^größe\[索引\]$/);
+      for (const name of ["tokens", "ast", "ssa", "inline", "lower", "asm", "index"]) {
+        await reader.click(`#pipeline a[data-page="${name}"]`);
+        await reader.isOn(name);
+        await staysText();
+      }
+      await reader.click('input.switch[value="inline"]');
+      await reader.sees("#what-if", /calls/);
+      await staysText();
+    },
+  );
 }

@@ -15,5 +15,10 @@ export const long = once(() => {
   const step = (n) => `\tif xs[${n}] > h {\n\t\th = h*31 + xs[h]\n\t\tprintln(${n})\n\t}\n`;
   const steps = Array.from({ length: 100 }, (_, n) => step(n));
   steps.splice(70, 0, "\th += h / 10\n");
-  return explore(saved("long.go", `package long\n\nfunc Long(xs []uint, h uint) uint {\n${steps.join("")}\treturn h\n}\n`));
+  return explore(
+    saved(
+      "long.go",
+      `package long\n\nfunc Long(xs []uint, h uint) uint {\n${steps.join("")}\treturn h\n}\n`,
+    ),
+  );
 });

@@ -11,13 +11,25 @@ after(() => browser.close());
 export function browserTest(name, body, options = {}) {
   test(name, async () => {
     const viewport = { width: 1440, height: 900 };
-    const context = await browser.newContext({ viewport, permissions: ["clipboard-read", "clipboard-write"], ...options });
+    const context = await browser.newContext({
+      viewport,
+      permissions: ["clipboard-read", "clipboard-write"],
+      ...options,
+    });
     const page = await context.newPage();
     page.setDefaultTimeout(20_000);
     const faults = [];
     page.on("pageerror", (error) => faults.push(error.stack));
-    page.on("console", (message) => ["error", "warning"].includes(message.type()) && faults.push(message.text()));
-    page.on("request", (request) => /^(file:|data:|blob:|http:\/\/127\.0\.0\.1:)/.test(request.url()) || faults.push(request.url()));
+    page.on(
+      "console",
+      (message) => ["error", "warning"].includes(message.type()) && faults.push(message.text()),
+    );
+    page.on(
+      "request",
+      (request) =>
+        /^(file:|data:|blob:|http:\/\/127\.0\.0\.1:)/.test(request.url()) ||
+        faults.push(request.url()),
+    );
     try {
       await body(new Reader(page));
     } finally {
@@ -63,7 +75,9 @@ class Reader {
   async sees(selector, pattern) {
     const found = this.page.locator(selector).filter({ hasText: pattern, visible: true }).first();
     await found.waitFor().catch(async () => {
-      assert.fail(`${selector} lacks ${pattern}:\n${(await this.page.locator(selector).allInnerTexts()).join("\n")}`);
+      assert.fail(
+        `${selector} lacks ${pattern}:\n${(await this.page.locator(selector).allInnerTexts()).join("\n")}`,
+      );
     });
   }
 

@@ -13,12 +13,15 @@ const SOURCE = "package p\n\nfunc F(x int) int {\n\treturn x * 8\n}\n";
 function serveTest(name, body) {
   browserTest(name, async (reader) => {
     const file = saved("p.go", SOURCE);
-    const server = spawn(PHISCOPE, ["serve", "-passes=fold,strength,dce", file], { stdio: ["ignore", "pipe", "inherit"] });
+    const server = spawn(PHISCOPE, ["serve", "-passes=fold,strength,dce", file], {
+      stdio: ["ignore", "pipe", "inherit"],
+    });
     try {
       const [line] = await once(server.stdout, "data");
       await reader.page.goto(/http\S+/.exec(line)[0]);
       const frame = reader.page.frameLocator("#pages");
-      const shows = (text) => frame.locator("#listing .row").filter({ hasText: text }).first().waitFor();
+      const shows = (text) =>
+        frame.locator("#listing .row").filter({ hasText: text }).first().waitFor();
       await frame.locator("body[data-ready]").waitFor();
       await frame.locator('#pipeline a[data-page="final"]').click();
       await shows("x << 3");
@@ -30,13 +33,16 @@ function serveTest(name, body) {
   });
 }
 
-serveTest("the page follows an edit in the browser, which is not saved", async ({ page, file, shows }) => {
-  await page.fill("#text", SOURCE.replace("8", "64"));
-  await shows("x << 6");
-  assert.equal(readFileSync(file, "utf8"), SOURCE);
-  await page.click("#revert");
-  await shows("x << 3");
-});
+serveTest(
+  "the page follows an edit in the browser, which is not saved",
+  async ({ page, file, shows }) => {
+    await page.fill("#text", SOURCE.replace("8", "64"));
+    await shows("x << 6");
+    assert.equal(readFileSync(file, "utf8"), SOURCE);
+    await page.click("#revert");
+    await shows("x << 3");
+  },
+);
 
 serveTest("the page and the editor follow a save", async ({ reader, file, shows }) => {
   writeFileSync(file, SOURCE.replace("8", "16"));
@@ -44,21 +50,27 @@ serveTest("the page and the editor follow a save", async ({ reader, file, shows 
   await reader.sees("#painted", "x * 16");
 });
 
-serveTest("an error shows on its line, and the last good pages stay", async ({ reader, page, shows }) => {
-  await page.fill("#text", SOURCE.replace("x * 8", "y * 8"));
-  await reader.sees("#painted .wrong", /return y \* 8.*undefined: y/s);
-  await reader.sees("#painted .fault", /^y$/);
-  await shows("x << 3");
-  await page.fill("#text", SOURCE.replace("8", "32"));
-  await shows("x << 5");
-  assert.equal(await page.locator("#errors li").count(), 0);
-});
+serveTest(
+  "an error shows on its line, and the last good pages stay",
+  async ({ reader, page, shows }) => {
+    await page.fill("#text", SOURCE.replace("x * 8", "y * 8"));
+    await reader.sees("#painted .wrong", /return y \* 8.*undefined: y/s);
+    await reader.sees("#painted .fault", /^y$/);
+    await shows("x << 3");
+    await page.fill("#text", SOURCE.replace("8", "32"));
+    await shows("x << 5");
+    assert.equal(await page.locator("#errors li").count(), 0);
+  },
+);
 
-serveTest("passes can be unticked and reordered, and the page stays on its stage", async ({ page, frame, shows }) => {
-  await page.locator("#steps li").last().dragTo(page.locator("#steps li").first());
-  await frame.locator('a[href="03-dce.html"]').waitFor();
-  await page.locator('#steps input[value="strength"]').press("Alt+ArrowLeft");
-  await frame.locator('a[href="04-strength.html"]').waitFor();
-  await page.uncheck('#steps input[value="strength"]');
-  await shows("x * 8");
-});
+serveTest(
+  "passes can be unticked and reordered, and the page stays on its stage",
+  async ({ page, frame, shows }) => {
+    await page.locator("#steps li").last().dragTo(page.locator("#steps li").first());
+    await frame.locator('a[href="03-dce.html"]').waitFor();
+    await page.locator('#steps input[value="strength"]').press("Alt+ArrowLeft");
+    await frame.locator('a[href="04-strength.html"]').waitFor();
+    await page.uncheck('#steps input[value="strength"]');
+    await shows("x * 8");
+  },
+);

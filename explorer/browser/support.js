@@ -18,7 +18,11 @@ export function newFolder() {
   return mkdtempSync(join(scratch, "t"));
 }
 
-/** Saves a Go file in a new folder. @param {string} name @param {string} text */
+/**
+ * Saves a Go file in a new folder.
+ * @param {string} name
+ * @param {string} text
+ */
 export function saved(name, text) {
   const path = join(newFolder(), name);
   writeFileSync(path, text);
@@ -27,16 +31,26 @@ export function saved(name, text) {
 
 /** @param {string[]} args */
 export function phiscope(...args) {
-  return execFileSync(PHISCOPE, args, { cwd: ROOT, encoding: "utf8", maxBuffer: 1 << 28, stdio: "pipe" });
+  return execFileSync(PHISCOPE, args, {
+    cwd: ROOT,
+    encoding: "utf8",
+    maxBuffer: 1 << 28,
+    stdio: "pipe",
+  });
 }
 
-/** Writes a site, and gives the address of its first page. @param {string[]} args */
+/**
+ * Writes a site, and gives the address of its first page.
+ * @param {string[]} args
+ */
 export function explore(...args) {
   const written = phiscope("explore", "-o", newFolder(), ...args);
   return pathToFileURL(written.replace(/^wrote /, "").trim()).href;
 }
 
 export function launch() {
-  const executablePath = execFileSync("sh", ["-c", "command -v chromium"], { encoding: "utf8" }).trim();
+  const executablePath = execFileSync("sh", ["-c", "command -v chromium"], {
+    encoding: "utf8",
+  }).trim();
   return chromium.launch({ executablePath });
 }

@@ -16,7 +16,10 @@ export function loaded() {
   return Reflect.get(window, "phiscope") ?? {};
 }
 
-/** The only way to read a file from a page that is on the disk. @param {string} file */
+/**
+ * The only way to read a file from a page that is on the disk.
+ * @param {string} file
+ */
 export function loadScript(file) {
   return new Promise((done) => {
     const script = document.createElement("script");
@@ -44,12 +47,19 @@ export function change(patch) {
   dispatchEvent(new Event("popstate"));
 }
 
-/** Opens a page of the site, given relative to this one. @param {string} file */
+/**
+ * Opens a page of the site, given relative to this one.
+ * @param {string} file
+ */
 export function visit(file, hash = "") {
   location.href = (loaded().packedPage?.(file) ?? file) + hash;
 }
 
-/** Opens the page of a stage or pass, keeping the selection. @param {string} page @param {Patch} patch */
+/**
+ * Opens the page of a stage or pass, keeping the selection.
+ * @param {string} page
+ * @param {Patch} patch
+ */
 export function openPage(page, patch = {}) {
   if (page === document.body.dataset.page) return change(patch);
   const file = all("a[data-page]").find((link) => link.dataset.page === page);
@@ -69,7 +79,11 @@ export function selectPlace(place) {
   change({ ...NOTHING, at: place.id });
 }
 
-/** Shows one rewrite on the page of its pass. @param {Rewrite} rewrite @param {Patch} patch */
+/**
+ * Shows one rewrite on the page of its pass.
+ * @param {Rewrite} rewrite
+ * @param {Patch} patch
+ */
 export function openRewrite(rewrite, patch = {}) {
   openPage(rewrite.run.pass, { ...patch, e: rewrite.id, run: rewrite.run.at });
 }

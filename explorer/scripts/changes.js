@@ -35,9 +35,22 @@ function drawGroup(title, rewrites) {
   const common = [...rules].filter(([, group]) => group.length > LONGEST_UNGROUPED);
   const grouped = new Set(common.flatMap(([, group]) => group));
   const section = el("section", "", el("h4", "", `${title} (${rewrites.length})`));
-  addItems(section, rewrites.filter((rewrite) => !grouped.has(rewrite)));
+  addItems(
+    section,
+    rewrites.filter((rewrite) => !grouped.has(rewrite)),
+  );
   for (const [rule, group] of common) {
-    const details = el("details", "", el("summary", "", el("b", "", `${group.length} ×`), " ", prose(group[0].rule ? `\`${rule}\`` : rule)));
+    const details = el(
+      "details",
+      "",
+      el(
+        "summary",
+        "",
+        el("b", "", `${group.length} ×`),
+        " ",
+        prose(group[0].rule ? `\`${rule}\`` : rule),
+      ),
+    );
     details.addEventListener("toggle", () => addItems(details, group), { once: true });
     section.append(details);
   }

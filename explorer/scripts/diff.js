@@ -27,7 +27,11 @@ export function diffOf(model, first, end, exact) {
 
 /** @typedef {Map<number, { how: "moved" | "edited" | "kept", rewrite: Rewrite }>} Touches */
 
-/** What was done to the values that are there both before and after. @param {Diff} diff @param {Rewrite[]} rewrites */
+/**
+ * What was done to the values that are there both before and after.
+ * @param {Diff} diff
+ * @param {Rewrite[]} rewrites
+ */
 function touchedBy({ after }, rewrites) {
   /** @type {Touches} */
   const touches = new Map();
@@ -44,7 +48,12 @@ function touchedBy({ after }, rewrites) {
   return touches;
 }
 
-/** A block's rows now, with those that left it put back where they were. @param {Diff} diff @param {number} block @param {Touches} touches */
+/**
+ * A block's rows now, with those that left it put back where they were.
+ * @param {Diff} diff
+ * @param {number} block
+ * @param {Touches} touches
+ */
 function mergeRows(diff, block, touches) {
   const { before, after } = diff;
   const old = valuesIn(before.blocks[block]);

@@ -29,7 +29,10 @@ export function button(className, action, ...children) {
   return element;
 }
 
-/** A sentence in which code stands between backquotes. @param {string} text */
+/**
+ * A sentence in which code stands between backquotes.
+ * @param {string} text
+ */
 export function prose(text) {
   const pieces = text.replace(/^[a-z]/, (first) => first.toUpperCase()).split("`");
   return el("span", "", ...pieces.map((piece, at) => (at % 2 ? el("code", "", piece) : piece)));
@@ -72,7 +75,8 @@ export function reveal(element, top) {
   if (!element || !pane) return;
   const [box, frame] = [element.getBoundingClientRect(), pane.getBoundingClientRect()];
   const visible = box.top >= frame.top && Math.min(box.bottom, box.top + 40) <= frame.bottom;
-  if (top !== undefined || !visible) pane.scrollTop += box.top - frame.top - (top ?? frame.height / 3);
+  if (top !== undefined || !visible)
+    pane.scrollTop += box.top - frame.top - (top ?? frame.height / 3);
   if (box.left > frame.right - 60 || box.right < frame.left) {
     pane.scrollLeft += (box.left + box.right - frame.left - frame.right) / 2;
   }

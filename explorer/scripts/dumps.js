@@ -14,9 +14,15 @@ import { inlineStack, lineName } from "./model.js";
 
 const SECTION_LINES = 60;
 
-/** Fills `pane`, and returns what shows a selection in it. @param {HTMLElement} pane @param {Model} model @param {string} page */
+/**
+ * Fills `pane`, and returns what shows a selection in it.
+ * @param {HTMLElement} pane
+ * @param {Model} model
+ * @param {string} page
+ */
 export function drawDump(pane, model, page) {
-  const lines = page === "asm" ? codeLines(model) : page === "clif" ? clifLines(model) : syntaxLines();
+  const lines =
+    page === "asm" ? codeLines(model) : page === "clif" ? clifLines(model) : syntaxLines();
   const sections = Array.from({ length: Math.ceil(lines.length / SECTION_LINES) }, (_, at) => {
     const element = el("section", `block dump ${page}`);
     const own = lines.slice(at * SECTION_LINES, (at + 1) * SECTION_LINES);
@@ -29,10 +35,15 @@ export function drawDump(pane, model, page) {
   return (/** @type {Scene} */ scene) => {
     const spans = selectedSpans(scene).filter(({ body }) => !body.call);
     const isChosen = (/** @type {DumpLine} */ { value, span }) =>
-      span ? spans.some(({ lo, hi }) => lo <= span[0] && span[1] <= hi) : !!value && scene.selection.values.has(value);
+      span
+        ? spans.some(({ lo, hi }) => lo <= span[0] && span[1] <= hi)
+        : !!value && scene.selection.values.has(value);
     for (const section of sections) {
       const lit = section.own.some(isChosen);
-      const draw = () => section.element.replaceChildren(...section.own.map((line) => drawLine(line, isChosen(line))));
+      const draw = () =>
+        section.element.replaceChildren(
+          ...section.own.map((line) => drawLine(line, isChosen(line))),
+        );
       if (lit || section.lit) drawSoon(section.element, draw);
       section.lit = lit;
     }
@@ -42,7 +53,11 @@ export function drawDump(pane, model, page) {
   };
 }
 
-/** The stretches of source that are selected. @param {Scene} scene @returns {Pick<Place, "body" | "lo" | "hi">[]} */
+/**
+ * The stretches of source that are selected.
+ * @param {Scene} scene
+ * @returns {Pick<Place, "body" | "lo" | "hi">[]}
+ */
 export function selectedSpans({ model, address, selection: { line, places } }) {
   if (address.span) {
     const [lo, hi] = address.span.split(".").map(Number);
@@ -51,7 +66,9 @@ export function selectedSpans({ model, address, selection: { line, places } }) {
   if (!line) return places.flatMap(inlineStack);
   const { lineStarts, unit } = line.body;
   const at = line.number - unit.line;
-  return [{ body: line.body, lo: lineStarts[at], hi: (lineStarts[at + 1] ?? unit.text.length + 1) - 1 }];
+  return [
+    { body: line.body, lo: lineStarts[at], hi: (lineStarts[at + 1] ?? unit.text.length + 1) - 1 },
+  ];
 }
 
 /** @param {DumpLine} line @param {boolean} chosen */
@@ -78,7 +95,13 @@ function syntaxLines() {
 function clifLines(model) {
   return model.raw.clif.map(([text, id]) => {
     const value = model.values[id];
-    return { value, draw: () => [el("code", /^(block|function|})/.test(text) ? "label" : "", text), origin(value)] };
+    return {
+      value,
+      draw: () => [
+        el("code", /^(block|function|})/.test(text) ? "label" : "", text),
+        origin(value),
+      ],
+    };
   });
 }
 
@@ -91,7 +114,12 @@ function codeLines(model) {
       const name = withTip(el("span", "mnemonic", mnemonic), model.raw.strings[about] ?? "");
       name.tabIndex = 0;
       const address = el("span", "offset", offset.toString(16).padStart(4, "0"));
-      return [address, el("span", "bytes", bytes), el("code", "", name, " ", operands.join(" ")), origin(value, true)];
+      return [
+        address,
+        el("span", "bytes", bytes),
+        el("code", "", name, " ", operands.join(" ")),
+        origin(value, true),
+      ];
     };
     return { value, draw };
   });
@@ -101,6 +129,13 @@ function codeLines(model) {
 function origin(value, quoted = false) {
   const place = value?.place;
   if (!place) return el("span", "where");
-  const text = quoted && place.body.unit.text.slice(place.lo, Math.min(place.hi, place.lo + 80)).split("\n")[0];
-  return el("span", "origin", text && el("span", "quote", text), el("span", "where", lineName(place).replace("line ", "")));
+  const text =
+    quoted &&
+    place.body.unit.text.slice(place.lo, Math.min(place.hi, place.lo + 80)).split("\n")[0];
+  return el(
+    "span",
+    "origin",
+    text && el("span", "quote", text),
+    el("span", "where", lineName(place).replace("line ", "")),
+  );
 }

@@ -11,15 +11,26 @@ export function paint(sheet, text, problems) {
   const texts = text.split("\n");
   const lines = tokenLines(text).map((tokens, at) => {
     const problem = problems.find(({ line }) => line === at + 1);
-    const isFault = (/** @type {number} */ column) => problem && problem.from <= column && column < problem.to;
-    const pieces = tokens.map(({ kind, offset, text }) => el("span", isFault(offset - start) ? "fault" : kind, text));
+    const isFault = (/** @type {number} */ column) =>
+      problem && problem.from <= column && column < problem.to;
+    const pieces = tokens.map(({ kind, offset, text }) =>
+      el("span", isFault(offset - start) ? "fault" : kind, text),
+    );
     start += texts[at].length + 1;
-    return el("div", problem ? "wrong" : "", ...pieces, problem && el("span", "message", problem.message));
+    return el(
+      "div",
+      problem ? "wrong" : "",
+      ...pieces,
+      problem && el("span", "message", problem.message),
+    );
   });
   sheet.replaceChildren(...lines);
 }
 
-/** Tab indents, and Enter keeps the indentation. Escape leaves the editor. @param {HTMLTextAreaElement} area */
+/**
+ * Tab indents, and Enter keeps the indentation. Escape leaves the editor.
+ * @param {HTMLTextAreaElement} area
+ */
 export function watchIndentation(area) {
   area.addEventListener("keydown", (event) => {
     if (event.key === "Escape") area.blur();

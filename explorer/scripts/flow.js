@@ -33,7 +33,9 @@ export function flowOf(blocks) {
     let region = regionOf.get(id) ?? root;
     const body = loopBody(id, sources, rank);
     if (body) {
-      region.parts.push((region = { header: id, parent: region, depth: region.depth + 1, parts: [] }));
+      region.parts.push(
+        (region = { header: id, parent: region, depth: region.depth + 1, parts: [] }),
+      );
       for (const member of body) regionOf.set(member, region);
     }
     region.parts.push(id);
@@ -51,7 +53,7 @@ function reversePostorder(targetsOf) {
   const finished = [];
   const seen = new Set([0]);
   const path = [{ id: 0, pending: targetsOf(0) }];
-  for (let top; (top = path.at(-1)); ) {
+  for (let top; (top = path.at(-1));) {
     const id = top.pending.pop();
     if (id === undefined) {
       finished.push(top.id);
@@ -67,7 +69,9 @@ function reversePostorder(targetsOf) {
 /**
  * The blocks that reach an edge back to `header` without passing it. If one of them comes before
  * the header, a `goto` enters the cycle from the side, and it is no loop.
- * @param {number} header @param {Map<number, number[]>} sources @param {Map<number, number>} rank
+ * @param {number} header
+ * @param {Map<number, number[]>} sources
+ * @param {Map<number, number>} rank
  */
 function loopBody(header, sources, rank) {
   const isEarlier = (/** @type {number} */ id) => (rank.get(id) ?? 0) < (rank.get(header) ?? 0);

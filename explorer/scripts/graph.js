@@ -15,7 +15,9 @@ const NEIGHBOURHOOD = 40;
 
 /**
  * Fills `pane`, and returns what shows a selection in it.
- * @param {HTMLElement} pane @param {Diff} diff @param {Flow} flow
+ * @param {HTMLElement} pane
+ * @param {Diff} diff
+ * @param {Flow} flow
  */
 export function drawGraph(pane, diff, flow) {
   const blocks = flow.order.flatMap((id) => diff.blocks.get(id) ?? []);
@@ -24,22 +26,34 @@ export function drawGraph(pane, diff, flow) {
   /** @type {Set<DiffBlock>} */
   let lit = new Set();
   return (/** @type {Selection} */ selection) => {
-    const holding = blocks.filter(({ rows }) => rows.some(({ value }) => selection.values.has(value)));
-    const focus = holding[0] ?? blocks.find(({ rows }) => rows.some((row) => row.mark)) ?? blocks[0];
+    const holding = blocks.filter(({ rows }) =>
+      rows.some(({ value }) => selection.values.has(value)),
+    );
+    const focus =
+      holding[0] ?? blocks.find(({ rows }) => rows.some((row) => row.mark)) ?? blocks[0];
     const draw = (/** @type {DiffBlock} */ block) => {
       const rows = block.rows.filter((row) => isShown(diff, row));
-      const drawn = rows.map((row) => drawRow(diff, row, selection, row.mark === "-" ? diff.before : diff.after));
+      const drawn = rows.map((row) =>
+        drawRow(diff, row, selection, row.mark === "-" ? diff.before : diff.after),
+      );
       return [drawBlockTitle(block, flow), el("div", "rows", ...drawn)];
     };
     if (shown.has(focus.id)) {
-      for (const block of [...lit, ...holding]) shown.get(block.id)?.replaceChildren(...draw(block));
+      for (const block of [...lit, ...holding])
+        shown.get(block.id)?.replaceChildren(...draw(block));
     } else shown = layOut(pane, diff, flow, focus.id, draw);
     lit = new Set(holding);
     return holding.length > 0 || blocks.length > NEIGHBOURHOOD ? shown.get(focus.id) : undefined;
   };
 }
 
-/** @param {HTMLElement} pane @param {Diff} diff @param {Flow} flow @param {number} focus @param {(block: DiffBlock) => HTMLElement[]} draw */
+/**
+ * @param {HTMLElement} pane
+ * @param {Diff} diff
+ * @param {Flow} flow
+ * @param {number} focus
+ * @param {(block: DiffBlock) => HTMLElement[]} draw
+ */
 function layOut(pane, diff, flow, focus, draw) {
   const targetsOf = (/** @type {number} */ id) => diff.blocks.get(id)?.targets ?? [];
   const large = flow.order.length > WHOLE_GRAPH;
@@ -86,7 +100,11 @@ function layOut(pane, diff, flow, focus, draw) {
 
 /** @param {number[]} blocks */
 function foldedLoop(blocks) {
-  const link = el("a", "target folded", `A loop of ${counted(blocks.length, "block")} at b${blocks[0]}`);
+  const link = el(
+    "a",
+    "target folded",
+    `A loop of ${counted(blocks.length, "block")} at b${blocks[0]}`,
+  );
   link.dataset.block = String(blocks[0]);
   return link;
 }
@@ -98,7 +116,12 @@ function svg(tag, attributes) {
   return element;
 }
 
-/** @param {HTMLElement} canvas @param {Diff} diff @param {Wire[]} wires @param {Map<Item | number, HTMLElement>} elements */
+/**
+ * @param {HTMLElement} canvas
+ * @param {Diff} diff
+ * @param {Wire[]} wires
+ * @param {Map<Item | number, HTMLElement>} elements
+ */
 function drawWires(canvas, diff, wires, elements) {
   const origin = canvas.getBoundingClientRect();
   const measure = (/** @type {?Element | undefined} */ element) => {
@@ -113,12 +136,25 @@ function drawWires(canvas, diff, wires, elements) {
     const floor = measure(elements.get(wire.from)?.parentElement).bottom;
     const lanes = wire.lanes.map((lane) => measure(elements.get(lane)));
     const loop = wire.loop && measure(elements.get(wire.loop));
-    const path = route(new DOMPoint(x, source.bottom), floor, lanes, loop, measure(elements.get(wire.to)), wire.stray);
+    const path = route(
+      new DOMPoint(x, source.bottom),
+      floor,
+      lanes,
+      loop,
+      measure(elements.get(wire.to)),
+      wire.stray,
+    );
     const { label, mark } = describeEdge(diff, wire);
-    const group = svg("g", { class: `${markClass(mark)} ${wire.loop || wire.stray ? "back" : ""}` });
+    const group = svg("g", {
+      class: `${markClass(mark)} ${wire.loop || wire.stray ? "back" : ""}`,
+    });
     const text = svg("text", { x: x + 5, y: source.bottom + 13 });
     text.textContent = label;
-    group.append(svg("path", { d: path.line }), svg("path", { d: path.arrow, class: "arrow" }), text);
+    group.append(
+      svg("path", { d: path.line }),
+      svg("path", { d: path.arrow, class: "arrow" }),
+      text,
+    );
     layer.append(group);
   }
   return layer;
@@ -127,8 +163,12 @@ function drawWires(canvas, diff, wires, elements) {
 /**
  * Goes straight down to the `floor` of its own layer and through each lane, and bends only in the
  * space between layers.
- * @param {DOMPoint} start @param {number} floor @param {DOMRect[]} lanes @param {?DOMRect} loop
- * @param {DOMRect} target @param {boolean} stray
+ * @param {DOMPoint} start
+ * @param {number} floor
+ * @param {DOMRect[]} lanes
+ * @param {?DOMRect} loop
+ * @param {DOMRect} target
+ * @param {boolean} stray
  */
 function route(start, floor, lanes, loop, target, stray) {
   let [x, y] = [start.x, floor];
@@ -162,5 +202,8 @@ function describeEdge({ before, after }, { from, to }) {
     if (last.form.name === "branch") return index === 0 ? "true" : "false";
     return index === edges.length - 1 ? "else" : String(index);
   });
-  return { label: now ?? old ?? "", mark: (old === null) === (now === null) ? "" : old === null ? "+" : "-" };
+  return {
+    label: now ?? old ?? "",
+    mark: (old === null) === (now === null) ? "" : old === null ? "+" : "-",
+  };
 }

@@ -18,7 +18,10 @@ const GO_TOKEN = new RegExp(
 
 /** @typedef {{ text: string, offset: number, kind: string }} Token */
 
-/** The tokens of each line. @param {string} source */
+/**
+ * The tokens of each line.
+ * @param {string} source
+ */
 export function tokenLines(source) {
   /** @type {Token[][]} */
   const lines = [[]];
@@ -35,8 +38,13 @@ export function tokenLines(source) {
   return lines;
 }
 
-/** Colours the Go source that an element holds. @param {HTMLElement} element */
+/**
+ * Colours the Go source that an element holds.
+ * @param {HTMLElement} element
+ */
 export function colour(element) {
   const lines = tokenLines(element.textContent ?? "");
-  element.replaceChildren(...lines.flatMap((tokens) => [...tokens.map(({ kind, text }) => el("span", kind, text)), "\n"]));
+  element.replaceChildren(
+    ...lines.flatMap((tokens) => [...tokens.map(({ kind, text }) => el("span", kind, text)), "\n"]),
+  );
 }

@@ -17,15 +17,24 @@ export function drawHistory({ model, selection, step }) {
   const stops = [...runs].map(([run, [first, ...rest]]) => {
     const count = rest.length > 0 ? String(rest.length + 1) : "";
     const className = `chip ${step?.run === run ? "current" : ""}`;
-    const stop = button(className, () => openRewrite(first), run.pass, " ", sign(signOf(first), count));
+    const stop = button(
+      className,
+      () => openRewrite(first),
+      run.pass,
+      " ",
+      sign(signOf(first), count),
+    );
     return withTip(stop, first.text);
   });
-  if ([...selection.values].some(({ born }) => !born)) stops.unshift(button("chip", () => openPage("ssa"), "ssa"));
+  if ([...selection.values].some(({ born }) => !born))
+    stops.unshift(button("chip", () => openPage("ssa"), "ssa"));
   const code = model.raw.code.filter(([, , , value]) => selection.values.has(model.values[value]));
   if (code.length > 0) stops.push(button("chip", () => openPage("asm"), "asm"));
   const shown = code.slice(0, MOST_INSTRUCTIONS).map(([, , text]) => text);
-  if (code.length > shown.length) shown.push(`⋯ ${counted(code.length - shown.length, "more instruction")}`);
-  const none = model.raw.code.length > 0 && el("p", "hint", "No machine instruction comes from it.");
+  if (code.length > shown.length)
+    shown.push(`⋯ ${counted(code.length - shown.length, "more instruction")}`);
+  const none =
+    model.raw.code.length > 0 && el("p", "hint", "No machine instruction comes from it.");
   const ending = shown.length > 0 ? el("pre", "", shown.join("\n")) : none;
   return el("section", "history", el("h4", "", "History"), el("p", "trail", ...stops), ending);
 }

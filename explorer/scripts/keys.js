@@ -41,7 +41,8 @@ const ACTIONS = {
 export function watchKeys(scene) {
   document.addEventListener("keydown", (event) => {
     const busy = hit(event, "input[type=search]") || document.querySelector("dialog[open]");
-    const isShortcut = (event.ctrlKey || event.metaKey || event.altKey) && !event.getModifierState("AltGraph");
+    const isShortcut =
+      (event.ctrlKey || event.metaKey || event.altKey) && !event.getModifierState("AltGraph");
     if (busy || isShortcut || !Object.hasOwn(ACTIONS, event.key)) return;
     event.preventDefault();
     ACTIONS[event.key](scene());
@@ -58,7 +59,10 @@ function showDialog(id) {
   byId(id).querySelector("input")?.select();
 }
 
-/** Shows the selected value where it was made. @param {Scene} scene */
+/**
+ * Shows the selected value where it was made.
+ * @param {Scene} scene
+ */
 function goToDefinition({ selection }) {
   const value = selection.value ?? [...selection.values][0];
   if (!value) return announce("Select a value first");
@@ -69,7 +73,10 @@ function goToDefinition({ selection }) {
 /** The value whose uses are being visited, and the use last selected. */
 let visiting = { definition: -1, use: -1 };
 
-/** Selects each use of the selected value in turn. @param {Scene} scene */
+/**
+ * Selects each use of the selected value in turn.
+ * @param {Scene} scene
+ */
 function goToUse(scene) {
   const { model, selection } = scene;
   const selected = selection.value?.id ?? -1;
@@ -78,17 +85,22 @@ function goToUse(scene) {
   const users = (snapshot?.blocks ?? []).flatMap((block) => {
     if (!block || !snapshot) return [];
     const passed = block.edges.flatMap((edge) => edge.slice(1)).map((id) => resolve(snapshot, id));
-    const operands = (/** @type {number} */ id) => argsOf(snapshot, id).concat(id === block.insts.at(-1) ? passed : []);
+    const operands = (/** @type {number} */ id) =>
+      argsOf(snapshot, id).concat(id === block.insts.at(-1) ? passed : []);
     return block.insts.filter((id) => operands(id).includes(definition));
   });
-  if (users.length === 0) return announce(definition < 0 ? "Select a value first" : "Nothing uses it here");
+  if (users.length === 0)
+    return announce(definition < 0 ? "Select a value first" : "Nothing uses it here");
   const at = (users.indexOf(selected) + 1) % users.length;
   visiting = { definition, use: users[at] };
   selectValue(model.values[users[at]]);
   announce(`Use ${at + 1} of ${users.length} of ${model.values[definition].label}`);
 }
 
-/** Shows the last thing that an optimization said about the selection. @param {Scene} scene */
+/**
+ * Shows the last thing that an optimization said about the selection.
+ * @param {Scene} scene
+ */
 function goToReason({ model, selection }) {
   const reason = selection.rewrites.findLast(({ id }) => id < model.optimized);
   if (reason) openRewrite(reason);

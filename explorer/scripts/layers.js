@@ -25,13 +25,25 @@ export function arrange(flow, targetsOf, isVisible, isFoldedLoop) {
   /** @type {Wire[]} */
   const wires = [];
 
-  /** Lays out a part, and gives the wires that leave it, from the left. @param {Region | number} part @returns {{ item: Item, leaving: Wire[] }} */
+  /**
+   * Lays out a part, and gives the wires that leave it, from the left.
+   * @param {Region | number} part
+   * @returns {{ item: Item, leaving: Wire[] }}
+   */
   function place(part) {
     if (typeof part !== "number" && !(part.parent && isFoldedLoop(part))) return placeRegion(part);
     const blocks = blocksOf(part);
     const inside = new Set(typeof part === "number" ? [] : blocks);
-    const targets = new Set(blocks.flatMap(targetsOf).filter((to) => isVisible(to) && !inside.has(to)));
-    const leaving = [...targets].map((to) => ({ from: blocks[0], to, lanes: [], loop: null, stray: false }));
+    const targets = new Set(
+      blocks.flatMap(targetsOf).filter((to) => isVisible(to) && !inside.has(to)),
+    );
+    const leaving = [...targets].map((to) => ({
+      from: blocks[0],
+      to,
+      lanes: [],
+      loop: null,
+      stray: false,
+    }));
     wires.push(...leaving);
     return { item: { kind: "node", blocks }, leaving };
   }
@@ -43,7 +55,8 @@ export function arrange(flow, targetsOf, isVisible, isFoldedLoop) {
     const placed = parts.map((part) => ({ ...place(part), layer: 0 }));
     /** @type {Box} */
     const box = { kind: "box", region, layers: [] };
-    const endOf = (/** @type {Wire} */ wire) => (wire.loop ? undefined : placed[indexOf.get(wire.to) ?? -1]);
+    const endOf = (/** @type {Wire} */ wire) =>
+      wire.loop ? undefined : placed[indexOf.get(wire.to) ?? -1];
     placed.forEach(({ leaving, layer }, at) => {
       for (const wire of leaving) {
         if (wire.to === region.header) wire.loop = box;
@@ -63,7 +76,9 @@ export function arrange(flow, targetsOf, isVisible, isFoldedLoop) {
       });
       const row = [...new Set([...slots, ...arrivals])];
       box.layers.push(row.map((slot) => ("item" in slot ? slot.item : laneFor(slot))));
-      falling = row.flatMap((slot) => ("item" in slot ? slot.leaving : [slot])).filter((wire) => !wire.stray);
+      falling = row
+        .flatMap((slot) => ("item" in slot ? slot.leaving : [slot]))
+        .filter((wire) => !wire.stray);
     }
     return { item: box, leaving: falling.filter((wire) => wire.loop !== box) };
   }

@@ -8,7 +8,11 @@ const nearby = new IntersectionObserver((entries) => {
   for (const entry of entries) if (entry.isIntersecting) drawNow(entry.target);
 });
 
-/** Has a section drawn, or drawn again, soon. @param {Element} section @param {() => void} draw */
+/**
+ * Has a section drawn, or drawn again, soon.
+ * @param {Element} section
+ * @param {() => void} draw
+ */
 export function drawSoon(section, draw) {
   if (undrawn.size === 0) whenIdle();
   undrawn.set(section, draw);

@@ -13,7 +13,10 @@ const FIRST_SCREEN = 12;
 
 /**
  * Fills `pane`, and returns what shows a selection in it and finds the row to scroll to.
- * @param {HTMLElement} pane @param {Diff} diff @param {Flow} flow @param {string} view
+ * @param {HTMLElement} pane
+ * @param {Diff} diff
+ * @param {Flow} flow
+ * @param {string} view
  */
 export function drawListing(pane, diff, flow, view) {
   const unreachable = [...diff.blocks.keys()].filter((id) => !flow.regionOf.has(id));
@@ -59,7 +62,10 @@ export function drawListing(pane, diff, flow, view) {
 }
 
 /**
- * @param {Diff} diff @param {DiffBlock} block @param {Selection} selection @param {string} view
+ * @param {Diff} diff
+ * @param {DiffBlock} block
+ * @param {Selection} selection
+ * @param {string} view
  * @param {?() => void} expand Given when rows far from any change are to be left out.
  */
 function drawRows(diff, block, selection, view, expand) {
@@ -80,7 +86,11 @@ function drawRows(diff, block, selection, view, expand) {
   return drawn;
 }
 
-/** A selected value gets a row even if it is normally written where it is used. @param {Row} row @param {Selection} selection */
+/**
+ * A selected value gets a row even if it is normally written where it is used.
+ * @param {Row} row
+ * @param {Selection} selection
+ */
 function isPicked({ value }, selection) {
   return value === selection.value;
 }
@@ -89,6 +99,7 @@ function isPicked({ value }, selection) {
 function drawPair(diff, row, selection) {
   const arrived = row.mark === "+" || row.note.startsWith("moved from");
   const left = arrived ? el("div", "row absent") : drawRow(diff, row, selection, diff.before);
-  const right = row.mark === "-" ? el("div", "row absent") : drawRow(diff, row, selection, diff.after);
+  const right =
+    row.mark === "-" ? el("div", "row absent") : drawRow(diff, row, selection, diff.after);
   return el("div", "pair", left, right);
 }

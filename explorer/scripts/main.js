@@ -57,7 +57,11 @@ function start() {
 /** Under `phiscope serve`, follows an edit without loading the page again. */
 async function reloadData() {
   const files = all("script[src]").map((script) => script.getAttribute("src") ?? "");
-  await Promise.all(files.filter((file) => /^(data|tokens|ast)\.js$/.test(file)).map((file) => loadScript(`${file}?${Date.now()}`)));
+  await Promise.all(
+    files
+      .filter((file) => /^(data|tokens|ast)\.js$/.test(file))
+      .map((file) => loadScript(`${file}?${Date.now()}`)),
+  );
   const { file, line } = loaded().base?.units[0] ?? {};
   document.querySelector(".location")?.replaceChildren(`${file}:${line}`);
   change(lineOnly(current.selection));
@@ -90,7 +94,8 @@ function show(scene) {
   current = scene;
   const { model, address, selection, run, step } = scene;
   lastSwitches(model, PAGE, address.off ?? "");
-  const count = PAGE === "index" ? model.optimized : Math.min(run?.end ?? moment(scene), model.optimized);
+  const count =
+    PAGE === "index" ? model.optimized : Math.min(run?.end ?? moment(scene), model.optimized);
   const showInSource = lastSource(model, count);
   drawWhy(byId("why"), scene);
   if (run) {
@@ -103,7 +108,10 @@ function show(scene) {
   document.body.dataset.ready = "";
 }
 
-/** Links are plain links without scripts. With them, they carry the selection along. @param {MouseEvent} event */
+/**
+ * Links are plain links without scripts. With them, they carry the selection along.
+ * @param {MouseEvent} event
+ */
 function followLink(event) {
   const link = hit(event, "a[href]");
   if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;
@@ -115,8 +123,12 @@ function followLink(event) {
   else change(patch);
 }
 
-/** Narrows a table of functions or symbols. @param {Event} event */
+/**
+ * Narrows a table of functions or symbols.
+ * @param {Event} event
+ */
 function filterRows({ target }) {
   const query = /** @type {HTMLInputElement} */ (target).value.toLowerCase();
-  for (const row of all("[data-name]")) row.hidden = !row.dataset.name?.toLowerCase().includes(query);
+  for (const row of all("[data-name]"))
+    row.hidden = !row.dataset.name?.toLowerCase().includes(query);
 }

@@ -27,7 +27,10 @@ function diffOnShow(scene) {
   return lastDiff(model, first, step ? first + 1 : (run?.end ?? first), "exact" in address);
 }
 
-/** The function after what is on show, and before it. @param {Scene} scene */
+/**
+ * The function after what is on show, and before it.
+ * @param {Scene} scene
+ */
 export function snapshotsOf(scene) {
   const { before, after } = diffOnShow(scene);
   return [after, before];

@@ -34,24 +34,37 @@ export function lineAt(body, offset) {
   return body.unit.line + low;
 }
 
-/** A line as a reader would name it. Lines of callees carry their file. @param {Place} place */
+/**
+ * A line as a reader would name it. Lines of callees carry their file.
+ * @param {Place} place
+ */
 export function lineName({ body, line }) {
   return body.call ? `${body.unit.file}:${line}` : `line ${line}`;
 }
 
-/** A place, then the calls that it was inlined through. @param {?Place} place */
+/**
+ * A place, then the calls that it was inlined through.
+ * @param {?Place} place
+ */
 export function inlineStack(place) {
   const stack = [];
   for (let at = place; at; at = at.body.call) stack.push(at);
   return stack;
 }
 
-/** Constants and jumps cost next to nothing, so counts leave them out. @param {Value} value */
+/**
+ * Constants and jumps cost next to nothing, so counts leave them out.
+ * @param {Value} value
+ */
 export function isWork({ form }) {
   return form.kind !== "constant" && form.kind !== "jump";
 }
 
-/** Whether a value is there after the first `count` rewrites. @param {Value} value @param {number} count */
+/**
+ * Whether a value is there after the first `count` rewrites.
+ * @param {Value} value
+ * @param {number} count
+ */
 export function livesAt({ born, died }, count) {
   return (!born || born.id < count) && (!died || died.id >= count);
 }
@@ -109,7 +122,8 @@ function unpackValues(raw, places) {
 /** @param {Model} model @param {Run} run @param {RawEvent} event */
 function unpackEvent(model, run, [refused, subject, place, text, rule, notes, causes, changes]) {
   const { values, raw } = model;
-  const sentence = (/** @type {number[]} */ pieces) => pieces.map((at) => raw.strings[at]).join("`");
+  const sentence = (/** @type {number[]} */ pieces) =>
+    pieces.map((at) => raw.strings[at]).join("`");
   /** @type {Rewrite} */
   const rewrite = {
     id: model.rewrites.length,

@@ -13,10 +13,15 @@ export function drawOrder(list, steps, changed) {
     changed(next);
   };
   const move = (/** @type {number} */ from, /** @type {number} */ to) => {
-    if (steps[from] && steps[to]) update(steps.toSpliced(from, 1).toSpliced(to, 0, steps[from]), to);
+    if (steps[from] && steps[to])
+      update(steps.toSpliced(from, 1).toSpliced(to, 0, steps[from]), to);
   };
   const items = steps.map(({ pass, on }, at) => {
-    const box = Object.assign(document.createElement("input"), { type: "checkbox", checked: on, value: pass });
+    const box = Object.assign(document.createElement("input"), {
+      type: "checkbox",
+      checked: on,
+      value: pass,
+    });
     box.addEventListener("change", () => update(steps.with(at, { pass, on: box.checked }), at));
     box.addEventListener("keydown", (event) => {
       const direction = { ArrowLeft: -1, ArrowUp: -1, ArrowRight: 1, ArrowDown: 1 }[event.key];

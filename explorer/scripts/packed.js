@@ -27,7 +27,9 @@ addEventListener("DOMContentLoaded", () => {
   Reflect.set(window, "phiscope", HOOKS);
   const page = new DOMParser().parseFromString(FILES[SHOWN], "text/html");
   for (const unneeded of page.querySelectorAll("noscript")) unneeded.remove();
-  const scripts = [...page.querySelectorAll("script")].map((script) => script.getAttribute("src") ?? "");
+  const scripts = [...page.querySelectorAll("script")].map(
+    (script) => script.getAttribute("src") ?? "",
+  );
   const style = document.createElement("style");
   style.textContent = FILES["app.css"];
   document.head.append(style);

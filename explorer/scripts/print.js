@@ -28,7 +28,11 @@ export function plainText(pieces) {
   return pieces.map((piece) => piece.text).join("");
 }
 
-/** Whether the readable IR writes a value out where it is used, and gives it no row. @param {Value} value @param {Manner} manner */
+/**
+ * Whether the readable IR writes a value out where it is used, and gives it no row.
+ * @param {Value} value
+ * @param {Manner} manner
+ */
 export function isFolded({ id, form, variable }, { exact, marked }) {
   if (exact) return false;
   return form.kind === "constant" || (form.kind === "plumbing" && !variable && !marked.has(id));
@@ -44,7 +48,13 @@ export function spellUse(snapshot, id, manner, depth = 0) {
   return pieces.map((piece) => ({ value, ...piece }));
 }
 
-/** @param {Pattern} pattern @param {Snapshot} snapshot @param {Value} value @param {Manner} manner @param {number} depth */
+/**
+ * @param {Pattern} pattern
+ * @param {Snapshot} snapshot
+ * @param {Value} value
+ * @param {Manner} manner
+ * @param {number} depth
+ */
 function fill(pattern, snapshot, value, manner, depth) {
   const args = argsOf(snapshot, value.id);
   /** @type {Piece[]} */
@@ -78,7 +88,12 @@ function spellParam(snapshot, value, manner) {
     .map(([from, edge]) => {
       return [...spellUse(snapshot, edge[index + 1], manner), { text: " from " }, blockName(from)];
     });
-  return [{ text: " = " }, { text: "φ(", about: value.form.about }, ...commas(inputs), { text: ")" }];
+  return [
+    { text: " = " },
+    { text: "φ(", about: value.form.about },
+    ...commas(inputs),
+    { text: ")" },
+  ];
 }
 
 /** @param {Snapshot} snapshot @param {Value} value @param {Manner} manner @returns {Piece[]} */

@@ -18,7 +18,11 @@ export const CHANGE = {
   appendEdgeArg: 9,
 };
 
-/** The function after the first `count` rewrites. @param {Model} model @param {number} count */
+/**
+ * The function after the first `count` rewrites.
+ * @param {Model} model
+ * @param {number} count
+ */
 export function replay(model, count) {
   const blocks = model.raw.blocks.map((block) => {
     if (!block) return undefined;
@@ -51,9 +55,13 @@ export function valuesIn(block) {
   return block ? block.params.concat(block.insts) : [];
 }
 
-/** What stands for a value now. @param {Snapshot} snapshot @param {number} id */
+/**
+ * What stands for a value now.
+ * @param {Snapshot} snapshot
+ * @param {number} id
+ */
 export function resolve(snapshot, id) {
-  for (let next; (next = snapshot.replaced.get(id)) !== undefined; ) id = next;
+  for (let next; (next = snapshot.replaced.get(id)) !== undefined;) id = next;
   return id;
 }
 
@@ -75,7 +83,8 @@ function applyChange(snapshot, change) {
     const edges = takeValue(snapshot, id);
     const to = insertValue(snapshot, id, first);
     if (edges) to.edges = edges;
-  } else if (kind === CHANGE.setArg) snapshot.args.set(id, argsOf(snapshot, id).with(first, second));
+  } else if (kind === CHANGE.setArg)
+    snapshot.args.set(id, argsOf(snapshot, id).with(first, second));
   else if (kind === CHANGE.createBlock) {
     snapshot.blocks[id] = { params: [], insts: [], edges: [], cold: false };
   } else if (kind === CHANGE.removeBlock) snapshot.blocks[id] = undefined;
@@ -86,7 +95,9 @@ function applyChange(snapshot, change) {
 
 /**
  * Puts a value before the value `where`, or for a negative `where` last in block `-where - 1`.
- * @param {Snapshot} snapshot @param {number} id @param {number} where
+ * @param {Snapshot} snapshot
+ * @param {number} id
+ * @param {number} where
  */
 function insertValue(snapshot, id, where) {
   const blockId = where < 0 ? -where - 1 : /** @type {number} */ (snapshot.blockOf.get(where));
@@ -98,7 +109,11 @@ function insertValue(snapshot, id, where) {
   return block;
 }
 
-/** Takes a value out of its block. A terminator's edges go too, and are returned. @param {Snapshot} snapshot @param {number} id */
+/**
+ * Takes a value out of its block. A terminator's edges go too, and are returned.
+ * @param {Snapshot} snapshot
+ * @param {number} id
+ */
 function takeValue(snapshot, id) {
   const block = /** @type {Block} */ (snapshot.blocks[snapshot.blockOf.get(id) ?? -1]);
   const { kind } = snapshot.model.values[id].form;

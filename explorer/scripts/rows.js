@@ -15,12 +15,19 @@ export function markClass(mark) {
   return MARK_CLASS[mark];
 }
 
-/** A sign in its colour, so that colour is never the only signal. @param {keyof MARK_CLASS} mark */
+/**
+ * A sign in its colour, so that colour is never the only signal.
+ * @param {keyof MARK_CLASS} mark
+ */
 export function sign(mark, after = "") {
   return el("span", `sign ${markClass(mark)}`, mark.replace("-", "−") + after);
 }
 
-/** Whether a row is worth showing. @param {Diff} diff @param {Row} row */
+/**
+ * Whether a row is worth showing.
+ * @param {Diff} diff
+ * @param {Row} row
+ */
 export function isShown(diff, { value, rewrite }) {
   return !isFolded(value, diff) || rewrite?.subject === value;
 }
@@ -31,7 +38,12 @@ export function drawRow(diff, row, selection, side) {
   const snapshot = side ?? (mark === "-" ? diff.before : diff.after);
   const pieces = spell(snapshot, value, diff).map((piece) => drawPiece(piece, selection));
   const chosen = selection.values.has(value) ? "selected" : "";
-  const element = el("div", `row ${markClass(mark)} ${chosen}`, sign(mark), el("code", "", ...pieces));
+  const element = el(
+    "div",
+    `row ${markClass(mark)} ${chosen}`,
+    sign(mark),
+    el("code", "", ...pieces),
+  );
   element.dataset.value = String(value.id);
   if (side) return element;
   const reason = row.note || fateOf(diff, row);
@@ -40,7 +52,9 @@ export function drawRow(diff, row, selection, side) {
     marker.dataset.rewrite = String(rewrite.id);
     element.append(marker);
   }
-  element.append(el("span", "where", value.place ? lineName(value.place).replace("line ", "") : ""));
+  element.append(
+    el("span", "where", value.place ? lineName(value.place).replace("line ", "") : ""),
+  );
   return element;
 }
 
@@ -56,7 +70,11 @@ export function drawBlockTitle(block, flow) {
   return el("h3", markClass(block.mark), el("b", "", `b${block.id}`), facts);
 }
 
-/** The name of the rule, and what a replaced value became. @param {Diff} diff @param {Row} row */
+/**
+ * The name of the rule, and what a replaced value became.
+ * @param {Diff} diff
+ * @param {Row} row
+ */
 function fateOf(diff, { value, mark, rewrite }) {
   const heir = mark === "-" && value.replacement;
   const became = heir ? `→ ${plainText(spellUse(diff.after, heir.id, diff))}` : "";

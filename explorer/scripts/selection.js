@@ -20,19 +20,35 @@ export function selectionOf(model, { v, at, line, e }) {
   return selecting(none, []);
 }
 
-/** Everything that ever stood for an expression, and all that was inlined at it. @param {Place} place @returns {Value[]} */
+/**
+ * Everything that ever stood for an expression, and all that was inlined at it.
+ * @param {Place} place
+ * @returns {Value[]}
+ */
 export function valuesAt(place) {
   return place.values.concat(place.inlined.flatMap((body) => body.places.flatMap(valuesAt)));
 }
 
-/** @param {Pick<Selection, "value" | "places" | "line">} chosen @param {Value[]} values @returns {Selection} */
+/**
+ * @param {Pick<Selection, "value" | "places" | "line">} chosen
+ * @param {Value[]} values
+ * @returns {Selection}
+ */
 function selecting(chosen, values) {
   const rewrites = [...new Set(values.flatMap((value) => value.rewrites))];
   const places = chosen.value?.place ? [chosen.value.place] : chosen.places;
-  return { ...chosen, places, values: new Set(values), rewrites: rewrites.sort((a, b) => a.id - b.id) };
+  return {
+    ...chosen,
+    places,
+    values: new Set(values),
+    rewrites: rewrites.sort((a, b) => a.id - b.id),
+  };
 }
 
-/** A value, what it was rewritten from, and all that it was rewritten to. @param {Value} value */
+/**
+ * A value, what it was rewritten from, and all that it was rewritten to.
+ * @param {Value} value
+ */
 function lineage(value) {
   let origin = value;
   while (origin.born && heirsOf(origin.born.subject).includes(origin)) origin = origin.born.subject;
@@ -41,7 +57,10 @@ function lineage(value) {
   return [...family];
 }
 
-/** What the rewrite of a value made for it. @param {Value} value */
+/**
+ * What the rewrite of a value made for it.
+ * @param {Value} value
+ */
 function heirsOf(value) {
   const { died, place } = value;
   if (died?.subject !== value) return [];

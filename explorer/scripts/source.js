@@ -28,7 +28,10 @@ export function watchSource(pane) {
 /**
  * Fills `pane` with the source as the first `count` rewrites left it, and returns what shows a
  * selection in it.
- * @param {HTMLElement} pane @param {Model} model @param {number} count @param {Margin} margin
+ * @param {HTMLElement} pane
+ * @param {Model} model
+ * @param {number} count
+ * @param {Margin} margin
  */
 export function drawSource(pane, model, count, margin) {
   /** @type {Map<Body, DrawnBody>} */
@@ -46,14 +49,19 @@ export function drawSource(pane, model, count, margin) {
     const fates = new Map(body.places.map((place) => [place, fateOfPlace(place, count)]));
     /** @type {Map<number, Body[]>} */
     const inlined = new Map();
-    for (const place of body.places) for (const copy of place.inlined) fileUnder(inlined, place.line, copy);
+    for (const place of body.places)
+      for (const copy of place.inlined) fileUnder(inlined, place.line, copy);
     tokenLines(body.unit.text).forEach((tokens, at) => {
       const number = body.unit.line + at;
       const elements = tokens.map((token) => drawToken(token, owners[token.offset], fates));
-      parts.tokens.push(elements.map((element, index) => ({ offset: tokens[index].offset, element })));
+      parts.tokens.push(
+        elements.map((element, index) => ({ offset: tokens[index].offset, element })),
+      );
       const gutter = el("button", "number", String(number));
       gutter.dataset.line = `${body.id}.${number}`;
-      parts.lines.push(el("div", "line", gutter, el("code", "", ...elements), ...margin(body, number)));
+      parts.lines.push(
+        el("div", "line", gutter, el("code", "", ...elements), ...margin(body, number)),
+      );
       into.append(parts.lines[at], ...(inlined.get(number) ?? []).map(drawInlined));
     });
   }
@@ -71,11 +79,16 @@ export function drawSource(pane, model, count, margin) {
     return details;
   }
 
-  pane.replaceChildren(model.bodies[0].unit.text ? "" : el("p", "hint", "This function has no source."));
+  pane.replaceChildren(
+    model.bodies[0].unit.text ? "" : el("p", "hint", "This function has no source."),
+  );
   if (model.bodies[0].unit.text) drawBody(model.bodies[0], pane);
   /** @type {HTMLElement[]} */
   let lit = [];
-  return (/** @type {Selection} */ selection, /** @type {Pick<Place, "body" | "lo" | "hi">[]} */ spans) => {
+  return (
+    /** @type {Selection} */ selection,
+    /** @type {Pick<Place, "body" | "lo" | "hi">[]} */ spans,
+  ) => {
     for (const element of lit) element.classList.remove("lit", "selected");
     lit = [];
     const { line, places } = selection;
@@ -103,11 +116,16 @@ function tokensWithin(parts, { body, lo, hi }) {
   return tokens.filter(({ offset }) => lo <= offset && offset < hi).map(({ element }) => element);
 }
 
-/** For each offset, the smallest expression that does work there. A statement owns only one line. @param {Body} body */
+/**
+ * For each offset, the smallest expression that does work there. A statement owns only one line.
+ * @param {Body} body
+ */
 function ownersIn(body) {
   /** @type {(Place | undefined)[]} */
   const owners = new Array(body.unit.text.length);
-  const working = body.places.filter((place) => place.values.some(isWork) || place.inlined.length > 0);
+  const working = body.places.filter(
+    (place) => place.values.some(isWork) || place.inlined.length > 0,
+  );
   for (const place of working.sort((a, b) => b.hi - b.lo - (a.hi - a.lo))) {
     const at = place.line - body.unit.line;
     const end = body.lineStarts[at + 1] ?? owners.length;
@@ -123,7 +141,11 @@ function drawToken({ text, kind }, owner, fates) {
   return element;
 }
 
-/** An expression is gone if none of its work is left, and nothing stands in for it. @param {Place} place @param {number} count */
+/**
+ * An expression is gone if none of its work is left, and nothing stands in for it.
+ * @param {Place} place
+ * @param {number} count
+ */
 function fateOfPlace(place, count) {
   const values = valuesAt(place).filter((value) => (value.born?.id ?? -1) < count);
   const work = values.filter(isWork);

@@ -11,36 +11,58 @@ const LATE_PAGES = ["clif", "asm"];
 /**
  * Shows the next rewrite, or for `direction` -1 the one before. With a selection it is the next
  * rewrite of that, in whichever pass.
- * @param {Scene} scene @param {number} direction
+ * @param {Scene} scene
+ * @param {number} direction
  */
 export function stepRewrite(scene, direction) {
   const { model, selection, step, run, address } = scene;
   const limited = ["v", "at", "line"].some((key) => key in address);
   const from = step?.id ?? (direction > 0 ? moment(scene) - 1 : (run?.end ?? moment(scene)));
-  const next = nearest(limited ? selection.rewrites : model.rewrites, ({ id }) => id, from, direction);
+  const next = nearest(
+    limited ? selection.rewrites : model.rewrites,
+    ({ id }) => id,
+    from,
+    direction,
+  );
   if (next) openRewrite(next);
   else if (limited && direction > 0 && scene.page !== "asm") openPage("asm", { e: null });
   else announce("No more rewrites that way");
 }
 
-/** Selects the next changed row, leaving the whole run on show. @param {Scene} scene @param {number} direction */
+/**
+ * Selects the next changed row, leaving the whole run on show.
+ * @param {Scene} scene
+ * @param {number} direction
+ */
 export function stepChange({ model, run, selection }, direction) {
-  const subjects = [...new Set(model.rewrites.slice(run?.first, run?.end ?? 0).map(({ subject }) => subject))];
+  const subjects = [
+    ...new Set(model.rewrites.slice(run?.first, run?.end ?? 0).map(({ subject }) => subject)),
+  ];
   const at = subjects.findIndex((subject) => subject === selection.value);
   const next = subjects.at(at < 0 && direction < 0 ? -1 : (at + direction) % subjects.length);
   if (next) change({ ...NOTHING, v: next.id });
 }
 
-/** Opens the next run that made one of `rewrites`. @param {Scene} scene @param {Rewrite[]} rewrites @param {number} direction */
+/**
+ * Opens the next run that made one of `rewrites`.
+ * @param {Scene} scene
+ * @param {Rewrite[]} rewrites
+ * @param {number} direction
+ */
 export function stepPass(scene, rewrites, direction) {
   const runs = [...new Set(rewrites.filter(({ refused }) => !refused).map(({ run }) => run))];
-  const from = scene.run?.at ?? scene.model.runs.findLastIndex((run) => run.end <= moment(scene) && moment(scene) > 0) + 0.5;
+  const from =
+    scene.run?.at ??
+    scene.model.runs.findLastIndex((run) => run.end <= moment(scene) && moment(scene) > 0) + 0.5;
   const next = nearest(runs, ({ at }) => at, from, direction);
   const end = direction > 0 ? "asm" : "ssa";
   openPage(next?.pass ?? end, { run: next?.at ?? null, e: null });
 }
 
-/** How many rewrites have been made when this page begins. @param {Pick<Scene, "model" | "page" | "run">} scene */
+/**
+ * How many rewrites have been made when this page begins.
+ * @param {Pick<Scene, "model" | "page" | "run">} scene
+ */
 export function moment({ model, page, run }) {
   if (page === "final") return model.optimized;
   return run?.first ?? (LATE_PAGES.includes(page) ? model.rewrites.length : 0);
@@ -48,10 +70,15 @@ export function moment({ model, page, run }) {
 
 /**
  * @template T
- * @param {T[]} sorted @param {(item: T) => number} key @param {number} from @param {number} direction
+ * @param {T[]} sorted
+ * @param {(item: T) => number} key
+ * @param {number} from
+ * @param {number} direction
  */
 function nearest(sorted, key, from, direction) {
-  return direction > 0 ? sorted.find((item) => key(item) > from) : sorted.findLast((item) => key(item) < from);
+  return direction > 0
+    ? sorted.find((item) => key(item) > from)
+    : sorted.findLast((item) => key(item) < from);
 }
 
 /** @param {() => Scene} scene */
@@ -70,11 +97,17 @@ export function showStepper({ model, step }, run) {
   const total = run.end - run.first;
   const at = step ? step.id - run.first + 1 : 0;
   Object.assign(byId("slider"), { max: total, value: at, disabled: total === 0 });
-  byId("progress").textContent = step ? `Step ${at} of ${total}` : `The whole run: ${counted(total, "step")}`;
+  byId("progress").textContent = step
+    ? `Step ${at} of ${total}`
+    : `The whole run: ${counted(total, "step")}`;
   byId("whole").hidden = !step;
   const rounds = model.runs.filter(({ pass }) => pass === run.pass);
   const tabs = rounds.map(({ at, round, first, end }) =>
-    button("", () => change({ run: at, e: null }), `Run ${round} · ${end > first ? end - first : "idle"}`),
+    button(
+      "",
+      () => change({ run: at, e: null }),
+      `Run ${round} · ${end > first ? end - first : "idle"}`,
+    ),
   );
   byId("rounds").replaceChildren(...(rounds.length > 1 ? tabs : []));
   all("button", byId("rounds"))[run.round - 1]?.setAttribute("aria-pressed", "true");

@@ -26,8 +26,12 @@ area.addEventListener("input", () => {
   send({ source: { file: picker.value, text: area.value } });
 });
 picker.addEventListener("change", showFile);
-adder.addEventListener("change", () => send({ steps: state?.steps.concat({ pass: adder.value, on: true }) }));
-byId("revert").addEventListener("click", () => send({ source: { file: picker.value, text: null } }));
+adder.addEventListener("change", () =>
+  send({ steps: state?.steps.concat({ pass: adder.value, on: true }) }),
+);
+byId("revert").addEventListener("click", () =>
+  send({ source: { file: picker.value, text: null } }),
+);
 byId("reset").addEventListener("click", () => send({ steps: state?.first_steps }));
 follow();
 
@@ -39,13 +43,18 @@ function send(edit) {
     lastEdit = "";
     byId("status").textContent = "The edit did not reach the server";
   };
-  sending = sending.then(() => fetch("edit", request)).then(({ ok }) => (ok ? undefined : refused()), refused);
+  sending = sending
+    .then(() => fetch("edit", request))
+    .then(({ ok }) => (ok ? undefined : refused()), refused);
 }
 
 /** The server answers once there is a state other than the one that we have. */
 async function follow() {
   for (;;) {
-    const reply = await fetch(`state?${state?.version ?? ""}`).then((answer) => answer.json(), () => null);
+    const reply = await fetch(`state?${state?.version ?? ""}`).then(
+      (answer) => answer.json(),
+      () => null,
+    );
     if (!reply) {
       byId("status").textContent = "The server has stopped";
       await new Promise((wake) => setTimeout(wake, RETRY_MS));
@@ -59,7 +68,9 @@ function showState(next) {
   state = next;
   if (next.edits.includes(lastEdit)) lastEdit = "";
   const failing = next.problems.length > 0;
-  byId("status").textContent = failing ? counted(next.problems.length, "error") : `Compiled in ${next.milliseconds} ms`;
+  byId("status").textContent = failing
+    ? counted(next.problems.length, "error")
+    : `Compiled in ${next.milliseconds} ms`;
   document.body.classList.toggle("failing", failing);
   if (!lastEdit) showControls(next);
   if (!frame.src) {
@@ -71,11 +82,17 @@ function showState(next) {
 /** @param {State} state */
 function showControls({ files, steps, passes, problems }) {
   const chosen = picker.value;
-  picker.replaceChildren(...files.map(({ name }) => new Option(name, name, false, name === chosen)));
+  picker.replaceChildren(
+    ...files.map(({ name }) => new Option(name, name, false, name === chosen)),
+  );
   adder.replaceChildren(new Option("Add a pass", ""), ...passes.map((pass) => new Option(pass)));
   const list = byId("steps");
-  const boxes = [...list.querySelectorAll("input")].map(({ value, checked }) => ({ pass: value, on: checked }));
-  if (JSON.stringify(boxes) !== JSON.stringify(steps)) drawOrder(list, steps, (next) => send({ steps: next }));
+  const boxes = [...list.querySelectorAll("input")].map(({ value, checked }) => ({
+    pass: value,
+    on: checked,
+  }));
+  if (JSON.stringify(boxes) !== JSON.stringify(steps))
+    drawOrder(list, steps, (next) => send({ steps: next }));
   const items = problems.map((problem) => {
     const go = () => {
       if (!files.some(({ name }) => name === problem.file)) return;
@@ -83,7 +100,11 @@ function showControls({ files, steps, passes, problems }) {
       showFile();
       goToProblem(area, problem);
     };
-    return el("li", "", button("", go, problem.file && `${problem.file}:${problem.line}: `, problem.message));
+    return el(
+      "li",
+      "",
+      button("", go, problem.file && `${problem.file}:${problem.line}: `, problem.message),
+    );
   });
   byId("errors").replaceChildren(...items);
   showFile();
@@ -95,5 +116,9 @@ function showFile() {
   const text = file.text.replaceAll("\r\n", "\n");
   if (area.value !== text) area.value = text;
   byId("revert").hidden = !file.is_edited;
-  paint(byId("painted"), area.value, state.problems.filter((problem) => problem.file === file.name));
+  paint(
+    byId("painted"),
+    area.value,
+    state.problems.filter((problem) => problem.file === file.name),
+  );
 }

@@ -12,27 +12,41 @@ const variants = new Map();
 
 /** @param {Record<string, string>} address */
 function passesOff({ off = "" }) {
-  return switchBoxes().map(({ value }) => value).filter((pass) => off.split(",").includes(pass)).sort();
+  return switchBoxes()
+    .map(({ value }) => value)
+    .filter((pass) => off.split(",").includes(pass))
+    .sort();
 }
 
 function switchBoxes() {
   return /** @type {HTMLInputElement[]} */ (all("input.switch"));
 }
 
-/** Turns a pass off, or on again. @param {string} pass @param {Scene} scene */
+/**
+ * Turns a pass off, or on again.
+ * @param {string} pass
+ * @param {Scene} scene
+ */
 export function toggle(pass, { selection }) {
   const off = new Set(passesOff(readAddress()));
   if (!off.delete(pass)) off.add(pass);
   change({ ...lineOnly(selection), off: [...off].sort().join(",") });
 }
 
-/** Ids differ between two compilations, but the lines of the source do not. @param {Scene["selection"]} selection */
+/**
+ * Ids differ between two compilations, but the lines of the source do not.
+ * @param {Scene["selection"]} selection
+ */
 export function lineOnly({ places }) {
   const place = inlineStack(places[0]).at(-1);
   return { ...NOTHING, run: null, line: place ? `0.${place.line}` : null };
 }
 
-/** The data for the passes that are on, or the base data if there is none. @param {Record<string, string>} address @returns {Promise<RawFunction> | RawFunction} */
+/**
+ * The data for the passes that are on, or the base data if there is none.
+ * @param {Record<string, string>} address
+ * @returns {Promise<RawFunction> | RawFunction}
+ */
 export function dataFor(address) {
   const base = /** @type {RawFunction} */ (loaded().base);
   const variant = loaded().switches?.[passesOff(address).join(",")];
@@ -41,14 +55,22 @@ export function dataFor(address) {
   return variants.get(variant) ?? loadScript(`variant-${variant}.js`).then(keep);
 }
 
-/** The command that writes these pages with the passes as they are switched. @param {Record<string, string>} address */
+/**
+ * The command that writes these pages with the passes as they are switched.
+ * @param {Record<string, string>} address
+ */
 export function commandFor(address) {
   const { command = "", passes = "" } = document.body.dataset;
   const list = [passes, ...passesOff(address).map((pass) => `-${pass}`)].join(",");
   return list === "default" ? command : `${command} -passes=${list}`;
 }
 
-/** Shows the switches, and the words that depend on them. @param {Model} model @param {string} page @param {string} off */
+/**
+ * Shows the switches, and the words that depend on them.
+ * @param {Model} model
+ * @param {string} page
+ * @param {string} off
+ */
 export function showSwitches({ raw }, page, off) {
   const passes = passesOff({ off });
   const known = passes.length === 0 || passes.join(",") in (loaded().switches ?? {});
@@ -61,13 +83,18 @@ export function showSwitches({ raw }, page, off) {
     link.querySelector(".badge")?.replaceChildren(isOff(name) ? "off" : badge);
   }
   const sentence = isOff(page) ? "this pass is switched off." : (raw.pages[page]?.[1] ?? "");
-  if (page in raw.pages || isOff(page)) document.getElementById("yours")?.replaceChildren(prose(sentence));
+  if (page in raw.pages || isOff(page))
+    document.getElementById("yours")?.replaceChildren(prose(sentence));
   // These two were escaped by the templates that wrote them.
   for (const list of all("#findings")) list.innerHTML = raw.findings;
   const effects = el("div", "effects");
   effects.innerHTML = raw.effects;
   const command = commandFor({ off });
-  const unknown = el("p", "", "This was not compiled beforehand, so the page is unchanged. To see it, run ");
+  const unknown = el(
+    "p",
+    "",
+    "This was not compiled beforehand, so the page is unchanged. To see it, run ",
+  );
   unknown.append(button("link", () => copy(command, "command"), el("code", "", command)));
   const same = el("p", "", "Nothing changes for this function.");
   const restore = button("", () => change({ ...NOTHING, off: null, run: null }), "Switch all on");

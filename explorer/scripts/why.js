@@ -16,13 +16,18 @@ const LONGEST_CHAIN = 5;
 export function drawWhy(pane, scene) {
   const { model, selection, step, run } = scene;
   const chosen = selection.values.size > 0 || selection.line;
-  const fallback = run ? model.rewrites.slice(run.first, Math.min(run.end, run.first + OPEN_CARDS)) : [];
+  const fallback = run
+    ? model.rewrites.slice(run.first, Math.min(run.end, run.first + OPEN_CARDS))
+    : [];
   const groups = groupRewrites(chosen ? rank(scene) : fallback);
-  const cards = groups.slice(0, MOST_CARDS).map((group, at) => drawCard(scene, group, at < OPEN_CARDS));
+  const cards = groups
+    .slice(0, MOST_CARDS)
+    .map((group, at) => drawCard(scene, group, at < OPEN_CARDS));
   if (step) cards.unshift(drawCard(scene, [step], true));
   const more = groups.length - MOST_CARDS;
   const quiet = chosen ? "No pass changed this, or gave a reason for leaving it." : "";
-  const invitation = "Click an expression, a line number or an instruction to see what became of it, and why.";
+  const invitation =
+    "Click an expression, a line number or an instruction to see what became of it, and why.";
   const parts = [
     drawSubject(scene),
     ...selection.places.flatMap((place) => drawFixes(model, place, "fixes" in scene.address)),
@@ -35,7 +40,10 @@ export function drawWhy(pane, scene) {
   pane.scrollTop = 0;
 }
 
-/** This page's pass comes first, then what is about the selected expression itself. @param {Scene} scene */
+/**
+ * This page's pass comes first, then what is about the selected expression itself.
+ * @param {Scene} scene
+ */
 function rank({ selection, page, step }) {
   const weight = (/** @type {Rewrite} */ { run, place, subject }) => {
     const own = place !== null && selection.places.includes(place);
@@ -49,7 +57,10 @@ function rank({ selection, page, step }) {
   return others.sort((a, b) => weight(b) - weight(a));
 }
 
-/** Puts together the rewrites that say the same. @param {Rewrite[]} rewrites */
+/**
+ * Puts together the rewrites that say the same.
+ * @param {Rewrite[]} rewrites
+ */
 function groupRewrites(rewrites) {
   /** @type {Map<string, Rewrite[]>} */
   const groups = new Map();
@@ -59,12 +70,20 @@ function groupRewrites(rewrites) {
 
 /** @param {Scene} scene */
 function drawSubject({ selection: { line, places, value } }) {
-  if (line) return el("h3", "subject", `Line ${line.number}`, line.body.call && ` of ${line.body.unit.name}`);
+  if (line)
+    return el(
+      "h3",
+      "subject",
+      `Line ${line.number}`,
+      line.body.call && ` of ${line.body.unit.name}`,
+    );
   const [place] = places;
   if (!place) return value && el("h3", "subject", el("code", "", value.label));
   const text = place.body.unit.text.slice(place.lo, place.hi).split("\n")[0];
   const callees = place.inlined.map(({ unit }) => unit).filter(({ page }) => page);
-  const own = callees.map(({ name, page }) => button("link", () => visit(page ?? ""), `history of ${name}`));
+  const own = callees.map(({ name, page }) =>
+    button("link", () => visit(page ?? ""), `history of ${name}`),
+  );
   return el("h3", "subject", el("code", "", text), el("small", "", lineName(place)), ...own);
 }
 
@@ -76,15 +95,21 @@ function drawCard({ model, step }, group, open) {
   const title = el("summary", "", sign(mark), el("span", "", prose(rewrite.text), count));
   const card = el("details", `card ${markClass(mark)} ${rewrite === step ? "current" : ""}`, title);
   card.toggleAttribute("open", open);
-  const rule = rewrite.rule && withTip(el("code", "rule", rewrite.rule), "The name of the rule or decision.");
+  const rule =
+    rewrite.rule && withTip(el("code", "rule", rewrite.rule), "The name of the rule or decision.");
   const where = rewrite.place && lineName(rewrite.place);
   card.append(el("p", "credit", passLink(rewrite), rule, el("small", "", where)));
   if (rewrite.notes.length > 0) {
-    const notes = rewrite.notes.map(({ text, value }) => el("li", "", prose(text), " ", value && valueLink(value)));
+    const notes = rewrite.notes.map(({ text, value }) =>
+      el("li", "", prose(text), " ", value && valueLink(value)),
+    );
     card.append(el("ol", "notes", ...notes));
   }
-  const causes = causesOf(rewrite).map((cause) => el("li", "", prose(cause.text), " ", passLink(cause)));
-  if (causes.length > 0) card.append(el("h4", "", "Made possible by"), el("ul", "causes", ...causes));
+  const causes = causesOf(rewrite).map((cause) =>
+    el("li", "", prose(cause.text), " ", passLink(cause)),
+  );
+  if (causes.length > 0)
+    card.append(el("h4", "", "Made possible by"), el("ul", "causes", ...causes));
   const isAbout = (/** @type {Model["raw"]["opinions"][0]} */ [place, kind]) =>
     place === rewrite.place?.id && kind === rewrite.subject.form.kind;
   const opinion = model.raw.opinions.find(isAbout);
@@ -101,7 +126,11 @@ function passLink(rewrite) {
 /** @param {Value} value */
 function valueLink(value) {
   const { place } = value;
-  return button("link", () => (place ? selectPlace(place) : selectValue(value)), place ? lineName(place) : value.label);
+  return button(
+    "link",
+    () => (place ? selectPlace(place) : selectValue(value)),
+    place ? lineName(place) : value.label,
+  );
 }
 
 /**

@@ -75,7 +75,10 @@ impl SubjectFlags {
 
 pub fn run(flags: &Flags) -> Result<()> {
     let request = flags.subject.request();
-    let program = frontend::build(&request).map_err(InputError::from)?.program;
+    let program = match &request.targets[..] {
+        [file] if file.ends_with(".ssa") => super::opt::read(file)?,
+        _ => frontend::build(&request).map_err(InputError::from)?.program,
+    };
     let exploration = flags.subject.exploration(&request, &flags.passes, Purpose::Report);
     let files = Exploration { what_if: flags.what_if, ..exploration }.pages(program)?;
     let place = flags.output.clone();

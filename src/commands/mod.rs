@@ -5,10 +5,10 @@ mod build;
 mod explore;
 mod opt;
 mod run;
-mod test;
-pub mod why;
 mod serve;
+mod test;
 mod tour;
+pub mod why;
 
 use std::process::ExitCode;
 

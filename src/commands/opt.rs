@@ -25,11 +25,7 @@ pub struct Flags {
 }
 
 pub fn run(flags: &Flags) -> Result<()> {
-    let name = flags.file.to_string_lossy();
-    let text =
-        std::fs::read_to_string(&flags.file).with_context(|| format!("cannot read {name}"))?;
-    let mut program = ir::text::parse(&name, &text).map_err(InputError)?;
-    program.funcs.values_mut().for_each(|func| func.attributes.target |= func.has_body());
+    let program = read(&flags.file.to_string_lossy())?;
     let selected = select::functions(&program, Some(flags.report.func.as_deref().unwrap_or("*")))?;
     let all: Vec<FuncId> = program.funcs.keys().collect();
 
@@ -46,4 +42,12 @@ pub fn run(flags: &Flags) -> Result<()> {
     output::print(
         &(reports + &Printer::new(program).program(|id| selected.binary_search(&id).is_ok())),
     )
+}
+
+/// A file of IR, in which every function is one to report on.
+pub fn read(name: &str) -> Result<ir::Program> {
+    let text = std::fs::read_to_string(name).with_context(|| format!("cannot read {name}"))?;
+    let mut program = ir::text::parse(name, &text).map_err(InputError)?;
+    program.funcs.values_mut().for_each(|func| func.attributes.target |= func.has_body());
+    Ok(program)
 }

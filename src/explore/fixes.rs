@@ -132,7 +132,7 @@ fn try_out(
     let mut text = file.text.clone();
     text.insert_str((guess.before - file.base) as usize, &inserted);
     let mut request = exploration.request.clone();
-    request.edits.insert(file.name.clone(), text);
+    request.replaced.insert(file.name.clone(), text);
     let (mut compilation, _) = Compilation::load(&request, exploration.passes).ok()?;
     let (id, _) = compilation.program.funcs.iter().find(|(_, func)| func.name == old.name)?;
     compilation.optimize(&[], &[id]);

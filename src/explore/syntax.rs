@@ -13,8 +13,9 @@ pub struct Syntax(BTreeMap<usize, [Vec<DumpLine>; 2]>);
 impl Syntax {
     pub fn new(program: &Program, funcs: &[FuncId]) -> Syntax {
         let sources = &program.sources;
-        let files: BTreeSet<usize> =
+        let mut files: BTreeSet<usize> =
             funcs.iter().filter_map(|&id| sources.file_index(program.funcs[id].span.lo)).collect();
+        files.retain(|&index| sources.files()[index].name.ends_with(".go"));
         let dump = |index: usize| {
             let file = &sources.files()[index];
             (index, [frontend::dump_tokens(file), frontend::dump_ast(file)])
@@ -24,7 +25,8 @@ impl Syntax {
 
     pub fn of(&self, program: &Program, id: FuncId) -> (Vec<SyntaxLine>, Vec<SyntaxLine>) {
         let span = program.funcs[id].span;
-        let Some(dumps) = program.sources.file_index(span.lo).map(|index| &self.0[&index]) else {
+        let Some(dumps) = program.sources.file_index(span.lo).and_then(|index| self.0.get(&index))
+        else {
             return Default::default();
         };
         let cut = |lines: &Vec<DumpLine>| {

@@ -131,8 +131,8 @@ impl<'a> Session<'a> {
             source.filter(|source| self.files.contains_key(&source.file))
         {
             match text {
-                Some(text) => self.request.edits.insert(file, text),
-                None => self.request.edits.remove(&file),
+                Some(text) => self.request.replaced.insert(file, text),
+                None => self.request.replaced.remove(&file),
             };
         }
     }
@@ -144,7 +144,7 @@ impl<'a> Session<'a> {
             self.files.iter_mut().filter(|(name, saved)| saved.stamp != stamp(name))
         {
             if std::mem::replace(saved, Saved::read(name)).text != saved.text {
-                self.request.edits.remove(name);
+                self.request.replaced.remove(name);
             }
             is_changed = true;
         }
@@ -178,7 +178,7 @@ impl<'a> Session<'a> {
             .for_each(|problem| self.watch(&problem.file));
 
         let files = self.files.iter().map(|(name, saved)| {
-            let edited = self.request.edits.get(name);
+            let edited = self.request.replaced.get(name);
             json!({ "name": name, "text": edited.unwrap_or(&saved.text), "is_edited": edited.is_some() })
         });
         // A page that outlives the server must not mistake the next server's versions for its own.
