@@ -7,7 +7,7 @@ use super::operand::Operand;
 use super::report::{Show, counted};
 use super::{Checker, Mode};
 use crate::syntax::ast::{Expr, ExprKind, Ident};
-use crate::types::{Misfit, ObjectKind, TypeId, TypeKind};
+use crate::types::{Misfit, ObjectKind, TypeId};
 
 /// One for each target. Each that is absent has had its error.
 pub(super) type Values<'a> = SmallVec<[Option<Operand<'a>>; 2]>;
@@ -224,8 +224,8 @@ impl<'a> Checker<'a> {
                 None => (operands.last().map_or(span, |last| last.expr.span), "not enough"),
             };
             let have = self.summary(operands.iter().map(|operand| operand.ty), false);
-            let want = self.types.intern(TypeKind::Tuple(results));
-            bail!(self, at, "{fault} return values\n\thave {have}\n\twant {}", want);
+            let want = self.summary(results.iter().copied(), false);
+            bail!(self, at, "{fault} return values\n\thave {have}\n\twant {want}");
         }
         for (operand, &ty) in operands.iter_mut().zip(results) {
             self.assign_to(operand, ty, &"return statement");

@@ -110,7 +110,8 @@ impl<'a> Checker<'a> {
 
     /// Spec, "Type assertions": whether a value of `interface` could turn out to be a `ty`.
     pub(super) fn could_hold(&mut self, interface: TypeId, ty: TypeId) -> Result<(), String> {
-        let is_open = self.types.is_interface(ty) || self.types.is_invalid(ty);
+        let is_open =
+            self.types.is_interface(ty) || self.types.is_param(ty) || self.types.is_invalid(ty);
         if is_open { Ok(()) } else { self.has_methods(ty, interface) }
     }
 

@@ -5,7 +5,7 @@ use super::builtin::ArgumentTo;
 use super::operand::Operand;
 use crate::constant::Constant;
 use crate::syntax::ast::{Expr, ExprKind};
-use crate::types::{Basic, Builtin, Layout, Member, TypeId, TypeKind};
+use crate::types::{Basic, Builtin, Layout, MAX_TYPE_SIZE, Member, TypeId, TypeKind};
 
 impl<'a> Checker<'a> {
     pub(super) fn unsafe_builtin(
@@ -50,6 +50,9 @@ impl<'a> Checker<'a> {
         if layout.is_none() && !self.types.has_params(ty) {
             self.report_unfinished(at, ty);
             return None;
+        }
+        if layout.is_some_and(|layout| layout.size >= MAX_TYPE_SIZE) {
+            bail!(self, at, "{} is too large", at);
         }
         Some(layout)
     }

@@ -132,6 +132,7 @@ impl<'a> Checker<'a> {
             TypeKind::Slice(element) if variadic && index + 1 == count => {
                 message!(self, "...{}", element)
             }
+            _ if ty == TypeId::INVALID => "unknown type".into(),
             _ if ty.is_untyped() && self.types.is(ty, Class::NUMERIC) => "number".into(),
             _ => ty.show(self).trim_start_matches("untyped ").into(),
         };

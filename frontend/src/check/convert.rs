@@ -60,6 +60,15 @@ impl<'a> Checker<'a> {
                     Err(misfit) if misfit != Misfit::WrongKind => {
                         self.report_misfit(&operand, ty, misfit)?
                     }
+                    // `string(1 << n)` makes a string of the `1`, which cannot be shifted.
+                    Err(_)
+                        if operand.value.is_none()
+                            && types.is(operand.ty, Class::INTEGER)
+                            && types.is(ty, Class::STRING) =>
+                    {
+                        operand.ty = ty;
+                        self.settle(&operand)?;
+                    }
                     Err(_) => self.settle_as_default(&mut operand)?,
                 }
                 !operand.ty.is_untyped() && self.is_convertible(operand.ty, ty)

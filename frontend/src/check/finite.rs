@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 
 use super::Checker;
 use crate::syntax::ast::Expr;
-use crate::types::{DeclaredId, ObjectId, ObjectKind, TypeId, TypeKind};
+use crate::types::{DeclaredId, MAX_TYPE_NESTING, ObjectId, ObjectKind, TypeId, TypeKind};
 
 #[derive(Default)]
 struct Search {
@@ -90,6 +90,31 @@ impl<'a> Checker<'a> {
             _ => {}
         }
         parts.into_iter().try_for_each(|part| self.find_held(part, held, search))
+    }
+
+    /// `type I interface{ M() interface{ I } }` is a type literal that never ends.
+    pub(super) fn require_finite_methods(&mut self, at: &Expr, ty: TypeId) -> Option<()> {
+        let types = self.types;
+        let signatures = |ty| types.type_set(ty).methods.iter().map(|method| method.signature);
+        for signature in signatures(ty) {
+            let (mut pending, mut seen) = (vec![signature], FxHashSet::default());
+            while let Some(part) = pending.pop() {
+                match types.kind(part) {
+                    TypeKind::Basic(_) | TypeKind::Named(_) => {}
+                    _ if types.nesting(part) > MAX_TYPE_NESTING || !seen.insert(part) => {}
+                    TypeKind::Interface(_) if signatures(part).any(|inner| inner == signature) => {
+                        bail!(
+                            self,
+                            at,
+                            "invalid recursive type: anonymous interface refers to itself"
+                        )
+                    }
+                    TypeKind::Interface(_) => pending.extend(signatures(part)),
+                    kind => kind.for_each_part(|part| pending.push(part)),
+                }
+            }
+        }
+        Some(())
     }
 
     /// A value needs a type that is valid and finished: `type T [len(T{})]int` has no meaning.

@@ -44,7 +44,7 @@ impl<'a> Checker<'a> {
         let TypeKind::Func(signature) = self.types.common_shape(ty)? else { return None };
         let mut equations = Vec::with_capacity(args.len());
         for (index, operand) in args.iter().enumerate() {
-            if operand.generic.is_some() {
+            if operand.generic.is_some_and(|generic| generic.args.is_empty()) {
                 self.require_version(
                     operand.expr.span,
                     21,
@@ -182,9 +182,12 @@ impl<'a> Checker<'a> {
                         String::new()
                     }
                     _ if unifier.unknown(self, known).is_some() => continue,
+                    // `*T` has no methods while `T` is an unknown, so this may fail too early.
                     _ => match unifier.unify_methods(self, known, constraint) {
-                        Some(method) => format!(" {}", self.why_lacking(known, method)),
-                        None => continue,
+                        Some(method) if core.is_none() => {
+                            format!(" {}", self.why_lacking(known, method))
+                        }
+                        _ => continue,
                     },
                 };
                 let why = message!(

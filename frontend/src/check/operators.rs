@@ -251,7 +251,10 @@ impl<'a> Checker<'a> {
     ) -> Option<Operand<'a>> {
         let whole = left.value.as_ref().and_then(Constant::to_integer);
         let is_integer = self.types.all_are(left.ty, Class::INTEGER);
-        if !(is_integer || left.ty.is_untyped() && whole.is_some()) {
+        // In `(1.0 << a) << b`, the type of `1.0` is still open.
+        let may_become_integer =
+            whole.is_some() || left.value.is_none() && self.types.is(left.ty, Class::NUMERIC);
+        if !(is_integer || left.ty.is_untyped() && may_become_integer) {
             bail!(self, left, "invalid operation: shifted operand {} must be integer", left);
         }
         if count.value.as_ref().is_some_and(Constant::is_negative) {
@@ -260,7 +263,9 @@ impl<'a> Checker<'a> {
         let written = count.clone();
         if count.ty.is_untyped() {
             self.convert_untyped(&mut count, TypeId::UINT)?;
-        } else if !self.types.all_are(count.ty, Class::INTEGER) {
+        } else if !self.types.all_are(count.ty, Class::INTEGER)
+            && count.value.as_ref().and_then(Constant::to_i128).is_none()
+        {
             bail!(self, count, "invalid operation: shift count {} must be integer", count);
         } else if count.value.is_none()
             && !self.allows(13)

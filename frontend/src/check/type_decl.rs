@@ -85,6 +85,7 @@ impl<'a> Checker<'a> {
             self.require_finite(declared_id);
             let ty = self.object(id).ty;
             self.postpone(move |checker| checker.check_methods_against_fields(ty, declared));
+            self.postpone(move |checker| checker.require_finite_methods(&decl.ty, ty));
         }
     }
 

@@ -33,7 +33,7 @@ impl<'a> Checker<'a> {
         }
         let operand = match &expr.kind {
             ExprKind::Star(target) => {
-                let target = self.type_expr(target);
+                let target = self.variable_type(target);
                 self.node(expr.id).visited = true;
                 let pointer = Operand::new(expr, Mode::Type, self.types.pointer(target));
                 self.record(&pointer);

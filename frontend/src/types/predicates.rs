@@ -111,7 +111,9 @@ impl<'a> Types<'a> {
                 TypeKind::Pointer(_) | TypeKind::Chan { .. } | TypeKind::Interface(_) => true,
                 TypeKind::Array { element, .. } => self.is_comparable(element),
                 TypeKind::Struct(fields) => fields.iter().all(|field| self.is_comparable(field.ty)),
-                TypeKind::Param(_) => self.is_strictly_comparable(ty),
+                TypeKind::Param(_) => {
+                    !self.type_set(ty).is_empty() && self.is_strictly_comparable(ty)
+                }
                 _ => false,
             },
         )
