@@ -15,7 +15,8 @@ pub(super) struct ArgumentTo(pub Builtin);
 
 impl Show for ArgumentTo {
     fn show(&self, _: &Checker<'_>) -> String {
-        format!("argument to built-in {}", self.0.name())
+        let is_print = matches!(self.0, Builtin::Print | Builtin::Println);
+        format!("argument to {}{}", if is_print { "built-in " } else { "" }, self.0.name())
     }
 }
 
@@ -113,7 +114,7 @@ impl<'a> Checker<'a> {
     fn append(&mut self, call: &Expr, args: &mut [Operand<'a>], spread: bool) -> Option<TypeId> {
         let (slice, rest) = args.split_first_mut()?;
         let Some(element) = self.slice_element(slice.ty) else {
-            bail!(self, slice, "invalid argument: {} is not a slice", slice)
+            bail!(self, slice, "invalid append: argument must be a slice; have {}", slice)
         };
         let context = &ArgumentTo(Builtin::Append);
         match rest {

@@ -36,7 +36,7 @@ impl<'a> Checker<'a> {
                 Some(TypeKind::Pointer(target)) => (ty, target),
                 _ => (ty, ty),
             },
-            (None, None) => bail!(self, expr, "invalid composite literal: missing type"),
+            (None, None) => bail!(self, expr, "missing type in composite literal"),
         };
         self.require_usable(expr, base)?;
         let common = types.common_underlying(base).unwrap_or(TypeId::INVALID);

@@ -54,6 +54,7 @@ impl<'a> Checker<'a> {
     ) -> Option<Operand<'a>> {
         let Some(mut operand) = operand else {
             self.salvage_parts(expr);
+            debug_assert!(self.has_failed, "an expression failed without an error");
             return None;
         };
         operand.expr = expr;

@@ -101,9 +101,10 @@ impl<'a> Checker<'a> {
     ) -> TypeId {
         let types = self.types;
         let Some(&generic) = operand.generic else { return operand.ty };
+        // Where a type argument was written, mere assignability decides.
         if !rename {
             unifier.add(generic);
-            return operand.ty;
+            return types.substitute(operand.ty, generic);
         }
         let fresh: Vec<_> = generic.params.iter().map(|&param| types.copy_param(param)).collect();
         let renaming = Substitution { params: generic.params, args: &fresh };
@@ -111,7 +112,8 @@ impl<'a> Checker<'a> {
             types.constrain(copy, types.substitute(types.constraint(param), renaming));
         }
         unifier.add(Substitution { params: &fresh, args: generic.args });
-        types.substitute(operand.ty, renaming)
+        let args = [generic.args, &fresh[generic.args.len()..]].concat();
+        types.substitute(operand.ty, Substitution { args: &args, ..renaming })
     }
 
     fn solve(&mut self, mut problem: Problem<'a>) -> Option<&'a [TypeId]> {

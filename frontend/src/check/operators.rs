@@ -18,7 +18,11 @@ impl<'a> Checker<'a> {
     ) -> Option<Operand<'a>> {
         if op == UnaryOp::Tilde {
             self.salvage(inner);
-            bail!(self, expr, "cannot use ~ outside of interface or type constraint");
+            bail!(
+                self,
+                expr,
+                "cannot use ~ outside of interface or type constraint (use ^ for bitwise complement)"
+            );
         }
         let operand = self.value(inner)?;
         let class = match op {

@@ -154,12 +154,12 @@ impl<'a> Checker<'a> {
 
     fn constant_value(&mut self, decl: &'a ConstDecl, index: usize) -> Option<(TypeId, Constant)> {
         if let Some(extra) = decl.values.get(decl.names.len()).filter(|_| index == 0) {
-            report!(self, extra, "extra init expr");
+            report!(self, extra, "extra init expr {}", extra);
         }
         let ty = decl.ty.as_ref().map(|expr| (expr, self.type_expr(expr)));
         let Some(expr) = decl.values.get(index) else {
             if index == decl.values.len() {
-                report!(self, decl.names[index], "missing init expr for const declaration");
+                report!(self, decl.names[index], "missing init expr for {}", decl.names[index]);
             }
             return None;
         };
