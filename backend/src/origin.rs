@@ -11,6 +11,8 @@ pub enum Recoding {
     Widen,
     /// `vsqrtpd` becomes `vpermq`, with this order of the words.
     Permute(u8),
+    /// `vdivpd` becomes `vinsertf128`.
+    Join,
     /// `vpmulld` becomes `vpmuldq`, on 256 bits.
     MultiplyHalves,
 }

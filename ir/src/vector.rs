@@ -57,7 +57,11 @@ pub fn supports(op: Op, operand: Ty, result: Ty) -> bool {
         | Op::Binary(Add | Sub | Mul | And | Or | Xor | Min | Max | Shl | Shr)
         | Op::Compare(_) => Lane::of(operand).is_some(),
         Op::Binary(Div) => operand.is_float(),
-        Op::Convert => operand.as_int().is_some() && result.as_int().is_some(),
+        Op::Convert => match (operand, result) {
+            (Ty::Int(_), Ty::Int(_)) | (Ty::F32, Ty::F64) => true,
+            (Ty::Int(int), Ty::Float(_)) => IntTy::I32.holds(int.highest()),
+            _ => false,
+        },
         _ => false,
     }
 }

@@ -37,6 +37,20 @@ fn cases(ty: Ty) -> Vec<String> {
     all.push(format!(
         "call nothing()\nv5: ptr = new[[250]int]\nstore v5, v2\nv9: {vector} = add v2, v3"
     ));
+    let size = Types::default().value_size(lane) as i64;
+    for stride in [-1, 0, 2, 3, 5].map(|lanes| lanes * size) {
+        if stride * i64::from(ty.lanes()) <= 2 * BYTES as i64 {
+            let (first, start) =
+                (if stride < 0 { "v1" } else { "v0" }, format!("v5: i64 = const {stride}"));
+            all.push(format!("{start}\nv9: {vector} = load_strided {first}, v5"));
+            all.push(format!(
+                "{start}\nv6: i64 = opaque v5\nv9: {vector} = load_strided {first}, v6"
+            ));
+        }
+    }
+    for to in [Ty::F32, Ty::F64].into_iter().filter(|&to| vector::supports(Op::Convert, lane, to)) {
+        all.extend(to.vector(ty.lanes()).map(|to| format!("v9: {} = convert v3", name(to))));
+    }
     if lane.is_float() {
         all.push(format!("v5: {vector} = abs v2\nv9: {vector} = sqrt v5"));
         return all;

@@ -91,6 +91,7 @@ fn works_on_lanes(instruction: &Instruction) -> bool {
 
 fn recode(item: &mut Item, constants: &mut Vec<u8>) {
     const LENGTH_256: u8 = 0x04;
+    const VINSERTF128: u8 = 0x18;
     const VPMULDQ: u8 = 0x28;
     // The three-byte form of the VEX prefix: the opcode's map, and then the flags.
     let mut bytes: Vec<u8> = match item.bytes[..] {
@@ -106,6 +107,11 @@ fn recode(item: &mut Item, constants: &mut Vec<u8>) {
         (Recoding::Permute(order), Mnemonic::Vsqrtpd) => {
             (bytes[1], bytes[2], bytes[3]) = (bytes[1] & 0xe0 | 3, bytes[2] | 0x80, 0);
             bytes.push(order);
+            appended = 1;
+        }
+        (Recoding::Join, Mnemonic::Vdivpd) => {
+            (bytes[1], bytes[3]) = (bytes[1] & 0xe0 | 3, VINSERTF128);
+            bytes.push(1);
             appended = 1;
         }
         (Recoding::MultiplyHalves, Mnemonic::Vpmulld) => bytes[3] = VPMULDQ,

@@ -8,6 +8,7 @@
 mod arithmetic;
 mod calls;
 mod control;
+mod lanes;
 mod memory;
 mod vector;
 

@@ -3,8 +3,7 @@
 //! Cranelift has only 128-bit vectors. With AVX2 each one here stands for a 256-bit register, and
 //! its source location carries a [`Recoding`], which `assemble::widen` applies to the machine code.
 //! That is sound because AVX2 does to each half of a register what SSE does to the whole. The
-//! steps that cross the halves are spelled out here, and a `bitcast` after each keeps Cranelift
-//! from merging it with its user.
+//! steps that cross the halves are in `lanes`.
 
 use cranelift_codegen::cursor::Cursor;
 use cranelift_codegen::ir::{self as cl, InstBuilder, types};
@@ -14,11 +13,6 @@ use super::memory::ACCESS;
 use super::{Scalars, Translator, machine_type};
 use crate::origin::Recoding;
 use crate::symbol::Symbol;
-
-/// Orders of a 256-bit register's four words, as `vpermq` takes them.
-const LOW_HALF_TWICE: u8 = 0b01_00_01_00;
-const HIGH_HALF_TWICE: u8 = 0b11_10_11_10;
-const EVEN_WORDS_FIRST: u8 = 0b11_01_10_00;
 
 impl Translator<'_> {
     /// Translates an instruction that takes or gives a vector.
@@ -47,11 +41,8 @@ impl Translator<'_> {
                 let op = reduction.combiner().expect("the others are reductions");
                 Scalars::from_slice(&[self.reduce(op, func.arg(inst, 0))])
             }
-            Op::Convert => {
-                let source = func.arg(inst, 0);
-                let (parts, from) = (self.registers(source), func.ty(source).lane().as_int());
-                self.resize_lanes(parts, from.expect("only integers are converted"), ty)
-            }
+            Op::Convert => self.convert_lanes(func.arg(inst, 0), ty),
+            Op::LoadStrided => self.load_strided(inst),
             Op::Binary(op @ (BinOp::Shl | BinOp::Shr)) => self.shift_lanes(op, inst),
             op => {
                 let operands: Vec<Scalars> =
@@ -103,16 +94,16 @@ impl Translator<'_> {
         (0..count).map(|_| self.constant_here(machine_type(ty), bits)).collect()
     }
 
-    fn is_wide(&self, size: u32) -> bool {
+    pub(super) fn is_wide(&self, size: u32) -> bool {
         size.min(self.register_size) > 16
     }
 
     /// Marks the instructions that follow as working on a vector of `size` bytes.
-    fn recode_for(&mut self, size: u32) {
+    pub(super) fn recode_for(&mut self, size: u32) {
         self.recode(if self.is_wide(size) { Recoding::Widen } else { Recoding::None });
     }
 
-    fn recode(&mut self, recoding: Recoding) {
+    pub(super) fn recode(&mut self, recoding: Recoding) {
         let location = self.origins.locate(self.inst, recoding);
         self.cursor.set_srcloc(location);
     }
@@ -121,7 +112,7 @@ impl Translator<'_> {
         parts.iter().map(|&part| self.retype(part, ty)).collect()
     }
 
-    fn retype(&mut self, part: cl::Value, ty: cl::Type) -> cl::Value {
+    pub(super) fn retype(&mut self, part: cl::Value, ty: cl::Type) -> cl::Value {
         if self.type_of(part) == ty { part } else { self.bitcast(ty, part) }
     }
 
@@ -130,7 +121,7 @@ impl Translator<'_> {
         self.load_registers(size(ty), machine_type(ty), address)
     }
 
-    fn load_registers(
+    pub(super) fn load_registers(
         &mut self,
         size: u32,
         ty: cl::Type,
@@ -158,20 +149,6 @@ impl Translator<'_> {
             }
             self.cursor.ins().store(ACCESS, part, base, offset + at);
         }
-    }
-
-    fn splat(&mut self, scalar: cl::Value, ty: Ty) -> cl::Value {
-        self.recode(Recoding::None);
-        let half = self.cursor.ins().splat(machine_type(ty), scalar);
-        if self.is_wide(size(ty)) { self.permute(half, LOW_HALF_TWICE) } else { half }
-    }
-
-    /// A square root stands in for `vpermq`, which has the same operands.
-    fn permute(&mut self, part: cl::Value, order: u8) -> cl::Value {
-        let (ty, floats) = (self.type_of(part), self.retype(part, types::F64X2));
-        self.recode(Recoding::Permute(order));
-        let permuted = self.cursor.ins().sqrt(floats);
-        self.bitcast(ty, permuted)
     }
 
     fn blend(&mut self, [mask, then, otherwise]: [cl::Value; 3]) -> cl::Value {
@@ -242,105 +219,9 @@ impl Translator<'_> {
         };
         parts.into_iter().map(shift).collect()
     }
-
-    /// Doubles or halves the width of the lanes until they are those of `to`.
-    fn resize_lanes(&mut self, mut parts: Scalars, from: IntTy, to: Ty) -> Scalars {
-        let mut bytes = from.bits() / 8 * to.lanes();
-        while bytes < size(to) {
-            let splits = bytes >= self.register_size;
-            bytes *= 2;
-            let halves = parts.iter().flat_map(|&part| [(part, false), (part, true)]);
-            let halves = halves.filter(|&(_, high)| splits || !high);
-            parts = halves
-                .map(|(part, high)| self.extend_half(part, high, from.is_signed(), bytes))
-                .collect();
-        }
-        while bytes > size(to) {
-            parts = parts
-                .chunks(2)
-                .map(|pair| self.truncate([pair[0], pair[pair.len() - 1]], bytes))
-                .collect();
-            bytes /= 2;
-        }
-        parts
-    }
-
-    /// Half of a register's lanes at twice their width, in a vector of `size` bytes.
-    fn extend_half(
-        &mut self,
-        mut part: cl::Value,
-        mut high: bool,
-        signed: bool,
-        size: u32,
-    ) -> cl::Value {
-        if high && self.is_wide(size) {
-            (part, high) = (self.permute(part, HIGH_HALF_TWICE), false);
-        }
-        self.recode_for(size);
-        let ins = self.cursor.ins();
-        let extended = match (signed, high) {
-            (true, false) => ins.swiden_low(part),
-            (true, true) => ins.swiden_high(part),
-            (false, false) => ins.uwiden_low(part),
-            (false, true) => ins.uwiden_high(part),
-        };
-        self.bitcast(self.type_of(extended), extended)
-    }
-
-    /// The low halves of two registers' lanes, which come from a vector of `size` bytes.
-    fn truncate(&mut self, pair: [cl::Value; 2], size: u32) -> cl::Value {
-        const EVEN_DOUBLEWORDS: [u8; 16] =
-            [0, 1, 2, 3, 8, 9, 10, 11, 16, 17, 18, 19, 24, 25, 26, 27];
-        self.recode_for(size);
-        let half = i64::from(self.type_of(pair[0]).lane_bits() / 2);
-        let packed = if half == 32 {
-            let [a, b] = pair.map(|part| self.retype(part, types::I8X16));
-            let order = self.cursor.func.dfg.immediates.push(EVEN_DOUBLEWORDS.as_slice().into());
-            let packed = self.cursor.ins().shuffle(a, b, order);
-            self.bitcast(types::I32X4, packed)
-        } else {
-            // The machine saturates as it packs, so each lane must first be made to fit.
-            let [a, b] = pair.map(|part| {
-                let raised = self.cursor.ins().ishl_imm_u(part, half);
-                self.cursor.ins().sshr_imm_u(raised, half)
-            });
-            self.cursor.ins().snarrow(a, b)
-        };
-        if self.is_wide(size) { self.permute(packed, EVEN_WORDS_FIRST) } else { packed }
-    }
-
-    /// Joins the registers, and then the two halves of what is left, until one lane remains.
-    fn reduce(&mut self, op: BinOp, vector: Value) -> cl::Value {
-        const HIGH_WORD: [u8; 16] = [8, 9, 10, 11, 12, 13, 14, 15, 8, 9, 10, 11, 12, 13, 14, 15];
-        let (parts, ty) = (self.registers(vector), self.func.ty(vector));
-        let (lane, machine) = (ty.lane(), machine_type(ty));
-        self.recode_for(size(ty));
-        let mut joined =
-            parts[1..].iter().fold(parts[0], |a, &b| self.apply_binary(op, lane, [a, b]));
-        let mut bytes = size(ty).min(self.register_size);
-        while bytes > machine.lane_type().bytes() {
-            bytes /= 2;
-            let upper = match bytes {
-                16 => self.permute(joined, HIGH_HALF_TWICE),
-                8 => {
-                    let all = self.retype(joined, types::I8X16);
-                    let order = self.cursor.func.dfg.immediates.push(HIGH_WORD.as_slice().into());
-                    self.cursor.ins().shuffle(all, all, order)
-                }
-                _ => {
-                    let words = self.retype(joined, types::I64X2);
-                    self.cursor.ins().ushr_imm_u(words, i64::from(8 * bytes))
-                }
-            };
-            self.recode(Recoding::None);
-            let upper = self.retype(upper, machine);
-            joined = self.apply_binary(op, lane, [joined, upper]);
-        }
-        self.cursor.ins().extractlane(joined, 0)
-    }
 }
 
-fn size(ty: Ty) -> u32 {
+pub fn size(ty: Ty) -> u32 {
     machine_type(ty.lane()).bytes() * ty.lanes()
 }
 

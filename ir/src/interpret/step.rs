@@ -62,6 +62,11 @@ impl Interpreter<'_> {
             Op::New(ty) => one(self.allocate(ty, 1)?),
             Op::NewArray(ty) => one(self.allocate(ty, word(0))?),
             Op::Load | Op::Unbox => self.load(word(0), ty)?,
+            Op::LoadStrided => (0..ty.lanes().into())
+                .map(|lane| {
+                    Ok(self.load(word(0).wrapping_add(word(1).wrapping_mul(lane)), ty.lane())?[0])
+                })
+                .collect::<Result<_, Stop>>()?,
             Op::Store => self.store(word(0), arg_ty(1), args[1]).map(nothing)?,
             Op::Copy(ty) => self.builtin(Builtin::CopyElems, ty, &[args[0], args[1], &one(1)])?,
             Op::Clear(ty) => self.builtin(Builtin::ClearElems, ty, &[args[0], &one(1)])?,

@@ -83,7 +83,7 @@ impl Op {
             Op::Unbox | Op::Capture { .. } | Op::HasCode(_) => E::GUARDED,
             Op::Slot { .. } | Op::New(_) | Op::Box(_) | Op::Closure { .. } => E::ALLOCATES,
             Op::NewArray(_) => E::GUARDED | E::ALLOCATES,
-            Op::Load => E::GUARDED | E::READS,
+            Op::Load | Op::LoadStrided => E::GUARDED | E::READS,
             Op::Store | Op::Clear(_) => E::GUARDED | E::WRITES,
             Op::Copy(_) => E::GUARDED | E::READS | E::WRITES,
             Op::Check(_) | Op::Assert(_) => E::PANICS,

@@ -86,6 +86,9 @@ pub enum Op {
     NewArray(TypeId),
     /// `(address) -> value`, of any type.
     Load,
+    /// `(address, stride: i64) -> vector`: each lane lies `stride` bytes past the one before. It
+    /// may read what lies between them.
+    LoadStrided,
     /// `(address, value)`.
     Store,
     /// `(to, from)`: copies one variable of this type. The two may overlap.

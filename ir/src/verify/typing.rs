@@ -90,6 +90,7 @@ impl Inst<'_> {
             Op::SliceAddr(_) => self.is(&[Ptr, second, Ty::INT], Ptr, is_word(second)),
             Op::NewArray(_) => self.is(&[first], Ptr, is_word(first)),
             Op::Load | Op::Unbox => self.is(&[Ptr], ty, ty != Void),
+            Op::LoadStrided => self.is(&[Ptr, Ty::INT], ty, ty.lanes() > 1),
             Op::Store => self.takes(&[Ptr, second], Void),
             Op::Copy(_) => self.takes(&[Ptr, Ptr], Void),
             Op::Clear(_) | Op::RunDefers => self.takes(&[Ptr], Void),

@@ -67,6 +67,7 @@ pub fn addresses_used(op: Op) -> usize {
     match op {
         Op::Copy(_) | Op::Builtin(Builtin::CopyElems, _) => 2,
         Op::Load
+        | Op::LoadStrided
         | Op::Store
         | Op::Clear(_)
         | Op::Builtin(Builtin::ClearElems, _)
