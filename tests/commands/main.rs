@@ -10,3 +10,4 @@ mod limits;
 mod modules;
 mod programs;
 mod testing;
+mod why;

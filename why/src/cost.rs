@@ -35,7 +35,7 @@ pub fn of_operation(func: &Function, inst: Value) -> f32 {
 /// whose address is taken starts out on the heap too, but nobody means to time that.
 pub fn is_allocation(func: &Function, inst: Value) -> bool {
     matches!(func.op(inst), Op::New(_) | Op::NewArray(_))
-        && func.variable(inst) != Some(func.position(inst).span)
+        && !func.variable(inst).is_some_and(|name| func.position(inst).span.contains(name))
 }
 
 /// Remembers what each function costs to call.

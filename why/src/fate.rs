@@ -8,6 +8,7 @@
 use ir::{Change, Event, Function, FunctionTrace, Op, SecondaryMap, Value};
 
 use crate::Cause;
+use crate::cost::Flow;
 
 /// The passes that remove what nothing uses, and that move work before and after a loop.
 const COLLECTOR: &str = "dce";
@@ -42,7 +43,7 @@ struct Life<'a> {
     inputs: Vec<Value>,
     /// Its copies within the function.
     copies: Vec<Value>,
-    moves: Vec<Act<'a>>,
+    mover: Option<Act<'a>>,
     end: Option<Act<'a>>,
     is_needed: bool,
 }
@@ -62,11 +63,13 @@ impl<'a> History<'a> {
             History { trace, last, inlinings: Vec::new(), lives: SecondaryMap::new() };
         history.note_inputs(&trace.initial);
         for (stage, step) in trace.stages.iter().enumerate() {
-            step.events
-                .iter()
-                .for_each(|event| history.note(Act { stage, pass: step.pass, event }));
-            if step.events.iter().any(|event| !event.changes.is_empty()) {
+            let acts = || step.events.iter().map(|event| Act { stage, pass: step.pass, event });
+            acts().for_each(|act| history.note(act));
+            if let Some(first) = acts().find(|act| !act.event.changes.is_empty()) {
                 history.note_inputs(&step.after);
+                if [HOISTER, SINKER].contains(&step.pass) {
+                    history.note_moves(first);
+                }
             }
         }
         history.mark_needed();
@@ -106,34 +109,42 @@ impl<'a> History<'a> {
         found
     }
 
-    pub fn was_moved(&self, value: Value) -> bool {
-        self.acts(value).iter().any(|act| [HOISTER, SINKER].contains(&act.pass))
+    /// The first pass that took `value`, or what stands for it, out of a loop.
+    pub fn mover(&self, value: Value) -> Option<Act<'a>> {
+        self.lives[value].mover.or(self.lives[self.last.resolve(value)].mover)
     }
 
     pub fn was_sunk(&self, value: Value) -> bool {
-        self.acts(value).iter().any(|act| act.pass == SINKER)
+        self.mover(value).is_some_and(|act| act.pass == SINKER)
     }
 
     /// The rewrite by which `value` was lost for this cause.
     pub fn fatal_act(&self, value: Value, cause: Cause) -> Option<Act<'a>> {
-        let acts = self.acts(value);
+        let end = self.lives[value].end;
         match cause {
-            Cause::Unused => acts.last().copied(),
-            Cause::Constant | Cause::OffHeap => self.lives[value].end,
-            Cause::Invariant | Cause::LastOnly => acts
-                .iter()
-                .find(|act| [HOISTER, SINKER].contains(&act.pass))
-                .or(acts.first())
-                .copied(),
+            Cause::Unused => self.lives[self.last.resolve(value)].end.or(end),
+            Cause::Constant | Cause::OffHeap => end,
+            Cause::Invariant | Cause::LastOnly => self.mover(value).or(end),
         }
     }
 
-    /// The rewrites that moved, replaced or removed `value`, and then what stands for it.
-    fn acts(&self, value: Value) -> Vec<Act<'a>> {
-        let heir = self.last.resolve(value);
-        let lives = std::iter::once(value).chain((heir != value).then_some(heir));
-        let lives = lives.map(|value| &self.lives[value]);
-        lives.flat_map(|life| life.moves.iter().chain(&life.end)).copied().collect()
+    /// A whole inner loop moves by a change of edges, so moves are read from the loops' depths.
+    fn note_moves(&mut self, act: Act<'a>) {
+        let (before, after) = (self.trace.before(act.stage), &self.trace.stages[act.stage].after);
+        let (old, new) = (Flow::new(before), Flow::new(after));
+        for &block in old.cfg.order() {
+            for value in before.insts(block) {
+                let is_outside = |&value: &Value| {
+                    after
+                        .block_of(value)
+                        .is_some_and(|it| new.loops.depth(it) < old.loops.depth(block))
+                };
+                let life = &mut self.lives[value];
+                if is_outside(&after.resolve(value)) || life.copies.iter().any(is_outside) {
+                    life.mover.get_or_insert(act);
+                }
+            }
+        }
     }
 
     fn note(&mut self, act: Act<'a>) {
@@ -146,20 +157,14 @@ impl<'a> History<'a> {
                 Change::Clone { copy, original } => {
                     self.lives[copy].inputs.push(original);
                     self.lives[original].copies.push(copy);
-                    self.lives[original].moves.push(act);
                 }
                 Change::Replace { old, new } => {
                     self.lives[old].end = Some(act);
-                    // To need one part of a whole is not to need the others.
                     if !is_plumbing(self.last.op(old)) && !is_inlining {
                         self.lives[new].inputs.push(old);
                     }
                 }
                 Change::Remove(value) => self.lives[value].end = Some(act),
-                // Splitting and joining blocks moves everything, and means nothing.
-                Change::Move { value, .. } if !is_inlining && act.pass != "cfg" => {
-                    self.lives[value].moves.push(act);
-                }
                 _ => {}
             }
         }
@@ -198,8 +203,11 @@ impl<'a> History<'a> {
         };
         let mut pending: Vec<Value> = self.lives.iter().filter(is_root).map(|it| it.0).collect();
         while let Some(value) = pending.pop() {
-            if !std::mem::replace(&mut self.lives[value].is_needed, true) {
-                pending.extend(&self.lives[value].inputs);
+            match func.resolve(value) {
+                _ if std::mem::replace(&mut self.lives[value].is_needed, true) => {}
+                // To need one part of a whole is not to need the others.
+                part if part != value && is_plumbing(func.op(value)) => pending.push(part),
+                _ => pending.extend(&self.lives[value].inputs),
             }
         }
     }

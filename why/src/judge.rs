@@ -225,11 +225,18 @@ fn loss(program: &Program, timed_loop: usize, func: FuncId, item: &Item, cause: 
     let is_whole = item.kept == 0.0 && cause != Cause::OffHeap;
     let causes = if is_whole { &Cause::ALL[..] } else { &[cause] };
     let tallies = || causes.iter().map(|&cause| &item.lost[cause as usize]);
-    let mut acts: Vec<(usize, &str, f32)> =
-        tallies().flat_map(|tally| tally.acts.clone()).collect();
+    // Of a call that is wholly unused, it is beside the point how each piece went.
+    let main = &item.lost[cause as usize].acts;
+    let mut acts = if main.is_empty() {
+        tallies().flat_map(|it| it.acts.clone()).collect()
+    } else {
+        main.clone()
+    };
     acts.sort_by_key(|&(stage, ..)| stage);
     let cost_of = |pass: &str| acts.iter().filter(|it| it.1 == pass).map(|it| it.2).sum::<f32>();
-    let mut passes: Vec<&str> = acts.iter().map(|&(_, pass, _)| pass).collect();
+    let most = acts.iter().map(|it| cost_of(it.1)).fold(0.0, f32::max);
+    let mut passes: Vec<&str> =
+        acts.iter().map(|it| it.1).filter(|it| cost_of(it) * 4.0 >= most).collect();
     passes.dedup();
     Loss {
         timed_loop,

@@ -82,10 +82,21 @@ impl<'a> Auditor<'a> {
         for item in region.items.iter_mut().filter(|item| item.is_call) {
             item.callee = timed.callees.iter().find(|it| it.0 == item.value).map(|it| it.1);
         }
-        let last = Shape::new(region.history.last, &region.anchors);
-        self.count_lost(&mut region, &timed.work, &last, MAX_HELPER_DEPTH);
-        let overhead = timed.overhead.iter().map(|&inst| key(func, inst)).collect();
-        Some(self.count_kept(region, &overhead, &last))
+        let shape = self.audit(&mut region, &timed.work, MAX_HELPER_DEPTH);
+        let last = region.history.last;
+        let work: FxHashSet<Key> = timed.work.iter().map(|&inst| key(func, inst)).collect();
+        let left = || {
+            shape
+                .blocks()
+                .flat_map(|block| last.insts(block))
+                .filter(|&it| work.contains(&key(last, it)))
+        };
+        Some(Ledger {
+            loop_remains: !shape.loops.is_empty(),
+            has_checks: left().any(|inst| matches!(last.op(inst), Op::Check(_))),
+            has_stores: left().any(|inst| last.op(inst) == Op::Store),
+            items: region.items,
+        })
     }
 
     fn region(&self, id: FuncId, work: &[Value]) -> Option<Region<'a>> {
@@ -120,20 +131,81 @@ impl<'a> Auditor<'a> {
         Some(Region { history, anchors: Vec::new(), items, item_at })
     }
 
-    fn count_lost(&mut self, region: &mut Region<'a>, work: &[Value], last: &Shape, depth: u32) {
+    /// Fills in what is kept and what is lost of each item.
+    fn audit(&mut self, region: &mut Region<'a>, work: &[Value], depth: u32) -> Shape {
+        let last = Shape::new(region.history.last, &region.anchors);
+        let written = Shape::new(&region.history.trace.initial, &region.anchors);
+        self.count_kept(region, &last);
+        self.count_lost(region, work, &written, &last);
+        let initial = &region.history.trace.initial;
+        for item in region.items.iter_mut().filter(|_| depth > 0) {
+            let (often, _) = written.rate(initial, item.value).unwrap_or_default();
+            self.look_into_helper(item, often, depth - 1);
+        }
+        last
+    }
+
+    fn count_lost(
+        &mut self,
+        region: &mut Region<'a>,
+        work: &[Value],
+        written: &Shape,
+        last: &Shape,
+    ) {
         let Region { history, anchors, items, item_at } = region;
         let func = history.last;
-        let written = Shape::new(&history.trace.initial, anchors);
+        let mut entries: Vec<(Value, Value, (f32, bool))> = Vec::new();
+        for &inst in work {
+            entries.push((
+                inst,
+                inst,
+                written.rate(&history.trace.initial, inst).unwrap_or_default(),
+            ));
+        }
+        let mut shapes = FxHashMap::default();
+        for (act, brought) in &history.inlinings {
+            let after = &history.trace.stages[act.stage].after;
+            let shape = shapes.entry(act.stage).or_insert_with(|| Shape::new(after, anchors));
+            let entry = |&it: &Value| {
+                (act.event.subject, it, shape.rate(after, it).unwrap_or((1.0, false)))
+            };
+            entries.extend(brought.iter().map(entry));
+        }
+
         let inlined: FxHashSet<Value> =
             history.inlinings.iter().map(|it| it.0.event.subject).collect();
-        let mut enter = |item: &mut Item, value: Value, (often, is_nested): (f32, bool)| {
+        let is_idle = items.iter().all(|item| item.kept == 0.0);
+        for (origin, value, (often, is_nested)) in entries {
+            let Some(item) = item_at.get(&key(func, origin)).map(|&index| &mut items[index]) else {
+                continue;
+            };
+            item.was_inlined |= inlined.contains(&value);
+            let cause = match cause(history, last, value) {
+                _ if inlined.contains(&value) => continue,
+                // Keeping a variable in a register is what the programmer expects.
+                Some(Cause::Constant | Cause::Invariant | Cause::LastOnly)
+                    if !item.is_call && func.op(value) == Op::Load =>
+                {
+                    continue;
+                }
+                Some(cause) => cause,
+                // Whatever rewrites came first, nothing is left of a call that nobody listened to.
+                None if item.kept == 0.0
+                    && item.usage == Usage::Discarded
+                    && history.fate(value) == Fate::Absorbed =>
+                {
+                    Cause::Unused
+                }
+                None if is_idle
+                    && func.op(value).is_call()
+                    && history.fate(value) == Fate::Absorbed =>
+                {
+                    Cause::Unused
+                }
+                None => continue,
+            };
             let cost = often * self.costs.of(func, value);
-            let cause =
-                cause(history, last, value).filter(|_| cost > 0.0 && !inlined.contains(&value));
-            // Keeping a variable in a register is what the programmer expects.
-            let is_routine =
-                |cause| !item.is_call && func.op(value) == Op::Load && cause != Cause::Unused;
-            if let Some(cause) = cause.filter(|&cause| !is_routine(cause)) {
+            if cost > 0.0 {
                 let tally = &mut item.lost[cause as usize];
                 tally.cost += cost;
                 tally.operations += 1;
@@ -143,29 +215,6 @@ impl<'a> Auditor<'a> {
                     .acts
                     .extend(history.fatal_act(value, cause).map(|act| (act.stage, act.pass, cost)));
             }
-        };
-        for &inst in work {
-            if let Some(&index) = item_at.get(&key(func, inst)) {
-                enter(
-                    &mut items[index],
-                    inst,
-                    written.rate(&history.trace.initial, inst).unwrap_or_default(),
-                );
-            }
-        }
-        let mut shapes = FxHashMap::default();
-        for (act, brought) in &history.inlinings {
-            let Some(&index) = item_at.get(&key(func, act.event.subject)) else { continue };
-            let after = &history.trace.stages[act.stage].after;
-            let shape = shapes.entry(act.stage).or_insert_with(|| Shape::new(after, anchors));
-            items[index].was_inlined = true;
-            for &value in brought {
-                enter(&mut items[index], value, shape.rate(after, value).unwrap_or((1.0, false)));
-            }
-        }
-        for item in items.iter_mut().filter(|_| depth > 0) {
-            let (often, _) = written.rate(&history.trace.initial, item.value).unwrap_or_default();
-            self.look_into_helper(item, often, depth - 1);
         }
     }
 
@@ -175,54 +224,50 @@ impl<'a> Auditor<'a> {
         let func = &self.program.funcs[id];
         let work = ir::Cfg::new(func).insts(func);
         let Some(mut region) = self.region(id, &work) else { return };
-        let last = Shape::new(region.history.last, &[]);
-        self.count_lost(&mut region, &work, &last, depth);
+        self.audit(&mut region, &work, depth);
+        let kept: f32 = region.items.iter().map(|inner| inner.kept).sum();
+        let is_empty = kept == 0.0
+            && !region
+                .history
+                .last
+                .blocks()
+                .flat_map(|it| region.history.last.insts(it))
+                .any(|it| region.history.last.op(it) == Op::Store);
         for inner in region.items {
             let tally = &inner.lost[Cause::Unused as usize];
-            if inner.is_call && inner.usage == Usage::Discarded && tally.cost > 0.0 {
+            if inner.is_call
+                && (inner.usage == Usage::Discarded || is_empty)
+                && tally.cost > 0.0
+                && inner.dropped_inside.is_empty()
+            {
                 item.dropped_inside.push((id, inner.value));
-            } else if inner.dropped_inside.is_empty() {
+            } else if inner.dropped_inside.is_empty() && !is_empty {
                 continue;
             }
             item.dropped_inside.extend(inner.dropped_inside);
+            item.kept = item.kept.min(often * kept);
+            item.was_inlined |= inner.was_inlined;
             let total = &mut item.lost[Cause::Unused as usize];
             total.cost += often * tally.cost;
             total.operations += tally.operations;
             total.has_loop |= tally.has_loop;
             total.acts.extend(&tally.acts);
-            item.was_inlined |= inner.was_inlined;
         }
     }
 
-    fn count_kept(
-        &mut self,
-        region: Region<'a>,
-        overhead: &FxHashSet<Key>,
-        last: &Shape,
-    ) -> Ledger {
-        let Region { history, mut items, item_at, .. } = region;
-        let func = history.last;
-        let insts: Vec<Value> = last.blocks().flat_map(|block| func.insts(block)).collect();
-        let insts: Vec<Value> = insts
-            .into_iter()
-            .filter(|&it| {
-                !overhead.contains(&key(func, it)) || item_at.contains_key(&key(func, it))
-            })
-            .collect();
+    fn count_kept(&mut self, region: &mut Region<'a>, last: &Shape) {
+        let func = region.history.last;
         let residue = usage::serving_only_checks(func, &last.flow.cfg);
-        for &inst in insts.iter().filter(|inst| !residue.contains(inst)) {
-            let Some(&index) = item_at.get(&key(func, inst)) else { continue };
-            if items[index].is_call || !usage::is_sink(func, inst) {
+        for inst in
+            last.blocks().flat_map(|block| func.insts(block)).filter(|it| !residue.contains(it))
+        {
+            let Some(&index) = region.item_at.get(&key(func, inst)) else { continue };
+            let item = &mut region.items[index];
+            if item.is_call || !usage::is_sink(func, inst) {
                 // However rare, what is still done is not nothing.
                 let often = last.rate(func, inst).map_or(0.0, |it| it.0).max(0.01);
-                items[index].kept += often * self.costs.of(func, inst);
+                item.kept += often * self.costs.of(func, inst);
             }
-        }
-        Ledger {
-            items,
-            loop_remains: !last.loops.is_empty(),
-            has_checks: insts.iter().any(|&inst| matches!(func.op(inst), Op::Check(_))),
-            has_stores: insts.iter().any(|&inst| func.op(inst) == Op::Store),
         }
     }
 }

@@ -91,7 +91,7 @@ fn summary(history: &History<'_>, written: &[Value]) -> String {
     let inlined: FxHashSet<Value> = history.inlinings.iter().map(|it| it.0.event.subject).collect();
     let outcome = |value: Value| match history.fate(value) {
         _ if inlined.contains(&value) => "inlined",
-        Fate::Survives if history.was_moved(value) => "moved out of a loop",
+        Fate::Survives if history.mover(value).is_some() => "moved out of a loop",
         Fate::Survives => "kept",
         _ if matches!(func.op(value), Op::Check(_)) => "removed",
         Fate::Folded => "folded",

@@ -81,9 +81,9 @@ fn split_refusal(line: &str) -> Option<(String, (u32, u32))> {
 }
 
 impl Routine {
-    /// The instructions of the cycle that passes through a jump on one of these lines.
+    /// The instructions of the cycle that passes through one of these lines.
     pub fn cycle_at(&self, is_test: impl Fn(Line) -> bool) -> Option<Vec<&Instruction>> {
-        let ends_loop = |inst: &Instruction| inst.is_branch() && inst.line.is_some_and(&is_test);
+        let ends_loop = |inst: &Instruction| inst.line.is_some_and(&is_test);
         if !self.code.iter().any(ends_loop) {
             return None;
         }
@@ -125,10 +125,6 @@ impl Routine {
 }
 
 impl Instruction {
-    fn is_branch(&self) -> bool {
-        self.mnemonic.starts_with('J') && self.mnemonic != "JMP"
-    }
-
     fn falls_through(&self) -> bool {
         let never_returns = |callee: &str| {
             ["panic", "goPanic", "gopanic", "throw"].iter().any(|name| {
@@ -197,7 +193,7 @@ p.BenchmarkA STEXT size=82 args=0x8
         assert_eq!(cycle.iter().filter_map(|it| it.callee()).collect::<Vec<_>>(), ["p.civil"]);
         let work: Vec<_> = cycle.iter().filter(|it| it.is_work()).map(|it| it.offset).collect();
         assert_eq!(work, [16, 20]);
-        assert!(listing.functions[0].cycle_at(|line| line == (0, 41)).is_none());
+        assert!(listing.functions[0].cycle_at(|line| line == (0, 43)).is_none());
     }
 
     #[test]

@@ -1,0 +1,219 @@
+//! `phiscope why`, on the benchmarks in tests/why.
+
+use std::path::Path;
+use std::process::{Command, Output};
+
+use serde_json::Value;
+
+use crate::common::{files, has, output_of, phiscope, text};
+
+fn why(folder: &Path, args: &[&str]) -> Output {
+    phiscope().current_dir(folder).arg("why").args(args).output().unwrap()
+}
+
+fn findings(folder: &Path, args: &[&str]) -> Vec<Value> {
+    let output = why(folder, &[args, &["-json"]].concat());
+    assert!(matches!(output.status.code(), Some(0 | 3)), "{}", text(&output.stderr));
+    text(&output.stdout).lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+}
+
+/// Compares one field of each finding with one word of the "want" comment on its line.
+fn compare_with_comments(args: &[&str], field: &str, word: usize) {
+    let mut wrong = Vec::new();
+    for path in files("tests/why", "go") {
+        let (source, name) = (std::fs::read_to_string(&path).unwrap(), path.to_str().unwrap());
+        let found = findings(path.parent().unwrap(), &[args, &[name]].concat());
+        assert_eq!(found.len(), source.matches("// want ").count(), "{name}");
+        for finding in found {
+            let line = source.lines().nth(finding["line"].as_u64().unwrap() as usize - 1).unwrap();
+            let want = line.split_once("// want ").and_then(|(_, want)| want.split(' ').nth(word));
+            // Without Go, a finding that only Go has points at the benchmark, not at the call.
+            let want = want.or((field == "verdict").then_some("sound"));
+            let is_blamed =
+                finding["lines"].as_array().unwrap().is_empty() == finding["restored_by"].is_null();
+            if want != Some(finding[field].as_str().unwrap_or("null")) || !is_blamed {
+                wrong.push(format!("{name}: want {want:?}, got {finding}"));
+            }
+        }
+    }
+    assert!(wrong.is_empty(), "{}", wrong.join("\n"));
+}
+
+#[test]
+fn each_benchmark_gets_its_verdict() {
+    compare_with_comments(&["-no-go"], "verdict", 0);
+}
+
+#[test]
+fn the_result_under_go_is_read_from_its_assembly() {
+    if has("go") {
+        compare_with_comments(&[], "go", 1);
+    }
+}
+
+/// A module with these files.
+fn module(version: &str, sources: &[(&str, &str)]) -> tempfile::TempDir {
+    let folder = tempfile::Builder::new().prefix("why test").tempdir().unwrap();
+    let manifest = format!("module example.com/m\n\ngo {version}\n");
+    for (name, source) in [("go.mod", &*manifest)].iter().chain(sources) {
+        let path = folder.path().join(name);
+        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+        std::fs::write(path, source).unwrap();
+    }
+    folder
+}
+
+fn apply_repairs(folder: &Path, args: &[&str]) -> String {
+    let output = why(folder, &[args, &["-diff"]].concat());
+    assert_eq!(output.status.code(), Some(3), "{}", text(&output.stderr));
+    assert!(!text(&output.stderr).contains("no repair"), "{}", text(&output.stderr));
+    std::fs::write(folder.join("patch"), &output.stdout).unwrap();
+    output_of(Command::new("git").args(["apply", "patch"]).current_dir(folder));
+    let after = why(folder, args);
+    assert_eq!(after.status.code(), Some(0), "{}{}", text(&after.stdout), text(&after.stderr));
+    text(&output.stdout)
+}
+
+#[test]
+fn every_finding_has_a_repair_that_applies_and_is_sound() {
+    if !has("go") || !has("git") {
+        return;
+    }
+    for path in files("tests/why", "go") {
+        let folder = module("1.24", &[("a_test.go", &std::fs::read_to_string(path).unwrap())]);
+        apply_repairs(folder.path(), &[]);
+        assert_eq!(output_of(Command::new("gofmt").arg("-l").arg(folder.path())), "");
+    }
+}
+
+const DROPPED: &str = "\
+package p
+
+import \"testing\"
+
+func square(x int) int { return x*x + 1 }
+
+func BenchmarkSquare(b *testing.B) {
+\tfor i := 0; i < b.N; i++ {
+\t\tsquare(i)
+\t}
+}
+";
+
+#[test]
+fn a_repair_keeps_to_the_modules_version_of_go() {
+    if has("git") {
+        let patch =
+            |version| apply_repairs(module(version, &[("a_test.go", DROPPED)]).path(), &["-no-go"]);
+        assert!(patch("1.24").contains("+\tfor i := 0; b.Loop(); i++ {"));
+        assert!(patch("1.23").contains("+\t\truntime.KeepAlive(square(i))"));
+    }
+}
+
+#[test]
+fn a_repair_applies_to_a_file_as_windows_saves_it() {
+    if has("git") {
+        let source = format!("\u{feff}{}", DROPPED.replace('\n', "\r\n"));
+        let folder = module("1.21", &[("my bench_test.go", &source)]);
+        apply_repairs(folder.path(), &["-no-go"]);
+        let repaired = std::fs::read_to_string(folder.path().join("my bench_test.go")).unwrap();
+        assert_eq!(repaired.matches('\n').count(), repaired.matches("\r\n").count());
+    }
+}
+
+#[test]
+fn the_story_names_the_passes_and_how_to_bring_the_work_back() {
+    let folder = module("1.24", &[("a_test.go", DROPPED)]);
+    let story = text(&why(folder.path(), &["-no-go"]).stdout);
+    let story = story.split_whitespace().collect::<Vec<_>>().join(" ");
+    for part in [
+        "a_test.go:9:3: BenchmarkSquare: eliminated 9 | square(i)",
+        "`square` was inlined; nothing uses its result, so its 2 operations were removed",
+        "Each of dce and sink is enough to lose it: with -passes=default,-dce,-sink the work is back",
+        "phiscope explore -open -func=BenchmarkSquare .",
+    ] {
+        assert!(story.contains(part), "{part:?} is not in: {story}");
+    }
+}
+
+#[test]
+fn a_module_ends_with_a_summary_and_fails_on_a_finding_that_is_not_intended() {
+    let intended = DROPPED.replace("func Bench", "//phiscope:intended the baseline\nfunc Bench");
+    let folder = module(
+        "1.24",
+        &[("a/a_test.go", DROPPED), ("b/b_test.go", &intended), ("c/c.go", "package c\n")],
+    );
+    let all = why(folder.path(), &["-no-go", "./..."]);
+    assert_eq!(all.status.code(), Some(3));
+    assert!(text(&all.stdout).contains("2 benchmarks: 1 eliminated, 1 intended"));
+    let accepted = why(folder.path(), &["-no-go", "./b"]);
+    assert_eq!(accepted.status.code(), Some(0));
+    assert!(text(&accepted.stdout).contains("eliminated (intended: the baseline)"));
+    assert_eq!(why(folder.path(), &["-no-go", "-bench=Other", "./..."]).status.code(), Some(0));
+}
+
+#[test]
+fn a_package_with_errors_does_not_hide_the_others() {
+    let broken = DROPPED.replace("x*x", "y");
+    let folder = module("1.24", &[("a/a_test.go", &broken), ("b/b_test.go", DROPPED)]);
+    let output = why(folder.path(), &["-no-go", "./..."]);
+    assert_eq!(output.status.code(), Some(1));
+    assert!(text(&output.stderr).contains("undefined: y"));
+    assert!(text(&output.stdout).contains("BenchmarkSquare: eliminated"));
+}
+
+#[test]
+fn only_measuring_runs_the_users_code() {
+    let source = DROPPED.replace("import \"testing\"", "import (\n\t\"os\"\n\t\"testing\"\n)")
+        + "\nfunc init() { os.WriteFile(\"ran\", nil, 0o644) }\n";
+    if !has("go") {
+        return;
+    }
+    let folder = module("1.24", &[("a_test.go", &source)]);
+    why(folder.path(), &["-diff"]);
+    assert_eq!(findings(folder.path(), &[])[0]["measured"], serde_json::json!([]));
+    assert!(!folder.path().join("ran").exists());
+
+    let found = findings(folder.path(), &["-measure", "-benchtime=1000x"]);
+    let timings = found[0]["measured"].as_array().unwrap();
+    assert_eq!(timings.len(), 2);
+    assert!(timings.iter().all(|it| it["written"].is_f64() && it["repaired"].as_f64() > Some(0.0)));
+    assert!(folder.path().join("ran").exists());
+}
+
+#[test]
+fn any_line_is_explained() {
+    let source = "\
+package main
+
+func double(x int) int { return x * 2 }
+
+func work(s []int, n, k int) (sum int) {
+\tfor i := range s {
+\t\tsum += s[i]
+\t\tsum ^= n * k
+\t\t_ = sum * sum
+\t}
+\tsum += s[n]
+\treturn double(sum) + double(4)
+}
+
+func main() { println(work(make([]int, 3), 1, 2)) }
+";
+    let folder = module("1.24", &[("main.go", source)]);
+    for (line, want) in [
+        (3, "inlined into `work`"),
+        (7, "1 check removed"),
+        (8, "1 operation moved out of a loop"),
+        (9, "1 operation removed as unused"),
+        (11, "1 check kept"),
+        (12, "1 call inlined, 1 call folded"),
+        (2, "No code comes from this line"),
+    ] {
+        let said = text(&why(folder.path(), &[&format!("main.go:{line}")]).stdout);
+        assert!(said.contains(want), "{want:?} is not in: {said}");
+    }
+    let past_the_end = why(folder.path(), &["main.go:99"]);
+    assert_eq!(past_the_end.status.code(), Some(1));
+    assert!(text(&past_the_end.stderr).contains("main.go:99: the file has only 15 lines"));
+}
