@@ -3,7 +3,7 @@
 
 use std::cmp::Reverse;
 
-use ir::{Op, Value};
+use ir::{Op, Pos, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 
@@ -72,7 +72,7 @@ fn benchmark(verdict: &Verdict) -> Finding {
         tone: if verdict.is_sound { Tone::Sound } else { Tone::Broken },
         depth: 0,
         headline: sentence(&verdict.headline),
-        reason: sentence(&verdict.reason),
+        reason: verdict.story.iter().map(|step| sentence(step)).collect::<Vec<_>>().join(" "),
         page: verdict.pass.unwrap_or("final"),
         selection: verdict.line.map_or(String::new(), |line| format!("line=0.{line}")),
         has_fixes: false,
@@ -98,6 +98,7 @@ fn costs(history: &History<'_>, subject: &Subject, places: &mut Places<'_>) -> V
     let describe = |(inst, depth): (Value, u32)| {
         let (what, pass, topic) = match func.op(inst) {
             Op::Check(check) if check.is_bounds() => ("A bounds check", "bce", Some(Topic::Check)),
+            Op::Call(callee) if !history.program.funcs[callee].has_body() => return None,
             op if op.is_call() && depth > 0 => ("A call", "inline", Some(Topic::Call)),
             Op::New(_) | Op::NewArray(_) => ("An allocation", "escape", None),
             Op::Binary(ir::BinOp::Div | ir::BinOp::Rem)
@@ -127,7 +128,7 @@ fn costs(history: &History<'_>, subject: &Subject, places: &mut Places<'_>) -> V
             page: refusal.map_or("final", |_| pass),
             selection: format!("at={}{step}", places.of(pos)),
             has_fixes: pass == "bce" && subject.fixes.iter().any(|fix| fix.point == point),
-            go: topic.and_then(|topic| opinion(subject, point, topic)),
+            go: topic.and_then(|topic| opinion(history, subject, pos, topic)),
         })
     };
     insts.into_iter().filter_map(describe).collect()
@@ -163,12 +164,12 @@ fn success(
         page: pass,
         selection: format!("at={}&e={}", places.of(pos), entry.id),
         has_fixes: false,
-        go: topic
-            .and_then(|topic| opinion(subject, history.latest.positions().get(pos).point, topic)),
+        go: topic.and_then(|topic| opinion(history, subject, pos, topic)),
     })
 }
 
-fn opinion(subject: &Subject, point: u32, topic: Topic) -> Option<String> {
+fn opinion(history: &History<'_>, subject: &Subject, pos: Pos, topic: Topic) -> Option<String> {
+    let point = Some(history.latest.positions().get(pos)).filter(|it| it.inlined.is_none())?.point;
     subject
         .opinions
         .iter()

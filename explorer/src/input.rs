@@ -83,7 +83,7 @@ pub struct SyntaxLine {
 pub struct Verdict {
     pub is_sound: bool,
     pub headline: String,
-    pub reason: String,
+    pub story: Vec<String>,
     /// The first line whose work is lost, and the last pass that it takes to lose it.
     pub line: Option<u32>,
     pub pass: Option<&'static str>,
@@ -100,7 +100,7 @@ pub struct Opinion {
     pub text: &'static str,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Topic {
     Check,

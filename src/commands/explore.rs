@@ -26,6 +26,9 @@ pub struct Flags {
     /// Make the switches work, and try fixes, for large functions too
     #[arg(long)]
     what_if: bool,
+    /// Leave out the comparison with Go's compiler
+    #[arg(long)]
+    no_go: bool,
     #[command(flatten)]
     passes: PassFlags,
 }
@@ -66,6 +69,7 @@ impl SubjectFlags {
             func: self.func.as_deref(),
             passes,
             what_if: false,
+            with_go: false,
             purpose,
             title: self.title(),
             arguments,
@@ -80,7 +84,8 @@ pub fn run(flags: &Flags) -> Result<()> {
         _ => frontend::build(&request).map_err(InputError::from)?.program,
     };
     let exploration = flags.subject.exploration(&request, &flags.passes, Purpose::Report);
-    let files = Exploration { what_if: flags.what_if, ..exploration }.pages(program)?;
+    let files = Exploration { what_if: flags.what_if, with_go: !flags.no_go, ..exploration }
+        .pages(program)?;
     let place = flags.output.clone();
     let first_page = if flags.single_file {
         let path = place.map_or("phiscope-pages.html".into(), |path| {

@@ -46,6 +46,7 @@ pub fn run(flags: &Flags) -> Result<()> {
         func: None,
         passes: &flags.passes,
         what_if: true,
+        with_go: false,
         purpose: Purpose::Tour(stops()),
         title: "tour".into(),
         arguments: vec!["tour".into()],

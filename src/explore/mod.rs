@@ -1,17 +1,22 @@
 //! Compiles all that the explorer shows, and hands it over.
 
+mod benchmarks;
 mod fixes;
 pub mod folder;
+mod gc;
 mod syntax;
 mod variants;
 
+use std::collections::BTreeMap;
+
 use anyhow::{Result, ensure};
-use explorer::{Compiled, Files, Purpose, Site, Subject};
-use ir::{FunctionTrace, Program};
+use explorer::{Compiled, Files, Purpose, Site, Subject, Verdict};
+use ir::{FuncId, FunctionTrace, Program};
 use passes::Pipeline;
 
 use crate::driver::{Compilation, PassFlags};
 use crate::select;
+use benchmarks::Benchmarks;
 
 pub struct Exploration<'a> {
     pub request: &'a frontend::Request,
@@ -19,6 +24,8 @@ pub struct Exploration<'a> {
     pub passes: &'a PassFlags,
     /// Whether large functions get variants and fixes too.
     pub what_if: bool,
+    /// Whether to ask the installed Go compiler what it decides.
+    pub with_go: bool,
     pub purpose: Purpose,
     pub title: String,
     /// The words after `phiscope`, but for `-passes`.
@@ -34,7 +41,12 @@ impl Exploration<'_> {
             _ if self.what_if => selected.clone(),
             _ => variants::affordable(&program, &selected),
         };
-        let mut variants = variants::compile(&program, &varied, self.passes)?;
+        let mut benchmarks = Benchmarks::new(&program, &selected);
+        let consulted =
+            self.with_go.then(|| gc::consult(self.request, &program, &selected, &mut benchmarks));
+        let mut opinions = consulted.unwrap_or_default();
+        let mut verdicts = benchmarks.judge(&program, &self.passes.passes);
+        let mut variants = variants::compile(&program, &varied, &benchmarks, self.passes)?;
 
         let mut compilation = Compilation::new(program, Vec::new(), self.passes);
         let entry = Vec::from_iter(compilation.program.entry);
@@ -57,14 +69,13 @@ impl Exploration<'_> {
         let syntax = syntax::Syntax::new(&program, &selected);
         let subject = |trace: FunctionTrace| {
             let (tokens, tree) = syntax.of(&program, trace.id);
-            let variants = variants.remove(&trace.id).unwrap_or_default();
             Subject {
-                compiled: compiled(&program, &code, trace),
-                variants,
+                variants: variants.remove(&trace.id).unwrap_or_default(),
+                opinions: opinions.remove(&trace.id).unwrap_or_default(),
+                compiled: compiled(&program, &code, &mut verdicts, trace),
+                fixes: Vec::new(),
                 tokens,
                 tree,
-                opinions: Vec::new(),
-                fixes: Vec::new(),
             }
         };
         let mut functions: Vec<Subject> = trace.functions.into_iter().map(subject).collect();
@@ -90,7 +101,12 @@ impl Exploration<'_> {
 }
 
 /// `program` holds the function in its lowered form.
-fn compiled(program: &Program, code: &backend::Code, trace: FunctionTrace) -> Compiled {
+fn compiled(
+    program: &Program,
+    code: &backend::Code,
+    verdicts: &mut BTreeMap<FuncId, Vec<Verdict>>,
+    trace: FunctionTrace,
+) -> Compiled {
     let instructions =
         code.disassemble(program, trace.id).into_iter().flat_map(|listing| listing.instructions);
     let convert = |backend::Instruction { offset, bytes, text, value, .. }| explorer::Instruction {
@@ -102,8 +118,8 @@ fn compiled(program: &Program, code: &backend::Code, trace: FunctionTrace) -> Co
     Compiled {
         clif: code.clif(trace.id).unwrap_or_default().to_owned(),
         code: instructions.map(convert).collect(),
+        verdicts: verdicts.remove(&trace.id).unwrap_or_default(),
         trace,
-        verdicts: Vec::new(),
     }
 }
 

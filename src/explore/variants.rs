@@ -8,6 +8,7 @@ use ir::{FuncId, Program};
 use passes::{PASSES, Pipeline};
 use rayon::prelude::*;
 
+use super::benchmarks::Benchmarks;
 use crate::driver::{Compilation, PassFlags};
 
 /// Every combination of the first passes of the table is compiled, and each other pass off alone.
@@ -37,11 +38,13 @@ pub fn affordable(program: &Program, selected: &[FuncId]) -> Vec<FuncId> {
 pub fn compile(
     program: &Program,
     funcs: &[FuncId],
+    benchmarks: &Benchmarks,
     flags: &PassFlags,
 ) -> Result<BTreeMap<FuncId, Vec<Variant>>> {
     let settings = if funcs.is_empty() { Vec::new() } else { settings(&flags.passes) };
     let one = |off: Vec<&'static str>| -> Result<Vec<Variant>> {
         let passes = off.iter().fold(flags.passes.clone(), |pipeline, pass| pipeline.without(pass));
+        let mut verdicts = benchmarks.judge(program, &passes);
         let mut compilation =
             Compilation::new(program.clone(), Vec::new(), &PassFlags { passes, ..flags.clone() });
         compilation.optimize(&[], funcs);
@@ -49,7 +52,7 @@ pub fn compile(
         let code = compilation.generate(funcs, true)?;
         let variant = |trace| Variant {
             off: off.clone(),
-            compiled: super::compiled(&compilation.program, &code, trace),
+            compiled: super::compiled(&compilation.program, &code, &mut verdicts, trace),
         };
         Ok(compilation.trace.functions.into_iter().map(variant).collect())
     };

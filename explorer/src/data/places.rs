@@ -136,10 +136,14 @@ impl<'a> Places<'a> {
         }))
     }
 
-    /// Every place so far, with the offset of its operator in the source map.
+    /// Every place of the function's own body, with the offset of its operator in the source map.
     pub fn points(&self) -> Vec<(u32, i32)> {
-        let mut points: Vec<_> =
-            self.place_ids.iter().map(|(&(_, _, point), &place)| (point, place)).collect();
+        let mut points: Vec<_> = self
+            .place_ids
+            .iter()
+            .filter(|(key, _)| key.0 == 0)
+            .map(|(&(_, _, point), &place)| (point, place))
+            .collect();
         points.sort_unstable();
         points
     }

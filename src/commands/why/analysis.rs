@@ -50,13 +50,17 @@ impl Case {
     }
 }
 
-/// The verdict on each benchmark of a program that no pass has changed yet.
-pub fn findings(program: &Program) -> Vec<Finding> {
-    judge(program, &why::benchmarks(program))
+/// What Go's compiler does with each benchmark of a package, by the benchmark's name.
+pub fn stories_under_go(go: &Toolchain, target: &Target) -> Result<Vec<(String, String)>> {
+    let mut analysis = Analysis::new(target, Replaced::new(), Filter::default())?;
+    analysis.compare_with(go, &[])?;
+    let story = |case: Case| Some((case.finding.benchmark.name, case.go?.story));
+    Ok(analysis.cases.into_iter().filter_map(story).collect())
 }
 
-fn judge(program: &Program, benchmarks: &[Benchmark]) -> Vec<Finding> {
-    let trace = trace(program, &why::watched(program, benchmarks), &[]);
+/// The verdicts with some passes `off`, in a program that no pass has changed yet.
+pub fn judge(program: &Program, benchmarks: &[Benchmark], off: &[&str]) -> Vec<Finding> {
+    let trace = trace(program, &why::watched(program, benchmarks), off);
     let mut judge = Judge::new(program, &trace);
     benchmarks.iter().map(|benchmark| judge.judge(benchmark)).collect()
 }
@@ -88,7 +92,7 @@ impl<'a> Analysis<'a> {
             blame: Blame::default(),
             go: None,
         };
-        let cases = judge(&program, &benchmarks).into_iter().map(case).collect();
+        let cases = judge(&program, &benchmarks, &[]).into_iter().map(case).collect();
         Ok(Analysis { target, request, filter, program, cases })
     }
 

@@ -17,10 +17,10 @@ use regex_lite::Regex;
 
 use crate::cli::TargetFlags;
 use crate::output::{self, InputError};
-pub use analysis::findings;
 use analysis::{Analysis, Case};
+pub use analysis::{judge, stories_under_go};
 use report::Summary;
-use toolchain::Toolchain;
+pub use toolchain::Toolchain;
 
 /// The exit status when a benchmark does not measure its work.
 const FOUND: u8 = 3;

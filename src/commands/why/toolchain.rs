@@ -6,6 +6,8 @@ use std::path::{Path, absolute};
 use std::process::{Command, Output, Stdio};
 
 use anyhow::{Context, Result, bail};
+use frontend::Target;
+use ir::Program;
 use why::go::Listing;
 
 use super::analysis::{Analysis, Replaced};
@@ -26,13 +28,30 @@ impl Toolchain {
         Some(Toolchain { version })
     }
 
-    /// Compiles the package and its tests, and links nothing.
     pub fn listing(&self, analysis: &Analysis<'_>) -> Result<Listing> {
+        let Analysis { target, program, request, .. } = analysis;
+        Ok(Listing::parse(&self.messages(target, program, &request.replaced, "-S -m=2")?))
+    }
+
+    /// What the compiler prints under `gcflags` about the package and its tests. It links nothing.
+    pub fn messages(
+        &self,
+        target: &Target,
+        program: &Program,
+        replaced: &Replaced,
+        gcflags: &str,
+    ) -> Result<String> {
         let mut command = go();
         command.env("GOARCH", "amd64").env("GOOS", "linux");
-        command.args(["list", "-test", "-export", "-trimpath=false", "-gcflags=-S -m=2"]);
-        let output = run(command, analysis, &analysis.request.replaced)?;
-        Ok(Listing::parse(&String::from_utf8_lossy(&output.stderr)))
+        command.args([
+            "list",
+            "-test",
+            "-export",
+            "-trimpath=false",
+            &format!("-gcflags={gcflags}"),
+        ]);
+        let output = run(command, target, program, replaced)?;
+        Ok(String::from_utf8_lossy(&output.stderr).into_owned())
     }
 
     pub fn build_tests(
@@ -43,7 +62,7 @@ impl Toolchain {
     ) -> Result<()> {
         let mut command = go();
         command.args(["test", "-c", "-vet=off", "-o"]).arg(to);
-        run(command, analysis, replaced).map(drop)
+        run(command, analysis.target, &analysis.program, replaced).map(drop)
     }
 
     /// `None` if there is no `gofmt`, or the text is not Go.
@@ -70,7 +89,12 @@ fn go() -> Command {
 }
 
 /// Runs a `go` command on the package, with some of its files replaced.
-fn run(mut command: Command, analysis: &Analysis<'_>, replaced: &Replaced) -> Result<Output> {
+fn run(
+    mut command: Command,
+    target: &Target,
+    program: &Program,
+    replaced: &Replaced,
+) -> Result<Output> {
     let scratch = tempfile::tempdir()?;
     if !replaced.is_empty() {
         let mut overlay = BTreeMap::new();
@@ -83,14 +107,13 @@ fn run(mut command: Command, analysis: &Analysis<'_>, replaced: &Replaced) -> Re
         std::fs::write(&path, serde_json::json!({ "Replace": overlay }).to_string())?;
         command.arg("-overlay").arg(path);
     }
-    let dir = std::fs::canonicalize(&analysis.target.dir)?;
+    let dir = std::fs::canonicalize(&target.dir)?;
     let is_in_module = dir.ancestors().any(|folder| folder.join("go.mod").exists());
-    if is_in_module && !analysis.target.arguments.iter().all(|it| it.ends_with(".go")) {
+    if is_in_module && !target.arguments.iter().all(|it| it.ends_with(".go")) {
         command.arg(".");
     } else {
-        let own = absolute(&analysis.target.dir)?;
-        let paths =
-            analysis.program.sources.files().iter().filter_map(|file| absolute(&file.name).ok());
+        let own = absolute(&target.dir)?;
+        let paths = program.sources.files().iter().filter_map(|file| absolute(&file.name).ok());
         let files = paths.filter(|path| {
             path.parent()
                 .is_some_and(|it| it == own || std::fs::canonicalize(it).is_ok_and(|it| it == dir))

@@ -1,0 +1,100 @@
+//! What Go's own compiler decides about the same checks and calls, in the user's packages.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs::canonicalize;
+use std::path::PathBuf;
+
+use anyhow::Result;
+use explorer::{Opinion, Topic};
+use frontend::load::Origin;
+use frontend::{Request, Target};
+use ir::{FuncId, Function, Op, Program};
+
+use super::benchmarks::Benchmarks;
+use crate::commands::why::{Toolchain, stories_under_go};
+
+/// A file, a line and a column, at which Go keeps a check or inlines a call.
+type Mark = (PathBuf, u32, u32, Topic);
+
+/// Where Go is not installed, or cannot build a package, there are no opinions.
+pub fn consult(
+    request: &Request,
+    program: &Program,
+    selected: &[FuncId],
+    benchmarks: &mut Benchmarks,
+) -> BTreeMap<FuncId, Vec<Opinion>> {
+    let mut targets = frontend::list_targets(&request.targets).unwrap_or_default();
+    targets.retain(|target| target.origin == Origin::User);
+    let mut opinions = BTreeMap::new();
+    let Some(go) = targets.first().and_then(|_| Toolchain::find()) else { return opinions };
+    let path =
+        |id: FuncId| canonicalize(&program.sources.file(program.funcs[id].span.lo)?.name).ok();
+    let paths: Vec<(FuncId, PathBuf)> =
+        selected.iter().filter_map(|&id| Some((id, path(id)?))).collect();
+    for target in &targets {
+        let folder = canonicalize(&target.dir).ok();
+        let own: Vec<_> =
+            paths.iter().filter(|(_, path)| path.parent() == folder.as_deref()).collect();
+        let Some(Ok(marks)) = own.first().map(|_| marks(&go, target, program)) else { continue };
+        for (id, path) in own {
+            let is_marked = |point, topic| {
+                program
+                    .sources
+                    .locate(point)
+                    .is_some_and(|at| marks.contains(&(path.clone(), at.line, at.column, topic)))
+            };
+            opinions.insert(*id, opinions_of(program, &program.funcs[*id], is_marked));
+        }
+        if !benchmarks.is_empty() && target.has_tests() {
+            benchmarks.under_go.extend(stories_under_go(&go, target).unwrap_or_default());
+        }
+    }
+    opinions
+}
+
+fn marks(go: &Toolchain, target: &Target, program: &Program) -> Result<BTreeSet<Mark>> {
+    let mark = |line: &str| {
+        let (place, message) = line.rsplit_once(": ")?;
+        let topic = match message.split(' ').next()? {
+            "Found" => Topic::Check,
+            "inlining" => Topic::Call,
+            _ => return None,
+        };
+        let mut parts = place.rsplitn(3, ':');
+        let (column, line) = (parts.next()?.parse().ok()?, parts.next()?.parse().ok()?);
+        Some((canonicalize(target.dir.join(parts.next()?)).ok()?, line, column, topic))
+    };
+    Ok(go
+        .messages(target, program, &BTreeMap::new(), "-m -d=ssa/check_bce/debug=1")?
+        .lines()
+        .filter_map(mark)
+        .collect())
+}
+
+fn opinions_of(
+    program: &Program,
+    func: &Function,
+    is_marked: impl Fn(u32, Topic) -> bool,
+) -> Vec<Opinion> {
+    // Go may compile a generic function or a closure only where it is used, and report it there.
+    let is_declared =
+        program.sources.text(func.span).starts_with("func ") && !func.name.contains('[');
+    let opinion = |inst| {
+        let point = func.position(inst).point;
+        let (topic, texts) = match func.op(inst) {
+            Op::Check(check) if check.is_bounds() => {
+                (Topic::Check, ["needs no check here", "keeps this check"])
+            }
+            Op::Call(callee) if program.funcs[callee].has_body() => {
+                (Topic::Call, ["does not inline this call", "inlines this call"])
+            }
+            _ => return None,
+        };
+        Some(Opinion { point, topic, text: texts[usize::from(is_marked(point, topic))] })
+    };
+    func.blocks()
+        .flat_map(|block| func.insts(block))
+        .filter(|_| is_declared)
+        .filter_map(opinion)
+        .collect()
+}
