@@ -31,13 +31,9 @@ pub fn run(edit: &mut Editor<'_>, cx: &Context<'_>) {
         let why = |_: Scope<'_>| remark.clone();
         match verdict {
             Verdict::MayFail => edit.keep(inst, &why),
-            Verdict::Passes(check) => drop(edit.rewrite(inst, &why, |builder| {
-                if cx.assert_checks {
-                    let args: Values = builder.args(inst).collect();
-                    builder.effect(Op::Assert(check), &args);
-                }
-                builder.remove(inst);
-            })),
+            Verdict::Passes(_) => {
+                _ = edit.rewrite(inst, &why, |builder| remove_check(builder, cx, inst))
+            }
             Verdict::AlwaysTakes(edge) => {
                 edit.rewrite(inst, &why, |builder| always_take(builder, edge));
             }
@@ -48,6 +44,17 @@ pub fn run(edit: &mut Editor<'_>, cx: &Context<'_>) {
             })),
         }
     }
+}
+
+/// Removes a check that is sure to pass, or under `-verify` leaves it as an assertion.
+pub fn remove_check(builder: &mut ir::Builder<'_>, cx: &Context<'_>, inst: Value) {
+    if let Op::Check(check) = builder.op(inst)
+        && cx.assert_checks
+    {
+        let args: Values = builder.args(inst).collect();
+        builder.effect(Op::Assert(check), &args);
+    }
+    builder.remove(inst);
 }
 
 fn judge_all(func: &Function, cx: &Context<'_>, in_words: bool) -> Vec<(Value, Verdict, Remark)> {

@@ -43,6 +43,18 @@ impl Repair {
         }
     }
 
+    /// The values that are used outside the blocks.
+    pub fn leaving(&self) -> impl Iterator<Item = Value> {
+        self.leaving.iter().map(|it| it.0)
+    }
+
+    /// Says what each of those values is at the end of a block that stands in for all the others.
+    pub fn add_definitions(&mut self, block: Block, stand_in: impl Fn(Value) -> Value) {
+        for &(value, _, variable, _) in &self.leaving {
+            self.variables.write(variable, block, stand_in(value));
+        }
+    }
+
     /// Call this once every edge is in place.
     pub fn finish(mut self, builder: &mut Builder<'_>, types: &Types) {
         for (value, _, variable, uses) in self.leaving {

@@ -48,20 +48,29 @@ pub const PASSES: &[Pass] = &[
     pass("loads", crate::loads::run, "Reuses what was just loaded or stored."),
     pass("stores", crate::stores::run, "Removes stores that are overwritten before they are read."),
     pass("nilcheck", crate::nilcheck::run, "Removes nil checks of pointers that were already tested."),
-    pass("rotate", crate::loops::rotate::run, "Moves each loop's test to the bottom."),
+    pass("rotate", crate::loops::rotate::run, "Moves each loop's test to the bottom.").late(),
     pass("licm", crate::loops::licm::run, "Does once, before a loop, what every iteration would repeat."),
     pass("sink", crate::loops::sink::run, "Does once, after a loop, what only its last iteration needs."),
+    pass("flatten", crate::loops::flatten::run, "Replaces a short loop by a copy of its body for each iteration."),
+    pass("vectorize", crate::loops::vectorize::run, "Runs several iterations at once, in the lanes of vectors.").late(),
+    pass("version", crate::loops::version::run, "Tests a loop's bounds once, and runs a copy without checks.").late(),
+    pass("unswitch", crate::loops::unswitch::run, "Makes a branch that never changes once, before its loop.").late(),
+    pass("unroll", crate::loops::unroll::run, "Runs several iterations of a small loop for each test.").late(),
+    pass("carry", crate::loops::carry::run, "Keeps in a register what the next iteration would load again.").late(),
+    pass("idioms", crate::loops::idioms::run, "Loads, stores, zeroes and copies whole what is written piece by piece.").late(),
 ];
 
 /// The tuned order.
 #[rustfmt::skip]
 pub const DEFAULT: &[&str] = &[
     // Open the calls, and get variables out of memory.
-    "devirtualize", "evaluate", "inline", "fold", "dce", "escape", "promote", "fold", "cfg",
+    "devirtualize", "evaluate", "inline", "fold", "dce", "escape", "promote", "fold",
+    "flatten", "cfg", "promote",
     // Simplify.
     "cse", "loads", "nilcheck", "fold", "thread", "cfg", "bce", "dce",
     // Loops.
-    "rotate", "fold", "cfg", "licm", "sink",
+    "switch", "select", "rotate", "fold", "cfg", "licm", "sink", "unswitch", "cfg",
+    "vectorize", "version", "carry", "idioms", "unroll", "fold", "cse", "licm",
     // Prepare for the machine.
-    "switch", "select", "strength", "stores", "cfg", "dce",
+    "strength", "stores", "cfg", "dce",
 ];

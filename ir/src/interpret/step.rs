@@ -35,6 +35,7 @@ impl Interpreter<'_> {
             }
             Op::Vector(op) => vector(op, func, inst, args),
             Op::Select if arg_ty(0) == Ty::Bool => args[if word(0) != 0 { 1 } else { 2 }].clone(),
+            Op::Convert if arg_ty(0) == Ty::Ptr && self.at_run_time => args[0].clone(),
             Op::Convert if ty == Ty::Ptr || arg_ty(0) == Ty::Ptr => {
                 return Err(Stop::Unsupported(op));
             }

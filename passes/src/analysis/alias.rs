@@ -26,6 +26,13 @@ pub struct Location {
     path: Path,
 }
 
+impl Location {
+    /// The same access, as it is made in any iteration of a loop.
+    pub fn anywhere(self) -> Location {
+        Location { size: None, ..self }
+    }
+}
+
 /// What is read or written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Content {

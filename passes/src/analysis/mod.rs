@@ -3,6 +3,7 @@
 pub mod address;
 pub mod alias;
 pub mod call_graph;
+pub mod distance;
 pub mod exposure;
 pub mod induction;
 pub mod known;

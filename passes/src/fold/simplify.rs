@@ -78,11 +78,11 @@ fn scalars(
 fn find(func: &Function, cx: &Context<'_>, inst: Value) -> Option<Simpler> {
     let constant = |value| func.constant(value);
     match func.op(inst) {
+        _ if func.ty(inst).lanes() > 1 => None,
         Op::Unary(_)
         | Op::Binary(_)
         | Op::Compare(_)
         | Op::Fma
-        | Op::Vector(_)
         | Op::Select
         | Op::Convert
         | Op::Bitcast => {

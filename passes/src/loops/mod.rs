@@ -3,9 +3,19 @@
 //! All but `rotate` and `flatten` do their best on a loop that has its test at the bottom, since
 //! its body is then sure to run. A cycle made by `goto` turns them off for its function.
 
+pub mod carry;
+mod evolution;
+pub mod flatten;
+mod guards;
+pub mod idioms;
 pub mod licm;
 mod nest;
+mod prelude;
 pub mod rotate;
 mod safety;
 pub mod sink;
 mod stretch;
+pub mod unroll;
+pub mod unswitch;
+pub mod vectorize;
+pub mod version;

@@ -81,6 +81,12 @@ impl Nest {
         self.loops[id].blocks.iter().flat_map(|&block| func.insts(block))
     }
 
+    /// Whether the loop makes a call, other than on a cold path.
+    pub fn calls(&self, func: &Function, id: LoopId) -> bool {
+        let mut warm = self.loops[id].blocks.iter().filter(|&&block| !func.is_cold(block));
+        warm.any(|&block| func.insts(block).any(|inst| func.op(inst).is_call()))
+    }
+
     /// The instruction that remarks about a whole loop are attached to: its test, if it has one.
     pub fn subject(&self, func: &Function, id: LoopId) -> Value {
         let it = &self.loops[id];

@@ -71,6 +71,13 @@ impl<'a> Writes<'a> {
     }
 }
 
+/// Whether the instruction after this one may never run, because of a panic or an endless call.
+pub fn may_stop(func: &Function, cx: &Context<'_>, inst: Value) -> bool {
+    let goes_on = func.op(inst).is_terminator()
+        || matches!(func.op(inst), Op::KeepAlive | Op::Opaque | Op::Assert(_));
+    !goes_on && cx.effects(func, inst).any(Effects::PANICS | Effects::VISIBLE)
+}
+
 /// Whether a load or store cannot fault at the end of `block`, whatever guards it where it stands:
 /// it is of a variable, or of a field of a struct that is known to be there.
 pub fn is_valid_at(

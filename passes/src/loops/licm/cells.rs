@@ -14,7 +14,7 @@ use crate::Context;
 use crate::analysis::alias::{Location, Write};
 use crate::analysis::induction::copy_invariant;
 use crate::loops::nest::{Nest, preheader};
-use crate::loops::safety::{Writes, is_valid_at};
+use crate::loops::safety::{Writes, is_valid_at, may_stop};
 
 /// How many registers the cells of one loop may take.
 const MOST_WORDS: usize = 6;
@@ -116,9 +116,8 @@ impl Cell {
 
     fn can_load_early(&self, func: &Function, cx: &Context<'_>, nest: &Nest, id: LoopId) -> bool {
         let (header, load) = (nest.loops[id].header, self.loads[0]);
-        let may_stop = |inst| cx.effects(func, inst).any(Effects::PANICS | Effects::VISIBLE);
         let is_sure_to_run =
-            func.insts(header).find(|&inst| inst == load || may_stop(inst)) == Some(load);
+            func.insts(header).find(|&inst| inst == load || may_stop(func, cx, inst)) == Some(load);
         is_sure_to_run
             || nest
                 .dominators

@@ -10,7 +10,7 @@ use ir::{Block, Builder, Editor, Effects, Function, LoopId, Op, Place, Remark, S
 use crate::Context;
 use crate::analysis::induction::divides_by_constant;
 use crate::loops::nest::{Nest, is_free, preheader};
-use crate::loops::safety::{Writes, is_valid_at};
+use crate::loops::safety::{Writes, is_valid_at, may_stop};
 use crate::loops::stretch::{Stretch, inputs, stretches};
 
 /// What the first iteration has done by some point, counting only what stays in the loop.
@@ -60,12 +60,9 @@ pub fn run(edit: &mut Editor<'_>, cx: &Context<'_>, nest: &Nest, id: LoopId) {
 
 impl Progress {
     fn pass(&mut self, func: &Function, cx: &Context<'_>, inst: Value) {
-        let effects =
-            if func.op(inst).is_terminator() { Effects::NONE } else { cx.effects(func, inst) };
-        let may_stop = effects.any(Effects::PANICS | Effects::VISIBLE)
-            && !matches!(func.op(inst), Op::KeepAlive | Op::Opaque);
-        self.obstacle = self.obstacle.or(may_stop.then_some(inst));
-        self.effect = self.effect.or(effects.has_side_effect().then_some(inst));
+        let acts = !func.op(inst).is_terminator() && cx.effects(func, inst).has_side_effect();
+        self.obstacle = self.obstacle.or(may_stop(func, cx, inst).then_some(inst));
+        self.effect = self.effect.or(acts.then_some(inst));
     }
 }
 

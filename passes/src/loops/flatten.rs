@@ -1,0 +1,227 @@
+//! Full unrolling: replaces a loop whose iterations are known by one copy of its body for each.
+//!
+//! The loop is first run at compile time, on whatever is constant in it. That tells how many
+//! iterations there are, which branches each takes, and how large the result would be. In the
+//! copies the counter is a constant, which lets `fold` and `promote` take small arrays apart.
+
+use ir::eval::{self, Scalar};
+use ir::{
+    BinOp, Block, Builder, EdgeId, Editor, Function, Loop, Op, Place, Remark, Scope, Uses, Value,
+};
+use rustc_hash::FxHashMap;
+
+use super::nest::{Nest, Order, for_each_loop, is_free};
+use crate::Context;
+use crate::copy::Copier;
+use crate::repair::Repair;
+
+const MOST_ITERATIONS: usize = 96;
+/// How many instructions the copies may have, by the most iterations that they may be of.
+const SIZES: [(usize, usize); 3] = [(4, 320), (9, 160), (16, 64)];
+/// The limit where knowing the counter saves a fifth of the work, or more.
+const LARGEST: usize = 1500;
+/// How many instructions the pass may add to one function.
+const GROWTH: usize = 3000;
+
+/// What is known of one iteration.
+#[derive(Default)]
+struct Iteration {
+    known: FxHashMap<Value, Scalar>,
+    /// The blocks that may run, each with the edge that it is sure to take, if any.
+    blocks: Vec<(Block, Option<EdgeId>)>,
+}
+
+#[derive(Default)]
+struct Rehearsal {
+    iterations: Vec<Iteration>,
+    size: usize,
+    /// The branches and slow operations that the copies are spared.
+    saved: usize,
+}
+
+pub fn run(edit: &mut Editor<'_>, cx: &Context<'_>) {
+    let mut room = if edit.attributes.initializer { 0 } else { GROWTH };
+    for_each_loop(edit, Order::InnerFirst, |edit, nest, id| {
+        let it = &nest.loops[id];
+        let Some(rehearsal) = (it.is_innermost && room > 0).then(|| rehearse(edit, it)).flatten()
+        else {
+            return;
+        };
+        let (subject, count) = (nest.subject(edit, id), rehearsal.iterations.len());
+        let calls = nest.calls(edit, id);
+        let usual =
+            SIZES.iter().find(|&&(most, _)| count <= most + 1 && !calls).map_or(0, |limit| limit.1);
+        let limit = if 4 * rehearsal.saved >= rehearsal.size && !calls { LARGEST } else { usual };
+        if rehearsal.size > limit.min(room) && count > 1 {
+            return edit.keep(subject, &|_: Scope<'_>| {
+                let text = format!("did not flatten the loop: copies of its body would take {} instructions, and save little", rehearsal.size);
+                Remark::new(text).rule("too-large")
+            });
+        }
+        room = room.saturating_sub(rehearsal.size);
+        let why = |_: Scope<'_>| {
+            Remark::new("replaced the loop by a copy of its body for each iteration")
+                .rule("flatten")
+        };
+        edit.rewrite(subject, &why, |builder| {
+            flatten(builder, cx, nest, it, &rehearsal.iterations)
+        });
+    });
+}
+
+/// Runs the loop until it is sure to have ended. Gives up at an iteration that decides no exit.
+fn rehearse(func: &Function, it: &Loop) -> Option<Rehearsal> {
+    let (mut rehearsal, mut entering) = (Rehearsal::default(), it.entries.clone());
+    let nothing = Iteration::default();
+    while !entering.is_empty() {
+        let mut iteration = Iteration::default();
+        iteration.known =
+            rehearsal.iterations.last().unwrap_or(&nothing).params(func, it.header, &entering);
+        if iteration.known.is_empty()
+            || rehearsal.iterations.len() == MOST_ITERATIONS
+            || rehearsal.size > LARGEST
+        {
+            return None;
+        }
+        entering = rehearsal.run(func, it, &mut iteration)?;
+        rehearsal.iterations.push(iteration);
+    }
+    Some(rehearsal)
+}
+
+impl Rehearsal {
+    /// Returns the back edges that may be taken.
+    fn run(
+        &mut self,
+        func: &Function,
+        it: &Loop,
+        iteration: &mut Iteration,
+    ) -> Option<Vec<EdgeId>> {
+        let (mut taken, mut decides_exit): (Vec<EdgeId>, bool) = (Vec::new(), false);
+        for &block in &it.blocks {
+            if block != it.header {
+                let incoming: Vec<EdgeId> =
+                    taken.iter().copied().filter(|&edge| func.target(edge) == block).collect();
+                if incoming.is_empty() {
+                    continue;
+                }
+                iteration.known.extend(iteration.params(func, block, &incoming));
+            }
+            func.insts_backward(block)
+                .skip(1)
+                .collect::<Vec<_>>()
+                .into_iter()
+                .rev()
+                .for_each(|inst| self.step(func, iteration, inst));
+            let sure = iteration.sure_edge(func, block);
+            match (sure, func.edges(block).len()) {
+                (_, 1) => {}
+                (None, _) => self.size += 1,
+                _ if func.successors(block).all(|to| it.blocks.contains(&to)) => self.saved += 2,
+                _ => decides_exit = true,
+            }
+            taken.extend(func.edges(block).filter(|&edge| sure.is_none_or(|sure| sure == edge)));
+            iteration.blocks.push((block, sure));
+        }
+        taken.retain(|&edge| func.target(edge) == it.header);
+        decides_exit.then_some(taken)
+    }
+
+    fn step(&mut self, func: &Function, iteration: &mut Iteration, inst: Value) {
+        let op = func.op(inst);
+        let operands: Option<smallvec::SmallVec<[Scalar; 3]>> =
+            func.args(inst).map(|arg| iteration.get(func, arg)).collect();
+        match (op, operands) {
+            _ if is_free(op) => {}
+            (Op::Check(check), Some(operands)) if eval::passes(check, &operands) => {}
+            (_, Some(operands))
+                if func.ty(inst).is_scalar()
+                    && let Some(result) = eval::apply(op, func.ty(inst), &operands) =>
+            {
+                self.saved +=
+                    usize::from(matches!(op, Op::Select | Op::Binary(BinOp::Div | BinOp::Rem))) * 2;
+                iteration.known.insert(inst, result);
+            }
+            (Op::Select, _) if iteration.get(func, func.arg(inst, 0)).is_some() => self.saved += 2,
+            _ => self.size += 1,
+        }
+    }
+}
+
+impl Iteration {
+    fn get(&self, func: &Function, value: Value) -> Option<Scalar> {
+        let constant = func.constant(value).filter(|_| func.ty(value).is_scalar());
+        constant
+            .map(|bits| Scalar { ty: func.ty(value), bits })
+            .or_else(|| self.known.get(&value).copied())
+    }
+
+    /// The parameters of a block to which all these edges pass the same constant.
+    fn params(&self, func: &Function, block: Block, edges: &[EdgeId]) -> FxHashMap<Value, Scalar> {
+        let agreed = |(index, &param): (usize, &Value)| {
+            let mut passed = edges.iter().map(|&edge| self.get(func, func.edge_arg(edge, index)));
+            let first = passed.next()??;
+            passed.all(|other| other == Some(first)).then_some((param, first))
+        };
+        func.params(block).iter().enumerate().filter_map(agreed).collect()
+    }
+
+    fn sure_edge(&self, func: &Function, from: Block) -> Option<EdgeId> {
+        let terminator = func.terminator(from);
+        let chooser = self.get(func, func.args(terminator).next()?)?.bits;
+        let index = match func.op(terminator) {
+            Op::Branch => u64::from(chooser == 0),
+            _ => chooser.min(func.edges(from).len() as u64 - 1),
+        };
+        Some(EdgeId { from, index: index as u32 })
+    }
+}
+
+fn flatten(
+    builder: &mut Builder<'_>,
+    cx: &Context<'_>,
+    nest: &Nest,
+    it: &Loop,
+    iterations: &[Iteration],
+) {
+    let mut repair = Repair::new(builder, &Uses::new(builder, &nest.cfg), &it.blocks);
+    let mut entering = it.entries.clone();
+    for iteration in iterations {
+        let mut copier = Copier::default();
+        iteration.blocks.iter().for_each(|&(block, _)| _ = copier.start_block(builder, block));
+        let header = copier.block(it.header);
+        entering.drain(..).for_each(|edge| super::nest::redirect(builder, edge, header));
+        for &(block, sure) in &iteration.blocks {
+            let copy = copier.block(block);
+            builder.place = Place::End(copy);
+            copy_body(builder, &mut copier, iteration, block);
+            match sure.map(|edge| copier.edge(builder, edge)) {
+                Some(edge) => _ = builder.jump(edge.target, &edge.args),
+                None => copier.copy_terminator(builder, block),
+            }
+            entering.extend(builder.edges(copy).filter(|&edge| builder.target(edge) == header));
+        }
+        repair.add_copy(&copier);
+    }
+    repair.finish(builder, cx.types);
+    it.blocks.iter().for_each(|&block| builder.remove_block(block));
+}
+
+/// Copies a block but for its terminator, with a constant for each value that is known.
+fn copy_body(
+    builder: &mut Builder<'_>,
+    copier: &mut Copier<'_>,
+    iteration: &Iteration,
+    block: Block,
+) {
+    for value in builder.values(block).collect::<Vec<_>>() {
+        if let Some(known) = iteration.known.get(&value) {
+            copier.take_position(builder, value);
+            let constant = builder.emit(Op::Const(known.bits), known.ty, &[]);
+            builder.note_clone(constant, value);
+            copier.map(value, constant);
+        } else if builder.op(value) != Op::Param && !builder.op(value).is_terminator() {
+            copier.copy_inst(builder, value);
+        }
+    }
+}

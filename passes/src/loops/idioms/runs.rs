@@ -1,0 +1,161 @@
+//! Loops that only zero or copy a run of elements. The runtime does all but the last iteration,
+//! which the loop still runs, so that its variables end as they would have.
+
+use ir::{
+    BinOp, Builder, Builtin, Cmp, Editor, Function, IntTy, LoopId, Op, TypeId, Value, Values,
+};
+
+use crate::Context;
+use crate::algebra::Expr;
+use crate::loops::evolution::{Evolution, Stride};
+use crate::loops::guards::{Guards, is_fallback};
+use crate::loops::nest::{Nest, Order, because, for_each_loop};
+use crate::loops::prelude::{Prelude, Reach};
+use crate::loops::safety::Writes;
+
+/// A shorter run is not worth a call.
+const SHORTEST: i128 = 8;
+
+struct Run {
+    elem: TypeId,
+    to: Value,
+    /// `None` for zeros.
+    from: Option<Value>,
+}
+
+pub fn run(edit: &mut Editor<'_>, cx: &Context<'_>) {
+    for_each_loop(edit, Order::InnerFirst, |edit, nest, id| {
+        let it = &nest.loops[id];
+        let Some(run) = (it.blocks.len() == 1 && !is_fallback(nest, id))
+            .then(|| find(edit, cx, it.header))
+            .flatten()
+        else {
+            return;
+        };
+        let mut prelude = Prelude::plan(
+            edit,
+            cx,
+            nest,
+            id,
+            &Writes::new(edit, cx, nest, id),
+            Reach::EveryIteration,
+        );
+        let steps_along = |address| {
+            prelude.evolution.stride(address)
+                == Some(Stride::constant(cx.types.size(run.elem) as i64))
+        };
+        let qualifies = prelude.counter.is_some()
+            && run.from.into_iter().chain([run.to]).all(steps_along)
+            && edit
+                .params(it.header)
+                .iter()
+                .all(|&param| prelude.evolution.stride(param).is_some())
+            && edit.insts(it.header).all(|inst| {
+                !matches!(edit.op(inst), Op::Check(_)) || prelude.steps.contains(&inst)
+            });
+        if qualifies {
+            let why = match run.from {
+                Some(_) => {
+                    because("copy-loop", "copies the elements all at once, unless they overlap")
+                }
+                None => because("clear-loop", "zeroes the elements all at once"),
+            };
+            edit.rewrite(nest.subject(edit, id), &why, |builder| {
+                call_runtime(builder, cx, nest, id, &mut prelude, &run)
+            });
+        }
+    });
+}
+
+/// The one write of a block, if it zeroes an element or copies another to it.
+fn find(func: &Function, cx: &Context<'_>, block: ir::Block) -> Option<Run> {
+    let acts = |&inst: &Value| {
+        func.effects(inst).has_side_effect()
+            && !matches!(func.op(inst), Op::Check(_) | Op::Assert(_) | Op::Branch)
+    };
+    let mut writes = func.insts(block).filter(acts);
+    let write = writes.next().filter(|_| writes.next().is_none())?;
+    let (size, from) = match func.op(write) {
+        Op::Clear(ty) => (cx.types.size(ty), None),
+        Op::Copy(ty) => (cx.types.size(ty), Some(func.arg(write, 1))),
+        Op::Store if !matches!(func.ty(func.arg(write, 1)), ir::Ty::Vector(..)) => {
+            let value = func.arg(write, 1);
+            let is_loaded = func.op(value) == Op::Load && func.block_of(value) == Some(block);
+            (
+                cx.types.value_size(func.ty(value)),
+                if is_zero(func, value) {
+                    None
+                } else {
+                    Some(is_loaded.then(|| func.arg(value, 0))?)
+                },
+            )
+        }
+        _ => return None,
+    };
+    let to = func.arg(write, 0);
+    let Op::ElemAddr(elem) = func.op(to) else { return None };
+    (size > 0 && size < 1 << 20 && size == cx.types.size(elem)).then_some(Run { elem, to, from })
+}
+
+fn is_zero(func: &Function, value: Value) -> bool {
+    func.constant(value) == Some(0)
+        || func.op(value) == Op::Pack && func.args(value).all(|part| is_zero(func, part))
+}
+
+fn call_runtime(
+    builder: &mut Builder<'_>,
+    cx: &Context<'_>,
+    nest: &Nest,
+    id: LoopId,
+    prelude: &mut Prelude,
+    run: &Run,
+) {
+    let guards = Guards::open(builder, nest, id);
+    let count = prelude.last_iteration(builder, &guards);
+    guards.require(builder, !count.clone().compare_with(Cmp::Lt, SHORTEST));
+    prelude.emit(builder, &guards);
+    let mut args: Values = [run.to]
+        .into_iter()
+        .chain(run.from)
+        .map(|address| prelude.evolution.first(builder, address))
+        .collect();
+    prelude.require_no_wrapping(builder, &guards);
+    if let [to, from] = args[..] {
+        // A loop that writes ahead of where it reads repeats a pattern.
+        let ahead = Expr::of(builder, to).to(IntTy::U64) - Expr::of(builder, from).to(IntTy::U64);
+        guards.require(
+            builder,
+            (count.clone() * i128::from(cx.types.size(run.elem))).compare(Cmp::Le, ahead),
+        );
+    }
+    args.push(count.clone().to(IntTy::I64).emit(builder));
+    builder.effect(
+        Op::Builtin(
+            if run.from.is_some() { Builtin::CopyElems } else { Builtin::ClearElems },
+            run.elem,
+        ),
+        &args,
+    );
+    let args = advanced(builder, &mut prelude.evolution, &guards, &count);
+    builder.jump(guards.entry.target, &args);
+}
+
+/// What the variables of a loop are after `count` iterations. All are induction variables.
+pub fn advanced(
+    builder: &mut Builder<'_>,
+    evolution: &mut Evolution,
+    guards: &Guards,
+    count: &Expr<Value>,
+) -> Values {
+    let params = Values::from_slice(builder.params(guards.entry.target));
+    let advance = |(&param, &start): (&Value, &Value)| {
+        let (stride, ty) = evolution
+            .stride(param)
+            .zip(builder.ty(param).as_int())
+            .expect("it is an induction variable");
+        let travel =
+            (count.clone().to(IntTy::I64) * evolution.amount(builder, stride)).to(ty).emit(builder);
+        builder.binary(BinOp::Add, start, travel)
+    };
+    params.iter().zip(&guards.entry.args).map(advance).collect()
+}

@@ -1,0 +1,98 @@
+//! Partial unrolling: runs several iterations of a small loop for each test of its counter.
+//!
+//! The unrolled loop takes as many whole groups as there are. The original then runs what is left.
+//!
+//! Soundness: the only tests dropped are those that the count of iterations shows to pass.
+
+use ir::{Builder, Cmp, Edge, Editor, LoopId, Place, Remark, Scope, Ty, Uses};
+
+use super::evolution::Evolution;
+use super::guards::{Guards, bottom_counter, is_fallback};
+use super::nest::{Nest, Order, because, for_each_loop, size};
+use crate::Context;
+use crate::algebra::Expr;
+use crate::analysis::induction::Counter;
+use crate::copy::Copier;
+use crate::repair::Repair;
+
+const FACTOR: i128 = 4;
+/// In a larger loop the counter and its test hardly matter.
+const LARGEST_LOOP: usize = 9;
+
+pub fn run(edit: &mut Editor<'_>, cx: &Context<'_>) {
+    if edit.attributes.initializer {
+        return;
+    }
+    for_each_loop(edit, Order::InnerFirst, |edit, nest, id| {
+        let it = &nest.loops[id];
+        let is_vector = |inst| matches!(edit.ty(inst), Ty::Vector(..));
+        if !it.is_innermost || is_fallback(nest, id) || nest.insts(edit, id).any(is_vector) {
+            return;
+        }
+        let subject = nest.subject(edit, id);
+        let refusal = match bottom_counter(edit, cx, nest, id) {
+            None => {
+                "did not unroll the loop: no counter at its bottom tells how many iterations it has"
+            }
+            _ if nest.calls(edit, id) || size(edit, &it.blocks) > LARGEST_LOOP => {
+                "did not unroll the loop: its test is a small part of its work"
+            }
+            _ if nest.loops.exits(edit, id).len() > 1 => {
+                "did not unroll the loop: it may leave early"
+            }
+            Some(counter) => {
+                let why = |_: Scope<'_>| {
+                    Remark::new(format!(
+                        "unrolled the loop: it runs {FACTOR} iterations for each test"
+                    ))
+                    .rule("unroll")
+                };
+                edit.rewrite(subject, &why, |builder| unroll(builder, cx, nest, id, &counter));
+                return;
+            }
+        };
+        edit.keep(subject, &because("not-unrolled", refusal));
+    });
+}
+
+fn unroll(builder: &mut Builder<'_>, cx: &Context<'_>, nest: &Nest, id: LoopId, counter: &Counter) {
+    let (it, latch, pos) = (&nest.loops[id], counter.test.stay.from, builder.pos);
+    let mut repair = Repair::new(builder, &Uses::new(builder, &nest.cfg), &it.blocks);
+    let mut evolution = Evolution::of(&nest.induction(builder, cx), id);
+    let guards = Guards::open(builder, nest, id);
+    let last = guards.last_iteration(builder, &mut evolution, counter);
+    let total = Expr::of(builder, last) + 1;
+    guards.require(builder, !total.clone().compare_with(Cmp::Lt, FACTOR));
+    let covered = (total & -FACTOR).to(counter.variable.ty);
+    let end = (Expr::of(builder, counter.variable.start) + covered * counter.step).emit(builder);
+
+    let (mut passed, mut top, mut copier) = (guards.entry.args, None, Copier::default());
+    for _ in 0..FACTOR {
+        let from = builder.current_block();
+        copier = Copier::default();
+        copier.copy_blocks(builder, &it.blocks);
+        repair.add_copy(&copier);
+        builder.place = Place::End(from);
+        builder.jump(copier.block(it.header), &passed);
+        top = top.or(Some(copier.block(it.header)));
+        passed = copier.edge(builder, counter.test.stay).args;
+        builder.reopen(copier.block(latch));
+    }
+
+    // The last copy keeps its test, which says whether any iterations are left over.
+    builder.pos = pos;
+    let (index, tail) = (
+        builder.param_index(counter.variable.param).expect("it is a parameter"),
+        builder.create_block(),
+    );
+    let goes_on = builder.compare(Cmp::Ne, passed[index], end);
+    builder.branch(
+        goes_on,
+        Edge::new(top.expect("there is a copy"), &passed),
+        Edge::new(tail, &[]),
+    );
+    builder.place = Place::End(tail);
+    copier.copy_terminator(builder, latch);
+    builder.set_edge(ir::EdgeId { from: tail, ..counter.test.stay }, Edge::new(it.header, &passed));
+    repair.finish(builder, cx.types);
+}

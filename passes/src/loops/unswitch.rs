@@ -1,0 +1,80 @@
+//! Loop unswitching: makes a branch whose condition never changes once, in front of the loop.
+//!
+//! There is then a copy of the loop for each outcome, and neither has the branch.
+
+use ir::{Block, Builder, EdgeId, Editor, Function, LoopId, Op, Remark, Scope, Uses};
+
+use super::guards::Guards;
+use super::nest::{Nest, Order, because, for_each_loop, size};
+use crate::Context;
+use crate::algebra::Expr;
+use crate::analysis::induction::copy_invariant;
+use crate::copy::Copier;
+use crate::fold::always_take;
+use crate::repair::Repair;
+
+/// In a larger loop, a branch that always goes the same way costs next to nothing.
+const LARGEST_LOOP: usize = 40;
+
+pub fn run(edit: &mut Editor<'_>, cx: &Context<'_>) {
+    if edit.attributes.initializer {
+        return;
+    }
+    for_each_loop(edit, Order::InnerFirst, |edit, nest, id| {
+        let Some(block) = invariant_branch(edit, cx, nest, id) else { return };
+        let branch = edit.terminator(block);
+        if nest.calls(edit, id) || size(edit, &nest.loops[id].blocks) > LARGEST_LOOP {
+            return edit.keep(
+                branch,
+                &because(
+                    "not-unswitched",
+                    "left the branch in the loop: a second copy would cost more than it does",
+                ),
+            );
+        }
+        let why = |scope: Scope<'_>| {
+            let condition = scope.describe(scope.func.arg(branch, 0));
+            Remark::new(format!(
+                "tests `{condition}` once, and has a copy of the loop for each outcome"
+            ))
+            .rule("unswitch")
+        };
+        edit.rewrite(branch, &why, |builder| unswitch(builder, cx, nest, id, block));
+    });
+}
+
+fn invariant_branch(func: &Function, cx: &Context<'_>, nest: &Nest, id: LoopId) -> Option<Block> {
+    let induction = nest.induction(func, cx);
+    let decides_once = |&block: &Block| {
+        let branch = func.terminator(block);
+        func.op(branch) == Op::Branch
+            && !func.is_cold(block)
+            && func.constant(func.arg(branch, 0)).is_none()
+            && induction.is_invariant(id, func.arg(branch, 0))
+    };
+    nest.loops[id]
+        .blocks
+        .iter()
+        .copied()
+        .take_while(|_| nest.loops[id].is_innermost)
+        .find(decides_once)
+}
+
+fn unswitch(builder: &mut Builder<'_>, cx: &Context<'_>, nest: &Nest, id: LoopId, block: Block) {
+    let (it, pos) = (&nest.loops[id], builder.pos);
+    let mut repair = Repair::new(builder, &Uses::new(builder, &nest.cfg), &it.blocks);
+    let mut copier = Copier::default();
+    copier.copy_blocks(builder, &it.blocks);
+    repair.add_copy(&copier);
+
+    builder.pos = pos;
+    let mut guards = Guards::open(builder, nest, id);
+    guards.fallback.target = copier.block(it.header);
+    let condition =
+        copy_invariant(builder, &nest.loops, id, builder.arg(builder.terminator(block), 0));
+    guards.require(builder, Expr::of(builder, condition));
+    builder.jump(guards.entry.target, &guards.entry.args);
+    repair.finish(builder, cx.types);
+    always_take(builder, EdgeId { from: block, index: 0 });
+    always_take(builder, EdgeId { from: copier.block(block), index: 1 });
+}

@@ -1,0 +1,65 @@
+//! Vectorization: runs several iterations of a loop at once, one in each lane of a vector.
+//!
+//! A vector loop is put in front of the original, which finishes the iterations that are left
+//! over, or runs them all if a test in front fails. `survey` decides whether a loop qualifies, with
+//! `reductions`, `overlap` and `widths`. `skeleton` builds the new loop, and `widen` its instructions.
+//!
+//! Soundness: every check is tested in front, so the vector loop cannot panic. No lane reads or
+//! writes what an earlier lane has still to write or read. Each lane computes exactly what its
+//! iteration would have. Only sums of integers change their order, so floats stay the same to the bit.
+
+mod overlap;
+mod predicate;
+mod reductions;
+mod skeleton;
+mod survey;
+mod widen;
+mod widths;
+
+use ir::{Editor, Remark, Scope, Value};
+
+use super::guards::is_fallback;
+use super::nest::{Order, for_each_loop};
+use crate::Context;
+
+/// Why a loop stays scalar. `{}` in the text stands for the value.
+#[derive(Clone, Copy)]
+struct Refusal(&'static str, Value);
+
+pub fn run(edit: &mut Editor<'_>, cx: &Context<'_>) {
+    if edit.attributes.initializer {
+        return;
+    }
+    for_each_loop(edit, Order::InnerFirst, |edit, nest, id| {
+        if !nest.loops[id].is_innermost || is_fallback(nest, id) {
+            return;
+        }
+        let subject = nest.subject(edit, id);
+        match survey::survey(edit, cx, nest, id) {
+            Ok(mut plan) => {
+                let (lanes, tests) = (plan.lanes, plan.overlaps.len());
+                let why = |_: Scope<'_>| {
+                    let remark = Remark::new(format!(
+                        "vectorized the loop: it runs {lanes} iterations at once"
+                    ))
+                    .rule("vectorize");
+                    if tests == 0 {
+                        remark
+                    } else {
+                        remark
+                            .note("its slices may overlap, so that is tested in front of it", None)
+                    }
+                };
+                edit.rewrite(subject, &why, |builder| {
+                    skeleton::build(builder, cx, nest, id, &mut plan)
+                });
+            }
+            Err(Refusal(reason, value)) => edit.keep(subject, &|scope: Scope<'_>| {
+                let reason = reason.replace("{}", &format!("`{}`", scope.describe(value)));
+                Remark::new(format!("did not vectorize the loop: {reason}"))
+                    .rule("not-vectorized")
+                    .note("this is in the way", value)
+            }),
+        }
+    });
+}
