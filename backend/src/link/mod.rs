@@ -110,6 +110,10 @@ impl<'a> Linker<'a> {
         }
         match symbol {
             Symbol::Runtime(name) => Target::Elsewhere(name),
+            // As in Go, all that has no size has one address.
+            Symbol::Global(id) if self.program.types.size(self.program.globals[id].ty) == 0 => {
+                Target::Elsewhere(ir::RuntimeData::Zeros.name())
+            }
             Symbol::Func(id) => Target::Elsewhere(match &self.program.funcs[id].linkage {
                 Linkage::Runtime(name) => name,
                 Linkage::Go | Linkage::Missing => {

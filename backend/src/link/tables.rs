@@ -127,7 +127,9 @@ impl Linker<'_> {
             functions.into_iter(),
             |this, at, id| {
                 let func = &program.funcs[id];
-                this.put_text(field!(at, Function, name), func.name.as_bytes());
+                // To a program, the wrapper that makes a function a value is that function.
+                let name = func.name.strip_suffix("·f").unwrap_or(&func.name);
+                this.put_text(field!(at, Function, name), name.as_bytes());
                 if this.placed.contains_key(&Symbol::Func(id)) {
                     this.sections.put_u32(field!(at, Function, entry), this.pc(id));
                 }

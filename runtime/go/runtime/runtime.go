@@ -68,6 +68,9 @@ func UnlockOSThread() {}
 
 func NumCgoCall() int64 { return 0 }
 
+// Breakpoint ends the program, as a trap does when no debugger is attached.
+func Breakpoint() { phirt.Fatal("breakpoint trap") }
+
 // There is no profiler, so these settings change nothing.
 var MemProfileRate = 512 * 1024
 

@@ -1,6 +1,6 @@
 //! Spec, "Built-in functions" and "Package unsafe".
 
-use ir::{BinOp, Builtin as Operation, Cmp, Op, Ty, Value, part};
+use ir::{BinOp, Builtin as Operation, Cmp, Op, Ty, UnOp, Value, part};
 use runtime::abi;
 
 use super::slices::LARGEST_ALLOCATION;
@@ -202,16 +202,24 @@ impl Body<'_, '_> {
             Builtin::Slice => (abi::Check::UnsafeSliceLength, abi::Check::UnsafeSliceNil),
             _ => (abi::Check::UnsafeStringLength, abi::Check::UnsafeStringNil),
         };
-        let most = LARGEST_ALLOCATION.checked_div(self.unit.size(self.element_type(data.ty)));
-        let most = self.integer(Ty::UINT, most.unwrap_or(i64::MAX as u64).into());
+        let size = self.unit.size(self.element_type(data.ty));
         let len = self.cast(len, Ty::INT);
-        let (unsigned, zero) = (self.cast(len, Ty::UINT), self.int(0));
-        let (has_elements, has_no_data) =
-            (self.compare(Cmp::Lt, zero, len), self.compare_with_nil(Cmp::Eq, data.value));
-        let dangles = self.binary(BinOp::And, has_elements, has_no_data);
-        self.fail_if(dangles, |body| body.panic_with(is_nil, zero));
-        let overflows = self.compare(Cmp::Lt, most, unsigned);
-        self.fail_if(overflows, |body| body.panic_with(too_long, zero));
+        let (count, zero) = (self.cast(len, Ty::UINT), self.int(0));
+        // The elements must end within the address space. Nil leaves no room at all.
+        let start = self.cast(data.value, Ty::UINT);
+        let room = self.emit(Op::Unary(UnOp::Neg), Ty::UINT, &[start]);
+        let stride = self.integer(Ty::UINT, size.max(1).into());
+        let bytes = self.binary(BinOp::Mul, count, stride);
+        let most = LARGEST_ALLOCATION.checked_div(size).unwrap_or(i64::MAX as u64);
+        let most = self.integer(Ty::UINT, most.into());
+        let is_huge = self.compare(Cmp::Lt, most, count);
+        self.fail_if(is_huge, |body| body.panic_with(too_long, zero));
+        let overflows = self.compare(Cmp::Lt, room, bytes);
+        self.fail_if(overflows, |body| {
+            let has_no_data = body.compare_with_nil(Cmp::Eq, data.value);
+            body.fail_if(has_no_data, |body| body.panic_with(is_nil, zero));
+            body.panic_with(too_long, zero);
+        });
         match builtin {
             Builtin::Slice => self.emit(Op::Pack, Ty::Slice, &[data.value, len, len]),
             _ => self.emit(Op::Pack, Ty::Str, &[data.value, len]),

@@ -95,6 +95,10 @@ impl Body<'_, '_> {
         initial: Option<Operand>,
     ) -> Local {
         let storage = if needs.memory {
+            let outer = self.builder.pos;
+            if name != Span::NONE {
+                self.at(name, name.lo);
+            }
             let address = match initial {
                 Some(owned) if !needs.heap && self.unit.value_ty(ty).is_none() => owned.value,
                 _ => {
@@ -108,6 +112,7 @@ impl Body<'_, '_> {
                 }
             };
             self.builder.name(address, name);
+            self.builder.pos = outer;
             Storage::Memory(address)
         } else {
             let value = initial.unwrap_or_else(|| self.zero(ty)).value;

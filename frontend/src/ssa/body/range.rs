@@ -16,9 +16,15 @@ const POINTER: TypeId = TypeId::of(Basic::UnsafePointer);
 impl Body<'_, '_> {
     pub(super) fn range(&mut self, stmt: &Stmt, range: &Range, label: Option<Name>) {
         let ty = self.type_of(&range.subject);
+        let before = self.early.len();
         self.evaluate_early(&range.subject);
+        let has_calls = self.early.len() > before;
         self.at(ir::Span::new(stmt.span.lo, range.subject.span.hi), stmt.span.lo);
         if let TypeKind::Array { len, .. } = self.types.shape_through_array_pointer(ty) {
+            // Spec: the subject is not evaluated if only its length matters, and that is constant.
+            if has_calls && !wants_element(range) {
+                self.expr(&range.subject);
+            }
             return self.range_over_array(range, label, len);
         }
         let subject = self.expr(&range.subject);
@@ -45,7 +51,6 @@ impl Body<'_, '_> {
         }
     }
 
-    /// Without a variable for the elements, only the calls in the subject are evaluated.
     fn range_over_array(&mut self, range: &Range, label: Option<Name>, len: u64) {
         let subject = wants_element(range).then(|| {
             let variable = self.facts.object(range.subject.id).map(|it| self.usage(it));

@@ -10,7 +10,7 @@ use ir::{BinOp, Block, Cmp, Edge, Op, Span, Ty, Value};
 use super::flow::Enclosing;
 use super::{Body, Operand};
 use crate::syntax::ast::{Case, Expr, Name, Switch, TypeSwitch};
-use crate::types::Class;
+use crate::types::{Class, TypeId};
 
 /// Fewer cases than this are tested one by one.
 const FEW_CASES: usize = 6;
@@ -64,6 +64,11 @@ impl Body<'_, '_> {
             self.at(value.span, value.span.lo);
             match tag {
                 _ if !self.is_reachable() => {}
+                None if self.types.is_interface(self.type_of(value)) => {
+                    let (value, truth) = (self.evaluate(value), self.bool(true));
+                    let matches = self.equal(value, Operand { value: truth, ty: TypeId::BOOL });
+                    self.branch(matches, block, next);
+                }
                 None => self.condition(value, &Edge::new(block, &[]), &Edge::new(next, &[])),
                 Some(tag) => {
                     let matches = if self.is_nil(value) {

@@ -86,7 +86,7 @@ pub unsafe fn unrecovered_panic() -> ! {
     }
     let frames = || Frames::from_frame(frame_pointer());
     let [address, pc] = NIL_FAULT.get();
-    if frames().any(|frame| frame.pc == pc + 1) {
+    if pc != 0 && frames().any(|frame| frame.pc == pc + 1) {
         report!("[signal SIGSEGV: segmentation violation code=0x1 addr={address:#x} pc={pc:#x}]\n");
     }
     print_stack(frames().without_leading_panic());
