@@ -1,21 +1,21 @@
 //! Spec, "Switch statements".
 //!
-//! Cases are tested in order, unless all are constants. Then the order cannot be seen, and a
-//! binary search leads to tables where the cases lie close together.
+//! Cases are tested in order, and the `switch` pass makes tables of such chains. Many constant
+//! strings are first told apart by their lengths, so that it has integers to work on.
 
 use std::collections::BTreeMap;
 
-use ir::{BinOp, Block, Cmp, Edge, Op, Span, Ty, Value};
+use ir::{Block, Cmp, Edge};
 
 use super::flow::Enclosing;
 use super::{Body, Operand};
 use crate::syntax::ast::{Case, Expr, Name, Switch, TypeSwitch};
 use crate::types::{Class, TypeId};
 
-/// Fewer cases than this are tested one by one.
-const FEW_CASES: usize = 6;
-/// A table may have this many entries for each case.
-const SPARSEST_TABLE: i128 = 4;
+const MANY_STRINGS: usize = 6;
+
+/// A value after `case`, and where it leads.
+type Test<'e> = (&'e Expr, Block);
 
 impl Body<'_, '_> {
     pub(super) fn switch(&mut self, stmt: &Switch, label: Option<Name>) {
@@ -30,9 +30,13 @@ impl Body<'_, '_> {
         let (blocks, default, exit) = self.case_blocks(&stmt.cases);
         let tests = stmt.cases.iter().zip(&blocks);
         let tests = tests.flat_map(|(case, &block)| case.values.iter().map(move |it| (it, block)));
-        let tests: Vec<(&Expr, Block)> = tests.collect();
-        match tag {
-            Some(tag) if self.search_constants(tag, stmt.tag.as_ref(), &tests, default) => {}
+        let tests: Vec<Test<'_>> = tests.collect();
+        let known = stmt.tag.as_ref().and_then(|tag| self.known_case(tag, &tests, default));
+        match (known, tag) {
+            (Some(block), _) => self.jump(block, &[]),
+            (_, Some(tag)) if self.types.is(tag.ty, Class::STRING) => {
+                self.test_strings(tag, &tests, default)
+            }
             _ => self.test_in_order(tag, &tests, default),
         }
         self.inside(Enclosing { label, exit, next: None }, |body| {
@@ -57,7 +61,7 @@ impl Body<'_, '_> {
         (blocks, default, exit)
     }
 
-    fn test_in_order(&mut self, tag: Option<Operand>, tests: &[(&Expr, Block)], default: Block) {
+    fn test_in_order(&mut self, tag: Option<Operand>, tests: &[Test<'_>], default: Block) {
         let outer = self.builder.pos;
         for (index, &(value, block)) in tests.iter().enumerate() {
             let next = if index + 1 == tests.len() { default } else { self.new_block() };
@@ -88,92 +92,40 @@ impl Body<'_, '_> {
         self.jump(default, &[]);
     }
 
-    /// Says whether the cases allow a search.
-    fn search_constants(
-        &mut self,
-        tag: Operand,
-        syntax: Option<&Expr>,
-        tests: &[(&Expr, Block)],
-        default: Block,
-    ) -> bool {
-        let facts = self.facts;
-        let constants = tests.iter().map(|&(value, block)| {
-            Some((
-                facts.constant(value.id).filter(|_| self.type_of(value) == tag.ty)?,
-                value,
-                block,
-            ))
-        });
-        let Some(constants) = constants.collect::<Option<Vec<_>>>() else { return false };
-        // Libraries choose by `runtime.GOOS` like this.
-        if let Some(known) =
-            syntax.and_then(|it| facts.constant(it.id)).filter(|_| !self.source.is_target)
-        {
-            let chosen = constants.iter().find(|case| case.0 == known);
-            self.jump(chosen.map_or(default, |case| case.2), &[]);
-            return true;
+    /// The case that a constant tag selects. Libraries choose by `runtime.GOOS` like this.
+    fn known_case(&self, tag: &Expr, tests: &[Test<'_>], default: Block) -> Option<Block> {
+        let known = self.facts.constant(tag.id).filter(|_| !self.source.is_target)?;
+        for &(value, block) in tests {
+            if self.facts.constant(value.id)? == known {
+                return Some(block);
+            }
         }
-        if tests.len() < FEW_CASES || !self.types.is(tag.ty, Class::INTEGER | Class::STRING) {
-            return false;
-        }
-        let mut by_key: BTreeMap<i128, Vec<(&Expr, Block)>> = BTreeMap::new();
-        for (constant, value, block) in constants {
-            let key = constant.as_bytes().map(|text| text.len() as i128).or(constant.to_i128());
-            by_key
-                .entry(key.expect("it is an integer or a string"))
-                .or_default()
-                .push((value, block));
-        }
-        if self.ty_of(tag.value) != Ty::Str {
-            let cases = by_key.iter().map(|(&key, tests)| (key, tests[0].1, tests[0].0.span));
-            self.search(tag.value, &cases.collect::<Vec<_>>(), default);
-            return true;
-        }
-        let lengths = by_key.iter().map(|(&len, tests)| (len, self.new_block(), tests[0].0.span));
-        let lengths: Vec<(i128, Block, Span)> = lengths.collect();
-        let len = self.len(tag.value);
-        self.search(len, &lengths, default);
-        for ((_, block, _), tests) in lengths.into_iter().zip(by_key.values()) {
-            self.enter(block);
-            self.test_in_order(Some(tag), tests, default);
-        }
-        true
+        Some(default)
     }
 
-    /// The cases are sorted by their values.
-    fn search(&mut self, value: Value, cases: &[(i128, Block, Span)], default: Block) {
-        let (ty, lowest) = (self.ty_of(value), cases[0].0);
-        let spread = cases[cases.len() - 1].0 - lowest + 1;
-        if cases.len() < FEW_CASES {
-            let outer = self.builder.pos;
-            for &(key, block, span) in cases {
-                self.at(span, span.lo);
-                let key = self.integer(ty, key);
-                let matches = self.compare(Cmp::Eq, value, key);
-                self.leave_if(matches, block);
-            }
-            self.builder.pos = outer;
-            self.jump(default, &[]);
-        } else if spread <= SPARSEST_TABLE * cases.len() as i128 {
-            // Starting the table at zero saves a subtraction.
-            let base = if (0..=8).contains(&lowest) { 0 } else { lowest };
-            let mut edges = vec![Edge::new(default, &[]); (spread + lowest - base) as usize + 1];
-            cases.iter().for_each(|&(key, block, _)| edges[(key - base) as usize].target = block);
-            let mut index = self.cast(value, Ty::UINT);
-            if base != 0 {
-                let base = self.integer(Ty::UINT, base);
-                index = self.binary(BinOp::Sub, index, base);
-            }
-            self.terminate(Op::Switch, &[index], &edges);
-        } else {
-            let (low, high) = cases.split_at(cases.len() / 2);
-            let (pivot, upper) = (self.integer(ty, high[0].0), self.new_block());
-            let is_low = self.compare(Cmp::Lt, value, pivot);
-            self.proceed_if(is_low, Edge::new(upper, &[]));
-            self.search(value, low, default);
-            self.enter(upper);
-            self.search(value, high, default);
+    /// The tests by the lengths of their strings, if there are many and all are constants.
+    fn by_length<'e>(&self, tests: &[Test<'e>]) -> Option<BTreeMap<u64, Vec<Test<'e>>>> {
+        let mut groups: BTreeMap<u64, Vec<Test<'e>>> = BTreeMap::new();
+        for &test in tests {
+            let text = self.facts.constant(test.0.id)?.as_bytes()?;
+            groups.entry(text.len() as u64).or_default().push(test);
         }
+        (tests.len() >= MANY_STRINGS).then_some(groups)
+    }
+
+    fn test_strings(&mut self, tag: Operand, tests: &[Test<'_>], default: Block) {
+        let Some(groups) = self.by_length(tests) else {
+            return self.test_in_order(Some(tag), tests, default);
+        };
+        let len = self.len(tag.value);
+        for (length, tests) in groups {
+            let (length, next) = (self.int(length), self.new_block());
+            let has_length = self.compare(Cmp::Eq, len, length);
+            self.proceed_if(has_length, Edge::new(next, &[]));
+            self.test_in_order(Some(tag), &tests, default);
+            self.enter(next);
+        }
+        self.jump(default, &[]);
     }
 
     pub(super) fn type_switch(&mut self, stmt: &TypeSwitch, label: Option<Name>) {
