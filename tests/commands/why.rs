@@ -129,7 +129,7 @@ fn the_story_names_the_passes_and_how_to_bring_the_work_back() {
     for part in [
         "a_test.go:9:3: BenchmarkSquare: eliminated 9 | square(i)",
         "`square` was inlined; nothing uses its result, so its 2 operations were removed",
-        "Each of dce and sink is enough to lose it: with -passes=default,-dce,-sink the work is back",
+        "Each of dce and sink is enough, after inline. With -passes=default,-dce,-sink the work is back",
         "phiscope explore -open -func=BenchmarkSquare .",
     ] {
         assert!(story.contains(part), "{part:?} is not in: {story}");

@@ -157,7 +157,7 @@ func BenchmarkEffect(b *testing.B) { // want sound kept
 
 func BenchmarkOneOfTwoResults(b *testing.B) {
 	for i := 0; i < b.N; i++ {
-		lo, _ := bounds(bytes[i&255:][:64]) // want partial partial
+		lo, _ := bounds(bytes[i&255:][:64]) // want partial kept
 		total += uint64(lo)
 	}
 }

@@ -93,6 +93,9 @@ impl<'a> Inquiry<'a> {
 
     fn conclude(self) -> Blame {
         let to_switch_off = if self.needed.is_some() { self.off } else { Vec::new() };
-        Blame { passes: self.finding.passes(), to_switch_off }
+        let mut passes = self.finding.passes();
+        passes.retain(|pass| !to_switch_off.contains(pass));
+        passes.extend(&to_switch_off);
+        Blame { passes, to_switch_off }
     }
 }

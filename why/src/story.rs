@@ -67,6 +67,9 @@ fn tell(program: &Program, loss: &Loss) -> String {
     };
     let (reason, outcome) = match loss.cause {
         Cause::Unused if loss.drops_one_result => ("one of its results is not used", "removed"),
+        Cause::Unused if loss.culprit == Some("evaluate") => {
+            ("its input is constant and nothing uses its result", "removed")
+        }
         Cause::Unused if loss.is_whole || !loss.dropped_inside.is_empty() => {
             ("nothing uses its result", "removed")
         }
@@ -87,7 +90,9 @@ fn tell(program: &Program, loss: &Loss) -> String {
     };
     match (loss.is_call, loss.was_inlined) {
         (true, true) => format!("{subject} was inlined; {reason}, so {operations} {outcome}"),
-        (true, false) => format!("{subject} has no effect; {reason}, so {operations} {outcome}"),
+        (true, false) => {
+            format!("{subject} has no side effects; {reason}, so {operations} {outcome}")
+        }
         (false, _) => format!("{subject}: {reason}, so {operations} {outcome}"),
     }
 }

@@ -7,16 +7,16 @@
 //! A store into a variable of this function is no effect by itself. It is live only if the
 //! variable is, which is to say if anything reads it or learns its address.
 
-use ir::{Cfg, Editor, EntityRef, Function, Op, Remark, Scope, Value};
+use ir::{Block, Cfg, Editor, EntityRef, EntitySet, Function, Op, Remark, Scope, Value};
 use petgraph::unionfind::UnionFind;
 use rustc_hash::FxHashMap;
 
+use super::branches::Control;
 use crate::Context;
 use crate::analysis::address;
 
-pub fn remove_dead(edit: &mut Editor<'_>, cfg: &Cfg, cx: &Context<'_>) {
-    let live = mark(edit, cfg, cx);
-    for group in dead_groups(edit, cfg, &live) {
+pub fn remove_dead(edit: &mut Editor<'_>, cfg: &Cfg, live: &[bool], cx: &Context<'_>) {
+    for group in dead_groups(edit, cfg, live) {
         // The last value of a group is its end product, which is what the programmer ignored.
         let telling = group.iter().rev().find(|&&value| is_work(edit.op(value)));
         let subject = *telling.unwrap_or(&group[group.len() - 1]);
@@ -39,23 +39,38 @@ pub fn remove_dead(edit: &mut Editor<'_>, cfg: &Cfg, cx: &Context<'_>) {
     }
 }
 
-fn mark(func: &Function, cfg: &Cfg, cx: &Context<'_>) -> Vec<bool> {
+/// With `control`, a branch is live only if something that it decides is. Without, all are.
+pub fn mark(func: &Function, cfg: &Cfg, control: Option<&Control>, cx: &Context<'_>) -> Vec<bool> {
     let mut pending = func.params(Function::ENTRY).to_vec();
     let mut stores_into = FxHashMap::<Value, Vec<Value>>::default();
-    for inst in cfg.order().iter().flat_map(|&block| func.insts(block)) {
-        if cx.effects(func, inst).has_side_effect() {
-            match address::filled_allocation(func, inst) {
-                Some(object) => stores_into.entry(object).or_default().push(inst),
-                None => pending.push(inst),
+    let mut live = vec![false; func.value_ids()];
+    for &block in cfg.order() {
+        for inst in func.insts(block).filter(|&inst| cx.effects(func, inst).has_side_effect()) {
+            match (func.op(inst), address::filled_allocation(func, inst)) {
+                (_, Some(object)) => stores_into.entry(object).or_default().push(inst),
+                // A jump stays, but is no reason for its block to run.
+                (Op::Jump, _) => live[inst.index()] = true,
+                (Op::Branch | Op::Switch, _)
+                    if control.is_some_and(|it| it.is_optional(func, block)) => {}
+                _ => pending.push(inst),
             }
         }
     }
-    let mut live = vec![false; func.value_ids()];
+    let mut must_run = EntitySet::<Block>::new();
     while let Some(value) = pending.pop() {
         if !std::mem::replace(&mut live[value.index()], true) {
             for_each_input(func, cfg, value, |input| pending.push(input));
             if address::is_allocation(func, value) {
                 pending.extend(stores_into.remove(&value).unwrap_or_default());
+            }
+            let Some((control, block)) = control.zip(func.block_of(value)) else { continue };
+            // What a parameter holds depends on the way by which its block was reached.
+            let edges = if func.op(value) == Op::Param { cfg.incoming(block) } else { &[] };
+            pending.extend(edges.iter().map(|edge| func.terminator(edge.from)));
+            for block in edges.iter().map(|edge| edge.from).chain([block]) {
+                if must_run.insert(block) {
+                    pending.extend(control.deciders(block).iter().map(|&it| func.terminator(it)));
+                }
             }
         }
     }

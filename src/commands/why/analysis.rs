@@ -13,8 +13,11 @@ use super::Filter;
 use super::toolchain::Toolchain;
 use crate::output::InputError;
 
-/// These lose no work. They change its form, which would only make it harder to recognize.
-const RESHAPING: [&str; 3] = ["devirtualize", "select", "switch"];
+/// These passes lose no work, and nor do the late ones. They copy it or change its form, which
+/// would only make it harder to recognize, so benchmarks are judged without them.
+const RESHAPING: [&str; 4] = ["devirtualize", "flatten", "select", "switch"];
+/// The one late pass that is needed: `licm` and `sink` work on the loops that it leaves.
+const ROTATE: &str = "rotate";
 
 const INTENDED: &str = "//phiscope:intended";
 
@@ -68,7 +71,9 @@ pub fn judge(program: &Program, benchmarks: &[Benchmark], off: &[&str]) -> Vec<F
 fn trace(program: &Program, watched: &[FuncId], off: &[&str]) -> Trace {
     let mut pipeline = Pipeline::default();
     pipeline.0.retain(|pass| {
-        !pass.is_late && !RESHAPING.contains(&pass.name) && !off.contains(&pass.name)
+        (!pass.is_late || pass.name == ROTATE)
+            && !RESHAPING.contains(&pass.name)
+            && !off.contains(&pass.name)
     });
     let options =
         passes::Options { watch: &|id| watched.binary_search(&id).is_ok(), ..Default::default() };

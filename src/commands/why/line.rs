@@ -63,7 +63,7 @@ pub fn run(path: &str, number: u32) -> Result<()> {
         }
     }
     if accounts.is_empty() {
-        out += "No code comes from this line: it only declares, or its value is a constant.\n";
+        out += "No code comes from this line: it only declares, names a value, or is constant.\n";
     }
     output::print(&out)
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use frontend::Diagnostic;
 use ir::{Program, Span};
 use serde_json::json;
-use why::Verdict;
+use why::{Blame, Verdict};
 
 use super::analysis::{Analysis, Case};
 use super::measure::Timing;
@@ -72,22 +72,36 @@ pub fn text(
 }
 
 fn passes(case: &Case) -> String {
-    let (acted, off) = (case.blame.passes.join(", "), &case.blame.to_switch_off);
-    let flag: String = off.iter().map(|pass| format!(",-{pass}")).collect();
-    match &off[..] {
-        [] => format!("{acted}."),
-        [_] => format!("{acted}. With -passes=default{flag} the work is back."),
-        [others @ .., last] => format!(
-            "{acted}. Each of {} and {last} is enough to lose it: with -passes=default{flag} the work is back.",
-            others.join(", ")
+    let Blame { passes, to_switch_off: off } = &case.blame;
+    let helpers = &passes[..passes.len() - off.len()];
+    let after =
+        if helpers.is_empty() { String::new() } else { format!(", after {}", listed(helpers)) };
+    let Some(pipeline) = restoring(case) else { return format!("Lost by {}.", listed(passes)) };
+    match off.len() {
+        1 => format!("Lost by {}{after}. With -passes={pipeline} the work is back.", off[0]),
+        _ => format!(
+            "Each of {} is enough{after}. With -passes={pipeline} the work is back.",
+            listed(off)
         ),
+    }
+}
+
+/// The pipeline under which the work is back.
+fn restoring(case: &Case) -> Option<String> {
+    let off = &case.blame.to_switch_off;
+    (!off.is_empty()).then(|| format!("default,-{}", off.join(",-")))
+}
+
+fn listed(names: &[&str]) -> String {
+    match names {
+        [others @ .., last] if !others.is_empty() => format!("{} and {last}", others.join(", ")),
+        _ => names.concat(),
     }
 }
 
 pub fn json(analysis: &Analysis<'_>, case: &Case, timings: &[Timing]) -> String {
     let (program, finding) = (&analysis.program, &case.finding);
     let at = program.sources.locate(place(program, case).lo);
-    let off: String = case.blame.to_switch_off.iter().map(|pass| format!(",-{pass}")).collect();
     let folded = case.go.iter().flat_map(|go| &go.folded_calls);
     let go_lines = folded
         .filter_map(|&(id, call)| program.sources.locate(program.funcs[id].position(call).span.lo));
@@ -101,7 +115,7 @@ pub fn json(analysis: &Analysis<'_>, case: &Case, timings: &[Timing]) -> String 
         "file": at.map(|at| at.file),
         "line": at.map(|at| at.line),
         "reason": finding.story(program).join("; "),
-        "restored_by": (!off.is_empty()).then(|| format!("default{off}")),
+        "restored_by": restoring(case),
         "go_reason": case.go.as_ref().map(|go| &go.story),
         "go_folded_lines": go_lines.map(|at| at.line).collect::<Vec<_>>(),
         "intended": case.intended.is_some(),

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use super::Comparer;
 use super::listing::{Instruction, Line};
 use crate::cost::{self, Flow};
-use crate::{TimedLoop, usage};
+use crate::{Style, TimedLoop, usage};
 
 /// Go inlines no deeper than this in practice.
 const MAX_DEPTH: u32 = 6;
@@ -19,6 +19,8 @@ pub struct Presence {
     pub missing: f32,
     /// A function in it that Go calls and does not inline.
     pub called: Option<FuncId>,
+    /// Whether a function in it that Go inlines has a loop.
+    pub has_loop: bool,
 }
 
 pub struct Evidence<'a> {
@@ -30,8 +32,16 @@ pub struct Evidence<'a> {
     own_lines: FxHashMap<Line, u32>,
 }
 
-/// The operations of one line, and their cost.
-type Lines = FxHashMap<Option<Line>, (u32, f32)>;
+/// The operations of each line.
+type Lines = FxHashMap<Option<Line>, Expected>;
+
+#[derive(Default)]
+struct Expected {
+    operations: usize,
+    /// How many of them load or store.
+    accesses: usize,
+    cost: f32,
+}
 
 impl<'a> Evidence<'a> {
     pub fn find(comparer: &Comparer<'a>, root: &str, timed: &TimedLoop) -> Option<Evidence<'a>> {
@@ -41,8 +51,18 @@ impl<'a> Evidence<'a> {
         let root = root.rsplit('.').next().unwrap_or(root);
         let mut routines: Vec<_> = comparer.listing.functions.iter().collect();
         routines.sort_by_key(|routine| !routine.symbol.split('.').any(|part| part == root));
-        let mut code =
-            routines.iter().find_map(|it| it.cycle_at(|line| tests.contains(&Some(line))))?;
+        let is_test = |line: Line| tests.contains(&Some(line));
+        let is_in = |line: Line, package: &str| {
+            comparer.listing.files[line.0].parent().is_some_and(|dir| dir.ends_with(package))
+        };
+        // Once `pb.Next` is inlined, all of an empty loop may have the lines of package testing.
+        let mut around =
+            routines.iter().filter(|it| it.code.iter().any(|inst| inst.line.is_some_and(is_test)));
+        let mut code = around.find_map(|it| {
+            it.cycle_at(is_test).or_else(|| {
+                it.cycle_at(|line| timed.style != Style::Count && is_in(line, "src/testing"))
+            })
+        })?;
 
         let mut own_lines = FxHashMap::<Line, u32>::default();
         for &inst in &timed.work {
@@ -58,7 +78,8 @@ impl<'a> Evidence<'a> {
         let overhead: Vec<Line> =
             timed.overhead.iter().filter_map(|&it| comparer.line(func, it)).collect();
         let is_overhead = |line: Line| {
-            comparer.listing.files[line.0].parent().is_some_and(|dir| dir.ends_with("src/testing"))
+            is_in(line, "src/testing")
+                || timed.style == Style::Parallel && is_in(line, "src/sync/atomic")
                 || overhead.contains(&line)
                     && (tests.contains(&Some(line)) || !own_lines.contains_key(&line))
         };
@@ -120,7 +141,12 @@ impl<'a> Evidence<'a> {
         }
         let mut lines = Lines::default();
         for inst in others.into_iter().filter(|&inst| !usage::is_sink(func, inst)) {
-            expect(&mut lines, comparer.line(func, inst), cost::of_operation(func, inst));
+            expect(
+                &mut lines,
+                comparer.line(func, inst),
+                func.op(inst),
+                cost::of_operation(func, inst),
+            );
         }
         pieces.push(self.settle(Presence::default(), lines));
         pieces
@@ -156,9 +182,10 @@ impl<'a> Evidence<'a> {
             None if self.counts.keys().any(|line| !self.own_lines.contains_key(line)) => {
                 piece.present += often
             }
-            None => expect(lines, line, often),
+            None => expect(lines, line, caller.op(call), often),
             Some(func) => {
                 let flow = Flow::new(func);
+                piece.has_loop |= !flow.loops.is_empty();
                 let rates = flow.frequencies(func, None);
                 for &block in flow.cfg.order().iter().filter(|&&block| rates[block] > 0.0) {
                     let often = often * rates[block];
@@ -172,9 +199,10 @@ impl<'a> Evidence<'a> {
                                 lines,
                             ),
                             op if op.is_call() => piece.present += often,
-                            _ => expect(
+                            op => expect(
                                 lines,
                                 comparer.line(func, inst),
+                                op,
                                 often * cost::of_operation(func, inst),
                             ),
                         }
@@ -188,8 +216,12 @@ impl<'a> Evidence<'a> {
     fn settle(&self, mut piece: Presence, lines: Lines) -> Presence {
         let mut lines: Vec<_> = lines.into_iter().collect();
         lines.sort_by_key(|&(line, _)| line);
-        for (line, (operations, cost)) in lines {
-            let found = line.and_then(|line| self.counts.get(&line)).copied().unwrap_or(0);
+        for (line, Expected { operations, accesses, cost }) in lines {
+            // An access to the frame may be a spill, or may be to a variable that lives there.
+            let in_frame =
+                self.code.iter().filter(|it| it.line == line && it.touches_frame()).take(accesses);
+            let found = line.and_then(|line| self.counts.get(&line)).copied().unwrap_or(0) as usize
+                + in_frame.count();
             let share = (3.0 * found as f32 / operations as f32).min(1.0);
             piece.present += cost * share;
             piece.missing += cost * (1.0 - share);
@@ -198,10 +230,12 @@ impl<'a> Evidence<'a> {
     }
 }
 
-fn expect(lines: &mut Lines, line: Option<Line>, cost: f32) {
+fn expect(lines: &mut Lines, line: Option<Line>, op: Op, cost: f32) {
     if cost > 0.0 {
-        let (operations, total) = lines.entry(line).or_default();
-        (*operations, *total) = (*operations + 1, *total + cost);
+        let expected = lines.entry(line).or_default();
+        expected.operations += 1;
+        expected.accesses += usize::from(matches!(op, Op::Load | Op::Store | Op::Copy(_)));
+        expected.cost += cost;
     }
 }
 

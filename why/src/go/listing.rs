@@ -156,6 +156,10 @@ impl Instruction {
         }
     }
 
+    pub fn touches_frame(&self) -> bool {
+        self.operands.contains("(SP)")
+    }
+
     /// Whether all that it does is to store something, or to add to a total.
     pub fn may_be_sink(&self) -> bool {
         let is_adding =

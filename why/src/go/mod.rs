@@ -157,7 +157,7 @@ impl<'a> Comparer<'a> {
             (Outcome::Partial, _, Some(callee)) => {
                 format!("keeps the call of `{}`, and loses work around it", short_name(self.program, callee))
             }
-            (Outcome::Partial, ..) if losses.iter().any(|loss| loss.has_loop && loss.is_whole) && !evidence.calls() => {
+            (Outcome::Partial, ..) if losses.iter().all(|loss| loss.is_whole) && pieces.iter().any(|it| it.has_loop) && !evidence.calls() => {
                 "loses the arithmetic but keeps the inner loop, so its number is believable and wrong".into()
             }
             (Outcome::Partial, ..) => "loses part of this work too".into(),

@@ -41,6 +41,8 @@ const FOR_COMPUTATIONS: &[&[Step]] = &[
     &[UseLoop, HideConstants],
     &[UseLoop, HideConstants, KeepResults],
     &[HideConstants, KeepResults],
+    &[UseLoop, HideInputs],
+    &[HideInputs],
     &[HideInputs, KeepResults],
     &[CallIndirectly],
     &[Escape, HideInputs],
