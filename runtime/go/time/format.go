@@ -87,7 +87,7 @@ func (t Time) formatStart(layout string) (text string, length int) {
 	case is("_2006"):
 		return "_", 1
 	case is("06"):
-		return number("%02d", max(t.Year(), 0)%100)
+		return number("%02d", max(t.Year(), -t.Year())%100)
 	case is("002"):
 		return number("%03d", t.YearDay())
 	case is("__2"):
