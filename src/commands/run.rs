@@ -11,11 +11,11 @@ use crate::launch::Executable;
 
 #[derive(Args)]
 pub struct Flags {
-    /// The program's arguments
-    #[arg(last = true, value_name = "ARGS")]
-    args: Vec<OsString>,
     #[command(flatten)]
     compile: CompileFlags,
+    /// The program's arguments
+    #[arg(last = true, value_name = "ARGS", help_heading = None)]
+    args: Vec<OsString>,
 }
 
 pub fn run(flags: &Flags) -> Result<ExitCode> {
