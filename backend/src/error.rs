@@ -10,8 +10,8 @@ pub enum Error {
     FrameTooLarge { place: String, function: String },
     /// The program's variables do not fit in the 2 GB that its code can address.
     DataTooLarge { largest: String },
-    /// The last function in this chain of calls is in assembly or C.
-    MissingBody { place: String, chain: Vec<String> },
+    /// The last function in this chain of calls is in assembly or C, or needs `feature`.
+    MissingBody { place: String, chain: Vec<String>, feature: Option<String> },
     /// The program is a library.
     NoEntry,
     /// A fault of the compiler's own.
@@ -28,12 +28,12 @@ impl fmt::Display for Error {
             Error::DataTooLarge { largest } => {
                 write!(out, "the package-level variables take over 2 GB; the largest is {largest}")
             }
-            Error::MissingBody { place, chain } => {
+            Error::MissingBody { place, chain, feature } => {
                 let missing = chain.last().map_or("a function", String::as_str);
-                write!(
-                    out,
-                    "{place}{missing} is written in assembly or C, which phiscope cannot link"
-                )?;
+                match feature {
+                    Some(it) => write!(out, "{place}{missing} needs {it}, which phiscope does not support")?,
+                    None => write!(out, "{place}{missing} is written in assembly or C, which phiscope cannot link")?,
+                }
                 chain
                     .iter()
                     .rev()

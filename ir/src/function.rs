@@ -51,8 +51,9 @@ pub enum Linkage {
     Go,
     /// It is this symbol of the runtime, called by C's convention.
     Runtime(String),
-    /// It is in assembly or C. A program that reaches it can be explored, but not linked.
-    Missing,
+    /// It is in assembly or C, or else needs the named feature, which our runtime lacks.
+    /// A program that reaches it can be explored, but not linked.
+    Missing(Option<String>),
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -134,7 +134,7 @@ fn networking_is_refused_only_where_it_is_reached() {
     ]);
     if has("go") {
         let error = error_of(phiscope().current_dir(&folder).args(["build", "dial.go"]));
-        let words = ["networking", "main.use", "net.Dial"];
+        let words = ["networking", "dial.go:", "called from main.", "called from net."];
         assert!(words.iter().all(|word| error.contains(word)), "{error}");
         output_of(phiscope().current_dir(&folder).args(["run", "parse.go"]));
     }

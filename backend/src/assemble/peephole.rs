@@ -14,14 +14,15 @@ pub fn run(items: &mut [Item]) {
 }
 
 /// Go's conversion of a float is one instruction. After it, Cranelift has `cmp`, `jno done`, and
-/// the code that saturates a result that is out of range.
+/// the code that saturates a result that is out of range, which ends in `jae done` and a `mov`.
+/// `done` does not mark that end: if a jump follows, it is where that jump leads.
 fn drop_saturation(items: &mut [Item], conversion: usize) {
-    let jump = &items[conversion + 2];
-    let (Code::Jno_rel32_64, &Kind::Jump { target: done, .. }) = (jump.decoded.code(), &jump.kind)
-    else {
+    let rest = &mut items[conversion + 1..];
+    let last_jump = rest.iter().position(|item| item.decoded.code() == Code::Jae_rel32_64);
+    let (Code::Jno_rel32_64, Some(last_jump)) = (rest[1].decoded.code(), last_jump) else {
         panic!("Cranelift converts floats in an unexpected way");
     };
-    items[conversion + 1..done].iter_mut().for_each(Item::delete);
+    rest[..last_jump + 2].iter_mut().for_each(Item::delete);
 }
 
 /// `add rax, 1` needs one byte for its constant, and Cranelift gives it four.

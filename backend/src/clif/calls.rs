@@ -54,7 +54,7 @@ impl Translator<'_> {
     pub(super) fn call(&mut self, inst: Value, callee: FuncId) {
         match self.program.funcs[callee].linkage {
             Linkage::Runtime(_) => self.call_runtime(inst, Symbol::Func(callee), false),
-            Linkage::Go | Linkage::Missing => self.call_go(inst, Some(callee)),
+            Linkage::Go | Linkage::Missing(_) => self.call_go(inst, Some(callee)),
         }
     }
 

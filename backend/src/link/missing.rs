@@ -9,9 +9,9 @@ use crate::symbol::Symbol;
 use crate::{Code, Error};
 
 pub fn explain(program: &Program, code: &Code, entry: FuncId, missing: FuncId) -> Error {
-    if program.funcs[missing].linkage != Linkage::Missing {
+    let Linkage::Missing(feature) = &program.funcs[missing].linkage else {
         return Error::Internal(format!("{} was not compiled", program.funcs[missing].name));
-    }
+    };
     // Breadth first, for the shortest chain: from the entry, or failing that from a function
     // that is reached through an interface or a variable.
     let mut callers: SecondaryMap<FuncId, Option<FuncId>> = SecondaryMap::new();
@@ -33,7 +33,8 @@ pub fn explain(program: &Program, code: &Code, entry: FuncId, missing: FuncId) -
     }
     let chain =
         std::iter::successors(Some(missing), |&id| callers[id].filter(|&caller| caller != id));
+    let own = chain.clone().find(|&id| program.funcs[id].attributes.target).unwrap_or(missing);
     let mut chain: Vec<String> = chain.map(|id| program.funcs[id].name.clone()).collect();
     chain.reverse();
-    Error::MissingBody { place: place_of(program, missing), chain }
+    Error::MissingBody { place: place_of(program, own), chain, feature: feature.clone() }
 }

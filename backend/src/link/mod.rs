@@ -116,7 +116,7 @@ impl<'a> Linker<'a> {
             }
             Symbol::Func(id) => Target::Elsewhere(match &self.program.funcs[id].linkage {
                 Linkage::Runtime(name) => name,
-                Linkage::Go | Linkage::Missing => {
+                Linkage::Go | Linkage::Missing(_) => {
                     self.missing.push(id);
                     &self.program.funcs[id].name
                 }

@@ -74,7 +74,7 @@ pub fn apply_overlay<'a>(files: impl Iterator<Item = &'a mut File>) {
     if replaced.is_empty() {
         return;
     }
-    for file in theirs {
+    for file in theirs.into_iter().filter(|file| !file.source.name.ends_with("_test.go")) {
         let count = file.decls.len();
         file.decls.retain(|decl| !key(decl).is_some_and(|key| replaced.contains(&key)));
         if file.decls.len() < count {

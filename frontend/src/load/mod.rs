@@ -104,7 +104,7 @@ pub fn load(request: &Request, library: Library) -> Result<Workspace, Failure> {
         let path = format!("{first}.test");
         graph.add_generated(&path, "_testmain.go", text);
         graph.complete();
-        return order::assemble(graph, Some(&path));
+        return order::assemble(graph, Some(&path)).map(|it| Workspace { runs_tests: true, ..it });
     }
     let is_program = |node: &&graph::Node| {
         node.files.first().is_some_and(|file| file.ast.package.name == "main")

@@ -25,6 +25,8 @@ pub struct Workspace {
     pub packages: Vec<Package>,
     /// The package whose `main` function runs, when there is exactly one.
     pub main: Option<PackageId>,
+    /// Whether that package is the generated one that runs tests.
+    pub runs_tests: bool,
 }
 
 impl Workspace {

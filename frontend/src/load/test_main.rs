@@ -84,9 +84,10 @@ fn expected_output(file: &File, example: &FuncDecl) -> Option<(String, bool)> {
     let body = example.body.as_ref()?.get();
     let start = body.stmts.last().map_or(body.span.lo + 1, |last| last.span.hi);
     let tail = file.source.slice(ir::Span::new(start, body.span.hi - 1)).trim();
+    let ends_in_line_comment = tail.lines().last()?.trim().starts_with("//");
     let comment = match tail.strip_suffix("*/").and_then(|rest| rest.rsplit_once("/*")) {
-        Some((_, block)) => block.to_owned(),
-        None => {
+        Some((_, block)) if !ends_in_line_comment => block.to_owned(),
+        _ => {
             let lines = tail.lines().rev().map_while(|line| line.trim().strip_prefix("//"));
             let mut lines: Vec<_> =
                 lines.map(|line| line.strip_prefix(' ').unwrap_or(line)).collect();

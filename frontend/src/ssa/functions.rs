@@ -155,7 +155,8 @@ impl<'a> Unit<'a> {
             Some(symbol) => Linkage::Runtime(symbol.to_owned()),
             None => match self.linked_function(instance.func, &signature) {
                 Some(code) => return code,
-                None => Linkage::Missing,
+                None if self.workspace.runs_tests => Linkage::Go,
+                None => Linkage::Missing(ast.directive("phiscope:unsupported").map(str::to_owned)),
             },
         };
         let attributes = ir::Attributes {
@@ -189,7 +190,14 @@ impl<'a> Unit<'a> {
             version: file.version,
             is_target: self.workspace.package(package).is_target,
         };
-        Body::build(self, id, source, |body| body.declared_function(syntax, header));
+        if syntax.body.is_some() {
+            Body::build(self, id, source, |body| body.declared_function(syntax, header));
+        } else {
+            let name = &self.program.funcs[id].name;
+            let needs = ast.directive("phiscope:unsupported").unwrap_or("assembly or Go's runtime");
+            let message = format!("{name} needs {needs}, which phiscope does not support");
+            Body::build(self, id, source, |body| body.refuse(&header.params(), &message));
+        }
         Ok(())
     }
 

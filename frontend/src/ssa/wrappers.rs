@@ -126,6 +126,15 @@ impl<'a> Body<'_, 'a> {
         self.tail_call(&call);
     }
 
+    /// In a test executable, a function that cannot be linked fails only the test that calls it.
+    pub(super) fn refuse(&mut self, params: &[TypeId], message: &str) {
+        self.at(Span::NONE, 0);
+        self.parameters(params);
+        let message = self.string(message.as_bytes());
+        self.call_runtime("rt_panic_plain", &[message], &[]);
+        self.terminate(ir::Op::Unreachable, &[], &[]);
+    }
+
     fn forward(&mut self, receiver: Operand, method: Method, results: &'a [TypeId]) -> Call<'a> {
         self.check_value_receiver(receiver, method);
         let place = self.place_of(receiver);

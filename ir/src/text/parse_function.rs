@@ -46,8 +46,11 @@ impl Parser<'_> {
         if self.eat("{") {
             self.body(&mut func, lines)?;
         } else {
-            func.linkage =
-                if self.eat("runtime") { Linkage::Runtime(self.name()?) } else { Linkage::Missing };
+            func.linkage = if self.eat("runtime") {
+                Linkage::Runtime(self.name()?)
+            } else {
+                Linkage::Missing(self.eat("needs").then(|| self.name()).transpose()?)
+            };
         }
         func.span = start.to(self.previous().span);
         Ok(func)

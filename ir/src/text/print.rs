@@ -161,6 +161,9 @@ impl<'a> Printer<'a> {
         for (name, _) in attributes.flags().into_iter().filter(|(_, set)| **set) {
             text += &format!(" {name}");
         }
+        if let Linkage::Missing(Some(feature)) = &func.linkage {
+            text += &format!(" needs {}", lexer::name(feature));
+        }
         if let Linkage::Runtime(symbol) = &func.linkage {
             text += &format!(" runtime {}", lexer::name(symbol));
         }

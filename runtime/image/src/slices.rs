@@ -23,6 +23,16 @@ pub unsafe extern "C" fn rt_make_slice(element: *mut Shape, len: usize, cap: usi
     }
 }
 
+/// Room for `len` bytes, which need not be cleared, and the capacity that `append` would give.
+#[unsafe(no_mangle)]
+extern "C" fn rt_make_bytes(len: usize) -> Pair<*mut u8, usize> {
+    if len > MAX_ALLOCATION {
+        checks::fail(Check::MakeSliceLength, 0, 0);
+    }
+    let capacity = heap::go_rounded_size(len, false);
+    Pair(heap::new_bytes(capacity, len), capacity)
+}
+
 #[unsafe(export_name = "rt_grow_slice")]
 pub unsafe extern "C" fn grow(
     element: *mut Shape,

@@ -24,12 +24,21 @@ impl Body<'_, '_> {
             Builtin::Sizeof | Builtin::Alignof | Builtin::Offsetof => {
                 Some(self.measure(builtin, &args[0]))
             }
+            Builtin::Append if spread && self.is_make(&args[1]) => {
+                let operands = self.builtin_operands(builtin, args);
+                Some(self.append_zeros(operands[0], operands[1].value))
+            }
             _ => {
                 let operands = self.builtin_operands(builtin, args);
                 self.apply_builtin(builtin, ty, &operands, spread)
             }
         };
         value.map(|value| Operand { value, ty }).into_iter().collect()
+    }
+
+    fn is_make(&self, expr: &Expr) -> bool {
+        matches!(&expr.without_parens().kind, ExprKind::Call { callee, .. }
+            if self.facts.mode(callee.id) == Mode::Builtin(Builtin::Make))
     }
 
     fn builtin_operands(&mut self, builtin: Builtin, args: &[Expr]) -> Operands {

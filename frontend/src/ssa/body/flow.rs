@@ -65,7 +65,7 @@ impl Body<'_, '_> {
         self.flow.current.is_some_and(|block| self.state.entered.contains(block))
     }
 
-    pub(super) fn terminate(&mut self, op: Op, args: &[Value], edges: &[Edge]) {
+    pub fn terminate(&mut self, op: Op, args: &[Value], edges: &[Edge]) {
         if self.is_reachable() {
             edges.iter().for_each(|edge| _ = self.state.entered.insert(edge.target));
         }

@@ -138,14 +138,26 @@ impl Body<'_, '_> {
 
     /// `append(slice, more...)`, where `more` is a slice or a string.
     pub(super) fn append_all(&mut self, slice: Operand, more: Value) -> Value {
-        let element = self.element_type(slice.ty);
-        let (len, added) = (self.len(slice.value), self.len(more));
-        let longer = self.builtin(Builtin::Append, element, Ty::Slice, &[slice.value, added]);
-        let (data, from) = (self.data(longer), self.data(more));
-        let lowered = self.unit.lower(element);
-        let end = self.emit(Op::SliceAddr(lowered), Ty::Ptr, &[data, len, added]);
-        self.builtin(Builtin::CopyElems, element, Ty::Void, &[end, from, added]);
+        let (added, from) = (self.len(more), self.data(more));
+        let (longer, end) = self.lengthen(slice, added);
+        self.builtin(Builtin::CopyElems, self.element_type(slice.ty), Ty::Void, &[end, from, added]);
         longer
+    }
+
+    /// `append(slice, make([]T, n)...)`. Nothing reads the array that was made, so `dce` removes it.
+    pub(super) fn append_zeros(&mut self, slice: Operand, made: Value) -> Value {
+        let added = self.len(made);
+        let (longer, end) = self.lengthen(slice, added);
+        self.builtin(Builtin::ClearElems, self.element_type(slice.ty), Ty::Void, &[end, added]);
+        longer
+    }
+
+    /// The longer slice, and the address of its new elements.
+    fn lengthen(&mut self, slice: Operand, added: Value) -> (Value, Value) {
+        let (element, len) = (self.element_type(slice.ty), self.len(slice.value));
+        let longer = self.builtin(Builtin::Append, element, Ty::Slice, &[slice.value, added]);
+        let (data, lowered) = (self.data(longer), self.unit.lower(element));
+        (longer, self.emit(Op::SliceAddr(lowered), Ty::Ptr, &[data, len, added]))
     }
 
     pub(super) fn copy(&mut self, to: Operand, from: Value) -> Value {

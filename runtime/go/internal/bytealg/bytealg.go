@@ -50,4 +50,10 @@ func LastIndexByteString(s string, c byte) int {
 }
 
 // MakeNoZero returns n bytes, with the capacity that append would give them.
-func MakeNoZero(n int) []byte { return append([]byte(nil), make([]byte, n)...) }
+func MakeNoZero(n int) []byte {
+	data, capacity := makeBytes(n)
+	return unsafe.Slice(data, capacity)[:n]
+}
+
+//phiscope:runtime rt_make_bytes
+func makeBytes(n int) (data *byte, capacity int)

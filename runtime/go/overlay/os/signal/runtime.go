@@ -1,9 +1,9 @@
 package signal
 
-//phiscope:unsupported signal handling
+//phiscope:unsupported signals
 func signal_enable(uint32)
 
-//phiscope:unsupported signal handling
+//phiscope:unsupported signals
 func signal_ignore(uint32)
 
 // With no signal ever enabled, there is nothing to undo or wait for.

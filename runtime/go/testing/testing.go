@@ -31,12 +31,15 @@ func (t *T) Run(name string, f func(t *T)) bool {
 	}
 	subtest := &T{t.child(name)}
 	subtest.announce("=== RUN   " + name + "\n")
-	subtest.execute(func() { f(subtest) })
+	subtest.execute(func() { tRunner(subtest, f) })
 	if t.stopped {
 		t.stop()
 	}
 	return !subtest.failed
 }
+
+// tRunner is where libraries that walk the stack expect a test to begin.
+func tRunner(t *T, f func(t *T)) { f(t) }
 
 // Parallel pauses the test until its parent's function has returned.
 func (t *T) Parallel() {
