@@ -31,8 +31,13 @@ impl fmt::Display for Error {
             Error::MissingBody { place, chain, feature } => {
                 let missing = chain.last().map_or("a function", String::as_str);
                 match feature {
-                    Some(it) => write!(out, "{place}{missing} needs {it}, which phiscope does not support")?,
-                    None => write!(out, "{place}{missing} is written in assembly or C, which phiscope cannot link")?,
+                    Some(it) => {
+                        write!(out, "{place}{missing} needs {it}, which phiscope does not support")?
+                    }
+                    None => write!(
+                        out,
+                        "{place}{missing} is written in assembly or C, which phiscope cannot link"
+                    )?,
                 }
                 chain
                     .iter()

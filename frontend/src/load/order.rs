@@ -27,7 +27,12 @@ pub fn assemble(graph: Graph, main: Option<&str>) -> Result<Workspace, Failure> 
         order.iter().map(|path| package(nodes.remove(path).expect("it was visited"), &ids));
     match packages.collect() {
         Ok(packages) => {
-            let mut workspace = Workspace { sources, packages, main: main.map(|path| ids[path]), runs_tests: false };
+            let mut workspace = Workspace {
+                sources,
+                packages,
+                main: main.map(|path| ids[path]),
+                runs_tests: false,
+            };
             if let Some(main) = workspace.main {
                 workspace.packages[main.index()].path = "main".into();
             }

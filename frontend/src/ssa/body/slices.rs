@@ -140,7 +140,12 @@ impl Body<'_, '_> {
     pub(super) fn append_all(&mut self, slice: Operand, more: Value) -> Value {
         let (added, from) = (self.len(more), self.data(more));
         let (longer, end) = self.lengthen(slice, added);
-        self.builtin(Builtin::CopyElems, self.element_type(slice.ty), Ty::Void, &[end, from, added]);
+        self.builtin(
+            Builtin::CopyElems,
+            self.element_type(slice.ty),
+            Ty::Void,
+            &[end, from, added],
+        );
         longer
     }
 

@@ -54,7 +54,7 @@ export! {
     rt_math_erfinv(x: f64) = special::erfinv(x);
     rt_math_gamma(x: f64) = special::gamma(x);
     rt_math_j0(x: f64) = libm::j0(x);
-    rt_math_j1(x: f64) = if x == 0.0 { 0.0 } else { libm::j1(x) };
+    rt_math_j1(x: f64) = if x == 0.0 || x.is_infinite() { 0.0 } else { libm::j1(x) };
     rt_math_jn(n: i64, x: f64) = if n != 0 && (x == 0.0 || x.is_infinite()) { 0.0 } else { libm::jn(saturate(n), x) };
     rt_math_y0(x: f64) = libm::y0(x);
     rt_math_y1(x: f64) = libm::y1(x);
