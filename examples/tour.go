@@ -3,18 +3,17 @@ package main
 
 import "os"
 
-// perPage shows how passes enable each other. Inlining reveals that `size` is constant, folding
-// computes it, and strength reduction turns the division into a shift. Untick `inline`, and the
+// pagesFor shows how passes enable each other. Inlining reveals that the divisor is constant,
+// folding computes it, and strength reduction makes the division a shift. Untick `inline`, and the
 // others lose their work too.
-func perPage(bytes []uint) (pages uint) {
-	for i := 0; i < len(bytes); i++ {
-		size := scaled(4, i-i)
-		pages += bytes[i] / size
-	}
-	return pages
+func pagesFor(bytes uint) uint {
+	return blocks(bytes, 4) + 1
 }
 
-func scaled(kilobytes uint, extra int) uint { return kilobytes*1024 + uint(extra) }
+func blocks(bytes, kilobytes uint) uint {
+	size := kilobytes * 1024
+	return (bytes + size - 1) / size
+}
 
 // minutes shows fold. `days` and `hours` are variables, but their values are known.
 func minutes(extra int) int {
@@ -191,14 +190,75 @@ func latest(n, scale int) (last int) {
 	return last
 }
 
+// trace shows flatten. Three iterations need no loop.
+func trace(m *[3][3]int) (sum int) {
+	for i := range 3 {
+		sum += m[i][i]
+	}
+	return sum
+}
+
+// brighten shows vectorize. No iteration depends on another, so many can run at once.
+func brighten(pixels []byte) {
+	for i := range pixels {
+		pixels[i] += 16
+	}
+}
+
+// digest shows version. One test of `n` before the loop does the work of a check in each iteration.
+func digest(data []int, n int) (h int) {
+	for i := 0; i < n; i++ {
+		h = h*31 ^ data[i]
+	}
+	return h
+}
+
+// mix shows unswitch. `invert` never changes, so it is tested once, and each outcome gets a loop.
+func mix(xs []int, invert bool) (h int) {
+	for i, x := range xs {
+		if invert {
+			xs[i] = h
+		}
+		h = h*h + x
+	}
+	return h
+}
+
+// running shows unroll. The body is so small that the loop's test is much of the work.
+func running(xs []int) {
+	sum := 0
+	for i, x := range xs {
+		sum += x
+		xs[i] = sum
+	}
+}
+
+// smooth shows carry. `xs[i-1]` is what the iteration before has just stored.
+func smooth(xs []int) {
+	for i := 1; i < len(xs); i++ {
+		xs[i] = (xs[i-1] + xs[i]) >> 1
+	}
+}
+
+// word shows idioms. Four loads of a byte are one load of a word.
+func word(b *[4]byte) uint32 {
+	return uint32(b[0]) | uint32(b[1])<<8 |
+		uint32(b[2])<<16 | uint32(b[3])<<24
+}
+
 func main() {
 	n := len(os.Args)
 	numbers, p := []int{n, 2, 3}, corners(n)
 	high, low := digits(uint32(n))
-	println(perPage([]uint{8192, 4096}), minutes(n), square(n), wasted(n), total(numbers, numbers), high, low)
+	println(pagesFor(uint(n)), minutes(n), square(n), wasted(n), total(numbers, numbers), high, low)
 	println(repeated(n, 3), traced(n), distance(n, 5), apply(byte(n), 7), covered([]shape{&tile{n}}), twentieth())
 	checked(n)
 	reset(p, n)
 	fill(numbers, n, 2)
+	bytes := [4]byte{1, 2, 3, byte(n)}
+	brighten(bytes[:])
+	running(numbers)
+	smooth(numbers)
+	println(trace(&[3][3]int{{n}}), digest(numbers, 3), mix(numbers, n > 1), word(&bytes))
 	println(pair(n, 2), moved(p, n), length(p), steps(uint(100*n)), latest(n, 3), numbers[0])
 }

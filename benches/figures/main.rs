@@ -19,7 +19,15 @@ const SECTIONS: &[Section] = &[
     ("memory", programs::memory),
     ("passes", programs::worth_of_passes),
     ("library", library::benchmarks),
+    ("explorer", explorer),
 ];
+
+/// A browser does this measuring, so it is a script.
+fn explorer() -> Result<String> {
+    let mut node = std::process::Command::new("node");
+    node.arg(measure::root().join("explorer/browser/bench.js")).env("PHISCOPE", measure::PHISCOPE);
+    Ok(measure::run(&mut node)?.output)
+}
 
 fn main() -> Result<()> {
     let wanted: Vec<String> =

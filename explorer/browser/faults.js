@@ -18,7 +18,7 @@ async function openStage(reader, site, name) {
 browserTest("a removed row links to its reason", async (reader) => {
   await openStage(reader, footprint(), "strength");
   await reader.click("#listing .row.removed .marker");
-  await reader.sees("#why .card.current", /shift/);
+  await reader.sees("#why .card.current", /without multiplying/);
 });
 
 browserTest(

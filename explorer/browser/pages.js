@@ -151,7 +151,7 @@ for (const packing of [[], ["-single-file"]]) {
       await reader.open(explore(...packing, file));
       await reader.sees("td small", "<img src=x");
       await staysText();
-      await reader.click('tr[data-name="p.F"] a, tr[data-name$=".F"] a');
+      await reader.click('tr[data-name="F"] a');
       await reader.sees("#source .line", MARKUP);
       await reader.click(reader.token("return", "["));
       await reader.sees("#why .subject code", /^größe\[索引\]$/);

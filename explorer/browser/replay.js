@@ -55,7 +55,7 @@ for (const program of ["examples/tour.go", "benches/programs/stackvm.go"]) {
       runInNewContext(readFileSync(new URL(`${folder}/data.js`, site), "utf8"), { window, JSON });
       const model = unpack(window.phiscope.base);
       const own = stages.filter((stage) =>
-        stage.replaceAll('"', "").includes(`\nfunc ${model.bodies[0].unit.name}(`),
+        stage.replaceAll('"', "").includes(`\nfunc main.${model.bodies[0].unit.name}(`),
       );
       assert.equal(own.length, model.runs.length + 1, folder);
       [0, ...model.runs.map(({ end }) => end)].forEach((count, at) => {

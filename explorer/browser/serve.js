@@ -59,7 +59,7 @@ serveTest(
     await shows("x << 3");
     await page.fill("#text", SOURCE.replace("8", "32"));
     await shows("x << 5");
-    assert.equal(await page.locator("#errors li").count(), 0);
+    await page.locator("#errors li").waitFor({ state: "detached" });
   },
 );
 

@@ -8,7 +8,10 @@ import { explore, saved } from "./support.js";
 
 browserTest("1. was my benchmark optimized away, and why?", async (reader) => {
   await reader.open(explore("-func=BenchmarkDiscarded", "./examples/checksum"));
-  await reader.sees(".finding:first-child.broken", /does not measure.*checksum\(input\)/s);
+  await reader.sees(
+    ".finding:first-child.broken",
+    /does not measure.*checksum was inlined; nothing uses/s,
+  );
   await reader.sees(".finding:first-child .whose", "phiscope");
   await reader.open(explore("-func=BenchmarkKept", "./examples/checksum"));
   await reader.sees(".finding:first-child.sound", /measures/);

@@ -16,10 +16,16 @@ export function diffOf(model, first, end, exact) {
     const [old, now] = [before.blocks[id], after.blocks[id]];
     if (!old && !now) continue;
     const rows = mergeRows(diff, id, touches);
-    const edges = (now?.edges ?? []).concat(old?.edges ?? []);
-    const targets = [...new Set(edges.map(([target]) => target))];
+    const kept = new Set(now?.edges.map(([target]) => target));
+    const dropped = [...new Set(old?.edges.map(([target]) => target))].filter(
+      (to) => !kept.has(to),
+    );
+    // An old edge between two blocks that still run would hide the loops that there are now.
+    const toGhost = (/** @type {number} */ to) => !now || !after.incoming.has(to);
+    const targets = [...kept, ...dropped.filter(toGhost)];
+    const cut = dropped.filter((to) => !toGhost(to));
     const mark = old && now ? "" : now ? "+" : "-";
-    diff.blocks.set(id, { id, mark, rows, targets, cold: Boolean((now ?? old)?.cold) });
+    diff.blocks.set(id, { id, mark, rows, targets, cut, cold: Boolean((now ?? old)?.cold) });
     for (const row of rows) if (row.mark) diff.marked.add(row.value.id);
   }
   return diff;

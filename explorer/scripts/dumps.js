@@ -107,16 +107,38 @@ function clifLines(model) {
 
 /** @param {Model} model @returns {DumpLine[]} */
 function codeLines(model) {
+  const jumps = model.raw.code.flatMap(([from, , text]) => {
+    const [, to] = /^(?:j\w+|\.case) +(0x[\da-f]+|\d+)$/.exec(text) ?? [];
+    return to ? [{ from, to: Number(to) }] : [];
+  });
+  const landings = new Set(jumps.map(({ to }) => to));
+  const backward = new Map(
+    jumps.filter(({ from, to }) => to <= from).map(({ from, to }) => [to, from]),
+  );
+  const lastReturn = model.raw.code.findLast(([, , text]) => text === "ret")?.[0] ?? Infinity;
+  // What stands after the last return runs rarely, and jumps back without being a loop.
+  const loops = [...backward].filter(([, end]) => end < lastReturn);
   return model.raw.code.map(([offset, bytes, text, id, about]) => {
     const value = model.values[id];
     const [mnemonic, ...operands] = text.split(/ +/);
     const draw = () => {
       const name = withTip(el("span", "mnemonic", mnemonic), model.raw.strings[about] ?? "");
       name.tabIndex = 0;
-      const address = el("span", "offset", offset.toString(16).padStart(4, "0"));
+      const address = el(
+        "span",
+        `offset ${landings.has(offset) ? "landing" : ""}`,
+        offset.toString(16).padStart(4, "0"),
+      );
+      const depth = loops.filter(([start, end]) => start <= offset && offset <= end).length;
+      const bars = withTip(
+        el("span", "loops"),
+        depth > 0 ? "A later instruction jumps back over this one." : "",
+      );
+      bars.style.setProperty("--depth", String(depth));
       return [
         address,
         el("span", "bytes", bytes),
+        bars,
         el("code", "", name, " ", operands.join(" ")),
         origin(value, true),
       ];

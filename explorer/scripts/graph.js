@@ -12,6 +12,8 @@ import { drawBlockTitle, drawRow, isShown, markClass } from "./rows.js";
 /** A larger graph shows only the neighbourhood of the selection. */
 const WHOLE_GRAPH = 150;
 const NEIGHBOURHOOD = 40;
+/** A wide graph shrinks to fit, but stays readable. */
+const SMALLEST_SCALE = 0.8;
 
 /**
  * Fills `pane`, and returns what shows a selection in it.
@@ -64,7 +66,12 @@ function layOut(pane, diff, flow, focus, draw) {
   }
   const isFoldedLoop = (/** @type {Region} */ loop) => large && !blocksOf(loop).includes(focus);
   const isVisible = (/** @type {number} */ id) => visible.has(id) && diff.blocks.has(id);
-  const { root, wires } = arrange(flow, targetsOf, isVisible, isFoldedLoop);
+  const { root, wires } = arrange(
+    flow,
+    (id) => targetsOf(id).concat(drawableCuts(diff, flow, id)),
+    isVisible,
+    isFoldedLoop,
+  );
 
   /** @type {Map<Item | number, HTMLElement>} */
   const elements = new Map();
@@ -95,7 +102,27 @@ function layOut(pane, diff, flow, focus, draw) {
   const hint = `${counted(flow.order.length, "block")} in all. These are the nearest to the selection: click a block's name to move on.`;
   pane.replaceChildren(large ? el("p", "hint", hint) : "", canvas);
   canvas.prepend(drawWires(canvas, diff, wires, elements));
+  const scale = Math.max(SMALLEST_SCALE, pane.clientWidth / canvas.offsetWidth);
+  const slack = (/** @type {number} */ size) => `${size * (scale - 1)}px`;
+  const margin = `0 ${slack(canvas.offsetWidth)} ${slack(canvas.offsetHeight)} 0`;
+  if (scale < 1) Object.assign(canvas.style, { scale, margin });
   return shown;
+}
+
+/**
+ * The lost edges of a block that can be drawn downward, without entering a loop from the side.
+ * @param {Diff} diff
+ * @param {Flow} flow
+ * @param {number} from
+ */
+function drawableCuts(diff, flow, from) {
+  return (diff.blocks.get(from)?.cut ?? []).filter((to) => {
+    const region = flow.regionOf.get(to);
+    const outer = region?.header === to ? region.parent : region;
+    return (
+      outer && blocksOf(outer).includes(from) && flow.order.indexOf(to) > flow.order.indexOf(from)
+    );
+  });
 }
 
 /** @param {number[]} blocks */
@@ -136,12 +163,14 @@ function drawWires(canvas, diff, wires, elements) {
     const floor = measure(elements.get(wire.from)?.parentElement).bottom;
     const lanes = wire.lanes.map((lane) => measure(elements.get(lane)));
     const loop = wire.loop && measure(elements.get(wire.loop));
+    const target = elements.get(wire.to);
+    const around = loop ?? (wire.stray ? measure(target?.parentElement?.closest(".box")) : null);
     const path = route(
       new DOMPoint(x, source.bottom),
       floor,
       lanes,
-      loop,
-      measure(elements.get(wire.to)),
+      around,
+      measure(target),
       wire.stray,
     );
     const { label, mark } = describeEdge(diff, wire);
@@ -166,7 +195,7 @@ function drawWires(canvas, diff, wires, elements) {
  * @param {DOMPoint} start
  * @param {number} floor
  * @param {DOMRect[]} lanes
- * @param {?DOMRect} loop
+ * @param {?DOMRect} loop The box whose side it climbs, if it goes back.
  * @param {DOMRect} target
  * @param {boolean} stray
  */
@@ -182,14 +211,18 @@ function route(start, floor, lanes, loop, target, stray) {
     bendTo(lane.x + lane.width / 2, lane.top);
     line += `V${(y = lane.bottom)}`;
   }
-  if (!loop && !stray) {
+  if (!loop) {
     bendTo(Math.min(Math.max(x, target.left + 24), target.right - 24), target.top - 7);
     return { line, arrow: `M${x - 4} ${y}h8l-4 7z` };
   }
-  const side = loop ? loop.left + 9 : Math.min(x, target.left) - 24;
-  const [bottom, top] = [loop ? loop.bottom - 9 : y + 16, target.top + 12];
-  line += `V${bottom - 6}q0 6 -6 6H${side + 6}q-6 0 -6 -6V${top + 6}q0 -6 6 -6H${target.left - 7}`;
-  return { line, arrow: `M${target.left - 7} ${top - 4}v8l7 -4z` };
+  // Into a `goto` cycle it comes from above, as other blocks may stand beside its target.
+  const [side, bottom, top] = stray
+    ? [loop.left - 10, y + 20, target.top - 16]
+    : [loop.left + 9, loop.bottom - 9, target.top + 12];
+  line += `V${bottom - 6}q0 6 -6 6H${side + 6}q-6 0 -6 -6V${top + 6}q0 -6 6 -6`;
+  return stray
+    ? { line: `${line}H${target.left + 10}v9`, arrow: `M${target.left + 6} ${top + 9}h8l-4 7z` }
+    : { line: `${line}H${target.left - 7}`, arrow: `M${target.left - 7} ${top - 4}v8l7 -4z` };
 }
 
 /** @param {Diff} diff @param {Wire} wire @returns {{ label: string, mark: "" | "+" | "-" }} */

@@ -17,8 +17,8 @@ import { sign } from "./rows.js";
  */
 export function drawGrid(heading, model) {
   const rewrites = model.rewrites.slice(0, model.optimized);
-  const passes = [...new Set(rewrites.map(({ run }) => run.pass))];
   const tallies = tallyLines(rewrites, model.optimized);
+  const passes = [...new Set([...tallies.values()].map(({ first }) => first.run.pass))];
   /** @type {Map<string, number>} */
   const left = new Map();
   for (const value of model.values.filter(
@@ -98,7 +98,9 @@ function tallyLines(rewrites, end) {
       if (isWork(value) && value.died?.run !== run) count(value.place, "added");
     for (const value of rewrite.removed)
       if (isWork(value) && value.born?.run !== run) count(value.place, "removed");
-    for (const value of rewrite.moved.concat(rewrite.edited))
+    for (const value of rewrite.moved.concat(
+      rewrite.edited.filter((each) => each === rewrite.subject),
+    ))
       if (isWork(value)) count(value.place, "moved");
   }
   return tallies;

@@ -21,6 +21,9 @@ import { drawWhy } from "./why.js";
 
 const PAGE = document.body.dataset.page ?? "";
 
+/** In lines. */
+const SHORT_FUNCTION = 16;
+
 const lastModel = remembered(unpack);
 const lastSwitches = remembered(showSwitches);
 const lastChanges = remembered(drawChanges);
@@ -93,6 +96,7 @@ function sceneOf(model, address) {
 function show(scene) {
   current = scene;
   const { model, address, selection, run, step } = scene;
+  document.body.classList.toggle("short", model.bodies[0].lineStarts.length <= SHORT_FUNCTION);
   lastSwitches(model, PAGE, address.off ?? "");
   const count =
     PAGE === "index" ? model.optimized : Math.min(run?.end ?? moment(scene), model.optimized);

@@ -53,11 +53,11 @@ export function inlineStack(place) {
 }
 
 /**
- * Constants and jumps cost next to nothing, so counts leave them out.
+ * Constants, phis and jumps cost next to nothing, so counts leave them out.
  * @param {Value} value
  */
 export function isWork({ form }) {
-  return form.kind !== "constant" && form.kind !== "jump";
+  return form.kind !== "constant" && form.kind !== "param" && form.kind !== "jump";
 }
 
 /**

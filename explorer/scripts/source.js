@@ -124,7 +124,8 @@ function ownersIn(body) {
   /** @type {(Place | undefined)[]} */
   const owners = new Array(body.unit.text.length);
   const working = body.places.filter(
-    (place) => place.values.some(isWork) || place.inlined.length > 0,
+    (place) =>
+      place.values.some((value) => isWork(value) || value.variable) || place.inlined.length > 0,
   );
   for (const place of working.sort((a, b) => b.hi - b.lo - (a.hi - a.lo))) {
     const at = place.line - body.unit.line;

@@ -93,9 +93,11 @@ export function showSwitches({ raw }, page, off) {
   const unknown = el(
     "p",
     "",
-    "This was not compiled beforehand, so the page is unchanged. To see it, run ",
+    "This setting was not compiled beforehand, so the page is unchanged. To see it, run ",
   );
   unknown.append(button("link", () => copy(command, "command"), el("code", "", command)));
+  if (Object.keys(loaded().switches ?? {}).length === 0)
+    unknown.append(prose(". With `-what-if`, the switches work here too."));
   const same = el("p", "", "Nothing changes for this function.");
   const restore = button("", () => change({ ...NOTHING, off: null, run: null }), "Switch all on");
   const title = el("h2", "", `Without ${passes.join(", ")}`);

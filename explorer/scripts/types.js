@@ -147,7 +147,8 @@
 /**
  * @typedef {"" | "+" | "-" | "~" | "!"} Mark
  * @typedef {{ value: Value, mark: Mark, rewrite: ?Rewrite, note: string }} Row
- * @typedef {{ id: number, mark: Mark, rows: Row[], targets: number[], cold: boolean }} DiffBlock
+ * @typedef {{ id: number, mark: Mark, rows: Row[], targets: number[], cut: number[], cold: boolean }} DiffBlock
+ *   `cut` has the targets that it lost, and that are still reached some other way.
  *
  * @typedef {object} Diff
  * @property {Snapshot} before

@@ -2,7 +2,7 @@
 
 /** @import { Model, Place, Rewrite, Scene, Value } from "./types.js" */
 
-import { openRewrite, selectPlace, selectValue, visit } from "./address.js";
+import { openPage, openRewrite, selectPlace, selectValue, visit } from "./address.js";
 import { button, counted, el, fileUnder, prose, withTip } from "./dom.js";
 import { drawHistory } from "./history.js";
 import { lineName, signOf } from "./model.js";
@@ -30,6 +30,7 @@ export function drawWhy(pane, scene) {
     "Click an expression, a line number or an instruction to see what became of it, and why.";
   const parts = [
     drawSubject(scene),
+    !chosen && !run && drawGlance(model),
     ...selection.places.flatMap((place) => drawFixes(model, place, "fixes" in scene.address)),
     ...cards,
     more > 0 && el("p", "hint", `And ${counted(more, "other")}. Select less to see them.`),
@@ -66,6 +67,18 @@ function groupRewrites(rewrites) {
   const groups = new Map();
   for (const rewrite of rewrites) fileUnder(groups, `${rewrite.run.pass} ${rewrite.text}`, rewrite);
   return [...groups.values()];
+}
+
+/**
+ * The function before the passes, after them, and as machine code.
+ * @param {Model} model
+ */
+function drawGlance({ raw }) {
+  const stage = (/** @type {string} */ page) => [
+    button("chip", () => openPage(page), page),
+    prose(raw.pages[page][1]),
+  ];
+  return el("div", "glance", ...["ssa", "final", "asm"].flatMap(stage));
 }
 
 /** @param {Scene} scene */

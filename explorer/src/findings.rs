@@ -3,7 +3,7 @@
 
 use std::cmp::Reverse;
 
-use ir::{Op, Pos, Value};
+use ir::{BinOp, Op, Pos, Remark, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 
@@ -17,7 +17,7 @@ pub const MOST_SHOWN: usize = 5;
 const MOST_PROBLEMS: usize = 3;
 
 /// Passes that only tidy up after the others, so that their work is no news.
-const TIDYING: [&str; 2] = ["cfg", "nilcheck"];
+const TIDYING: [&str; 3] = ["cfg", "nilcheck", "rotate"];
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -33,12 +33,14 @@ pub enum Tone {
 #[derive(Serialize)]
 pub struct Finding {
     pub tone: Tone,
+    /// Orders the findings of one tone.
     #[serde(skip)]
-    pub depth: u32,
+    pub rank: u32,
     pub headline: String,
     reason: String,
     /// The page with the details, and what to select there.
     page: &'static str,
+    line: Option<u32>,
     selection: String,
     has_fixes: bool,
     go: Option<String>,
@@ -55,7 +57,7 @@ pub fn find(history: &History<'_>, subject: &Subject, places: &mut Places<'_>) -
             .filter(|pass| !TIDYING.contains(pass))
             .filter_map(|pass| success(history, subject, pass, places)),
     );
-    findings.sort_by_key(|finding| Reverse((finding.tone, finding.depth)));
+    findings.sort_by_key(|finding| Reverse((finding.tone, finding.rank)));
     findings
 }
 
@@ -70,10 +72,11 @@ pub fn shown(findings: &[Finding]) -> Vec<&Finding> {
 fn benchmark(verdict: &Verdict) -> Finding {
     Finding {
         tone: if verdict.is_sound { Tone::Sound } else { Tone::Broken },
-        depth: 0,
+        rank: 0,
         headline: sentence(&verdict.headline),
         reason: verdict.story.iter().map(|step| sentence(step)).collect::<Vec<_>>().join(" "),
         page: verdict.pass.unwrap_or("final"),
+        line: verdict.line,
         selection: verdict.line.map_or(String::new(), |line| format!("line=0.{line}")),
         has_fixes: false,
         go: verdict.go.clone(),
@@ -83,55 +86,84 @@ fn benchmark(verdict: &Verdict) -> Finding {
 /// The checks, calls, allocations and divisions that the passes left.
 fn costs(history: &History<'_>, subject: &Subject, places: &mut Places<'_>) -> Vec<Finding> {
     let func = history.optimized;
-    let mut refusals: FxHashMap<(Value, &str), Entry<'_>> = FxHashMap::default();
-    refusals.extend(
-        history
-            .entries
-            .iter()
-            .filter(|it| !it.is_done())
-            .map(|&it| ((it.event.subject, it.pass), it)),
-    );
+    // A copy of an instruction has its position, and answers to what was said of the original.
+    let key =
+        |inst: Value, pass: &'static str| (history.latest.pos(inst), history.latest.op(inst), pass);
+    let refusals = history.entries.iter().filter(|entry| !entry.is_done());
+    let refusals: FxHashMap<_, _> =
+        refusals.map(|entry| (key(entry.event.subject, entry.pass), entry)).collect();
+    let is_cold = |inst: Value| func.block_of(inst).is_some_and(|block| func.is_cold(block));
     let mut insts = loop_depths(func);
-    insts.retain(|&(inst, _)| func.block_of(inst).is_some_and(|block| !func.is_cold(block)));
-    insts.sort_by_key(|&(_, depth)| Reverse(depth));
+    insts.sort_by_key(|&(inst, depth)| (is_cold(inst), Reverse(depth)));
     let (passes, mut seen) = (history.passes(), FxHashSet::default());
     let describe = |(inst, depth): (Value, u32)| {
-        let (what, pass, topic) = match func.op(inst) {
-            Op::Check(check) if check.is_bounds() => ("A bounds check", "bce", Some(Topic::Check)),
-            Op::Call(callee) if !history.program.funcs[callee].has_body() => return None,
-            op if op.is_call() && depth > 0 => ("A call", "inline", Some(Topic::Call)),
-            Op::New(_) | Op::NewArray(_) => ("An allocation", "escape", None),
-            Op::Binary(ir::BinOp::Div | ir::BinOp::Rem)
-                if depth > 0 && func.ty(inst).as_int().is_some() =>
-            {
-                ("A division", "strength", None)
-            }
-            _ => return None,
-        };
+        let (what, pass, topic) = cost_of(history, inst, depth > 0)?;
         let (pos, point) = (func.pos(inst), func.position(inst).point);
-        let line = history.line(pos)?;
-        seen.insert((what, point)).then_some(())?;
-        let refusal = refusals.get(&(inst, pass));
-        let when = if depth > 0 { "runs in a loop" } else { "remains" };
+        let line = history.line(pos).filter(|_| seen.insert((what, point)))?;
+        let (tone, when) = match (is_cold(inst), depth) {
+            (false, 0) => (Tone::Note, "remains"),
+            (false, _) => (Tone::Cost, "runs in a loop"),
+            (true, 1..) if pass == "bce" => (Tone::Note, "is left in a rarely run copy of a loop"),
+            (true, _) => return None,
+        };
+        let refusal = refusals.get(&key(inst, pass));
         let reason = match refusal {
-            Some(entry) => sentence(&entry.event.remark.text),
+            Some(entry) => obstacle(&entry.event.remark, pass),
             None if passes.contains(&pass) => String::new(),
             None => format!("The pass `{pass}` did not run."),
         };
         let step = refusal.map_or(String::new(), |entry| format!("&e={}", entry.id));
         Some(Finding {
-            tone: if depth > 0 { Tone::Cost } else { Tone::Note },
+            tone,
             // At one depth, a check is the cost that is most often needless.
-            depth: 2 * depth + u32::from(pass == "bce"),
-            headline: format!("{what} {when}: `{}`, line {line}.", history.quote(pos)),
+            rank: 2 * depth + u32::from(pass == "bce"),
+            headline: format!("{what} {when}: `{}`", history.quote(pos)),
             reason,
             page: refusal.map_or("final", |_| pass),
+            line: Some(line),
             selection: format!("at={}{step}", places.of(pos)),
             has_fixes: pass == "bce" && subject.fixes.iter().any(|fix| fix.point == point),
             go: topic.and_then(|topic| opinion(history, subject, pos, topic)),
         })
     };
     insts.into_iter().filter_map(describe).collect()
+}
+
+/// What an instruction is, if it is worth a finding, and the pass that might have removed it.
+fn cost_of(
+    history: &History<'_>,
+    inst: Value,
+    in_loop: bool,
+) -> Option<(&'static str, &'static str, Option<Topic>)> {
+    let func = history.optimized;
+    Some(match func.op(inst) {
+        Op::Check(check) if check.is_bounds() => ("A bounds check", "bce", Some(Topic::Check)),
+        Op::New(_) | Op::NewArray(_) => ("An allocation", "escape", None),
+        _ if !in_loop => return None,
+        Op::Call(callee) if !history.program.funcs[callee].has_body() => return None,
+        op if op.is_call() => ("A call", "inline", Some(Topic::Call)),
+        Op::Binary(BinOp::Div | BinOp::Rem) if func.ty(inst).as_int().is_some() => {
+            ("A division", "strength", None)
+        }
+        _ => return None,
+    })
+}
+
+/// A refusal without its opening, which the headline has said, and with the facts that fell short.
+fn obstacle(remark: &Remark, pass: &str) -> String {
+    const MOST_FACTS: usize = 2;
+    let reason =
+        remark.text.split_once(": ").filter(|(opening, _)| opening.matches('`').count() % 2 == 0);
+    let reason = sentence(reason.map_or(&remark.text, |(_, reason)| reason));
+    let facts = remark
+        .notes
+        .iter()
+        .filter(|_| pass == "bce")
+        .filter_map(|note| note.text.strip_prefix('`')?.split('`').next());
+    match facts.take(MOST_FACTS).collect::<Vec<_>>().join("` and `") {
+        none if none.is_empty() => reason,
+        facts => format!("{reason} We know `{facts}`."),
+    }
 }
 
 /// One example of what a pass did, with a count of the rest.
@@ -153,14 +185,16 @@ fn success(
     Some(Finding {
         tone: Tone::Success,
         // Checks and calls are what Go programmers ask about. Every pass leaves work for `dce`.
-        depth: u32::from(topic.is_some())
+        rank: u32::from(topic.is_some())
             + u32::from(!matches!(pass, "dce" | "cse"))
-            + 2 * u32::from(matches!(pass, "vectorize" | "strength" | "escape")),
+            + 2 * u32::from(matches!(pass, "vectorize" | "version" | "strength" | "escape")),
         headline: sentence(&entry.event.remark.text),
-        reason: match others {
-            0 => format!("Line {line}."),
-            _ => format!("Line {line}, and {} by `{pass}`.", counted(others, "other rewrite")),
+        reason: if others == 0 {
+            String::new()
+        } else {
+            format!("And {}.", counted(others, "more rewrite"))
         },
+        line: Some(line),
         page: pass,
         selection: format!("at={}&e={}", places.of(pos), entry.id),
         has_fixes: false,

@@ -137,7 +137,7 @@ impl<'a> Folder<'a> {
             is_pass: is_switchable(name),
         });
         let mut context = self.layout.context(self.layout.to_root());
-        context.insert("name", data::unqualified(&self.history.latest.name));
+        context.insert("name", self.layout.name_of(self.subject.compiled.trace.id));
         context.insert("location", &self.location());
         context.insert("stops", &stops.collect::<Vec<_>>());
         context.insert("findings", &words.findings);

@@ -79,9 +79,9 @@ impl<'a> History<'a> {
     }
 }
 
-/// Constants and jumps cost next to nothing, so counts leave them out.
+/// Constants, phis and jumps cost next to nothing, so counts leave them out.
 pub fn is_work(op: Op) -> bool {
-    !op.is_constant() && op != Op::Jump
+    !op.is_constant() && !matches!(op, Op::Jump | Op::Param)
 }
 
 pub fn operations(func: &Function) -> usize {

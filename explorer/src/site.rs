@@ -3,18 +3,17 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use ir::FuncId;
 use ir::text::Printer;
+use ir::{FuncId, without_folders};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 use tera::{Context, context};
 
-use crate::data::unqualified;
 use crate::findings::{Finding, Tone};
 use crate::function::Folder;
 use crate::history::operations;
-use crate::{Purpose, SIGNATURE, Site, Stop, assets, executable, lessons, templates};
+use crate::{Purpose, SIGNATURE, Site, Stop, Subject, assets, executable, lessons, templates};
 
 /// The text of each file, by its path from the site's folder.
 pub type Files = BTreeMap<String, String>;
@@ -45,7 +44,7 @@ pub fn render(site: &Site<'_>) -> Files {
         files.insert("index.html".into(), templates::render("tour.html", &context));
     } else if !layout.is_single() {
         rows.sort_by_key(|row| {
-            Reverse((row.top.as_ref().map(|top| (top.tone, top.depth)), row.costs))
+            Reverse((row.top.as_ref().map(|top| (top.tone, top.rank)), row.costs))
         });
         context.insert("rows", &rows);
         files.insert("index.html".into(), templates::render("functions.html", &context));
@@ -61,15 +60,25 @@ pub struct Layout<'a> {
     pub printer: Printer<'a>,
     /// With a closing slash. A lone function needs none, and has the empty one.
     folders: FxHashMap<FuncId, String>,
+    is_one_package: bool,
 }
 
 impl<'a> Layout<'a> {
     fn new(site: &'a Site<'a>) -> Layout<'a> {
-        let mut layout =
-            Layout { site, printer: Printer::new(site.program), folders: FxHashMap::default() };
+        let package = |subject: &'a Subject| {
+            without_folders(&subject.compiled.trace.initial.name).split('.').next()
+        };
+        let is_one_package =
+            site.functions.iter().all(|it| package(it) == package(&site.functions[0]));
+        let mut layout = Layout {
+            site,
+            printer: Printer::new(site.program),
+            folders: FxHashMap::default(),
+            is_one_package,
+        };
         let mut taken = FxHashSet::default();
         for id in site.functions.iter().map(|subject| subject.compiled.trace.id) {
-            let stem = folder_name(&site.program.funcs[id].name);
+            let stem = folder_name(layout.name_of(id));
             // Some file systems take `Sum` and `sum` for one name.
             let mut names =
                 std::iter::once(stem.clone()).chain((2..).map(|number| format!("{stem}~{number}")));
@@ -83,6 +92,15 @@ impl<'a> Layout<'a> {
 
     fn is_single(&self) -> bool {
         self.site.functions.len() == 1
+    }
+
+    pub fn name_of(&self, id: FuncId) -> &'a str {
+        let program = self.site.program;
+        if self.is_one_package {
+            program.short_name(id)
+        } else {
+            without_folders(&program.funcs[id].name)
+        }
     }
 
     pub fn folder_of(&self, id: FuncId) -> Option<&str> {
@@ -112,8 +130,7 @@ impl<'a> Layout<'a> {
 /// A name that is safe in a path and in a URL. It has no dot, so it is never that of a page.
 fn folder_name(symbol: &str) -> String {
     const LONGEST: usize = 60;
-    let words =
-        unqualified(symbol).split(|letter: char| !letter.is_ascii_alphanumeric() && letter != '_');
+    let words = symbol.split(|letter: char| !letter.is_ascii_alphanumeric() && letter != '_');
     let mut name = words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join("-");
     name.truncate(LONGEST);
     if name.is_empty() { "func".into() } else { name }
@@ -142,7 +159,7 @@ impl<'a> Row<'a> {
         Row {
             pages,
             symbol: &history.latest.name,
-            name: unqualified(&history.latest.name),
+            name: layout.name_of(trace.id),
             folder: &layout.folders[&trace.id],
             location: pages.location(),
             costs: findings

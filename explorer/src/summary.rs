@@ -138,8 +138,9 @@ pub fn most_telling<'a>(
 ) -> Option<Entry<'a>> {
     entries.min_by_key(|entry| {
         let (op, pos) = (history.latest.op(entry.event.subject), entry.event.pos);
-        let is_plumbing =
-            !is_work(op) || pos == Pos::NONE || matches!(op, Op::Param | Op::Extract(_) | Op::Pack);
+        let is_plumbing = !is_work(op)
+            || pos == Pos::NONE
+            || matches!(op, Op::Extract(_) | Op::Pack | Op::FieldAddr { .. } | Op::ElemAddr(_));
         (is_plumbing, !entry.is_done(), history.latest.positions().get(pos).inlined.is_some())
     })
 }

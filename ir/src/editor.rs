@@ -42,11 +42,15 @@ impl Scope<'_> {
         if let Some(variable) = func.variable(value) {
             return self.program.sources.text(variable).to_string();
         }
-        if let Op::Extract(part @ 1..=2) = func.op(value)
+        if let Op::Extract(part) = func.op(value)
             && let whole = func.arg(value, 0)
             && matches!(func.ty(whole), Ty::Slice | Ty::Str)
         {
-            return format!("{}({})", ["len", "cap"][part as usize - 1], self.describe(whole));
+            let whole = self.describe(whole);
+            return match part {
+                0 => format!("&{whole}[0]"),
+                _ => format!("{}({whole})", ["len", "cap"][part as usize - 1]),
+            };
         }
         match self.program.sources.text(func.position(value).span) {
             text if text.is_empty() || text.len() > LONGEST_EXPRESSION || text.contains('\n') => {

@@ -47,7 +47,7 @@ pub use op::{
     BinOp, Builtin, Check, Cmp, Effects, Immediate, MachineOp, Op, Routine, RuntimeData, UnOp,
 };
 pub use position::{Frame, InlineSite, Pos, Position, Positions};
-pub use program::{Address, Data, FuncId, Global, GlobalId, Program, StrId};
+pub use program::{Address, Data, FuncId, Global, GlobalId, Program, StrId, without_folders};
 pub use source::{Location, SourceFile, SourceMap, Span};
 pub use trace::{Event, FunctionTrace, Note, Outcome, Remark, Stage, Trace};
 pub use ty::{FloatTy, Lane, Ty, part};

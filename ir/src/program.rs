@@ -78,7 +78,19 @@ impl Program {
         })
     }
 
+    /// A function as its own package names it, or with the last element of another package's path.
+    pub fn short_name(&self, id: FuncId) -> &str {
+        let (func, qualified) = (&self.funcs[id], without_folders(&self.funcs[id].name));
+        qualified.split_once('.').filter(|_| func.attributes.target).map_or(qualified, |it| it.1)
+    }
+
     pub fn string(&self, id: StrId) -> &[u8] {
         &self.strings[id]
     }
+}
+
+/// `a/b.F[c/d.T]` as `b.F[c/d.T]`.
+pub fn without_folders(symbol: &str) -> &str {
+    let path = &symbol[..symbol.find(['[', '(']).unwrap_or(symbol.len())];
+    &symbol[path.rfind('/').map_or(0, |slash| slash + 1)..]
 }

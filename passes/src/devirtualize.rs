@@ -48,7 +48,7 @@ fn visit(edit: &mut Editor<'_>, cx: &Context<'_>, call: Value, is_in_loop: bool)
     let why = |_: Scope<'_>| {
         let name = |target: &Target| match target.guard {
             Op::HasType { concrete, .. } => format!("the type is `{}`", cx.types.display(concrete)),
-            _ => format!("the function is `{}`", cx.callee(target.code).name),
+            _ => format!("the function is `{}`", cx.program.short_name(target.code)),
         };
         let cases: Vec<String> = targets.iter().map(name).collect();
         Remark::new(format!("made the call direct where {}", cases.join(", or ")))

@@ -32,7 +32,7 @@ pub fn run(edit: &mut Editor<'_>, cx: &Context<'_>) {
         let outcome = args.and_then(|args| interpreter.call(callee, args));
         let steps = allowance - interpreter.fuel;
         fuel -= steps;
-        let name = &cx.callee(callee).name;
+        let name = cx.program.short_name(callee);
         match outcome {
             Ok(result) => {
                 let why = |scope: Scope<'_>| {

@@ -11,7 +11,7 @@ use std::collections::BTreeMap;
 
 use anyhow::{Result, ensure};
 use explorer::{Compiled, Files, Purpose, Site, Subject, Verdict};
-use ir::{FuncId, FunctionTrace, Program};
+use ir::{FuncId, FunctionTrace, Program, Span};
 use passes::Pipeline;
 
 use crate::driver::{Compilation, PassFlags};
@@ -34,7 +34,9 @@ pub struct Exploration<'a> {
 
 impl Exploration<'_> {
     pub fn pages(self, program: Program) -> Result<Files> {
-        let selected = select::functions(&program, self.func)?;
+        let mut selected = select::functions(&program, self.func)?;
+        // What has no source, such as the code that sets a package's variables, is shown on request.
+        selected.retain(|&id| self.func.is_some() || program.funcs[id].span != Span::NONE);
         ensure!(!selected.is_empty(), "{} has no functions to explore", self.title);
         let varied = match self.purpose {
             Purpose::Live => Vec::new(),

@@ -38,13 +38,17 @@ pub fn files(folder: &str, extension: &str) -> Vec<PathBuf> {
 /// Whether a program is on `PATH`. If not, the test says that it skipped, or in CI fails.
 pub fn has(program: &str) -> bool {
     let path = std::env::var_os("PATH").unwrap_or_default();
-    let is_found = std::env::split_paths(&path).any(|folder| folder.join(program).is_file());
+    is_there(program, std::env::split_paths(&path).any(|folder| folder.join(program).is_file()))
+}
+
+/// The same, for anything else that a test needs.
+pub fn is_there(need: &str, is_found: bool) -> bool {
     if !is_found {
-        assert!(std::env::var_os("CI").is_none(), "CI needs `{program}`");
+        assert!(std::env::var_os("CI").is_none(), "CI needs `{need}`");
         // Written past the test harness, which would hide it.
         std::io::Write::write_all(
             &mut std::io::stderr(),
-            format!("skipped: needs `{program}`\n").as_bytes(),
+            format!("skipped: needs `{need}`\n").as_bytes(),
         )
         .unwrap();
     }

@@ -5,9 +5,11 @@
 mod bad_input;
 mod bisect;
 mod common;
+mod explore;
 mod generated;
 mod limits;
 mod modules;
 mod programs;
+mod serve;
 mod testing;
 mod why;

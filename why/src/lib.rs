@@ -23,4 +23,3 @@ pub use discover::{Benchmark, Style, TimedLoop, benchmarks};
 pub use finding::{Cause, Finding, Loss, Remains, Verdict};
 pub use judge::{Judge, watched};
 pub use line::{Account, Step, explain_line};
-pub use story::short_name;

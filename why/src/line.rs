@@ -7,7 +7,6 @@ use rustc_hash::FxHashSet;
 
 use crate::cost;
 use crate::fate::{Fate, History};
-use crate::short_name;
 
 /// Rewrites that only tidy up after others.
 const QUIET_RULES: [&str; 3] = ["leftover", "merge-blocks", "skip-empty-block"];
@@ -68,7 +67,7 @@ fn account<'a>(
     let mut told = FxHashSet::default();
     steps.retain(|step| told.insert(&step.remark.text));
 
-    let name = short_name(program, trace.id);
+    let name = program.short_name(trace.id);
     let place = format!("{} `{name}`", if is_own { "in" } else { "inlined into" });
     Some((is_own, Account { place, summary: summary(&history, &written), steps }))
 }

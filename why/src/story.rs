@@ -102,7 +102,7 @@ fn subject(program: &Program, loss: &Loss) -> String {
         let func = &program.funcs[func];
         let text = program.sources.text(func.position(value).span);
         match func.op(value) {
-            ir::Op::Call(callee) => format!("`{}`", short_name(program, callee)),
+            ir::Op::Call(callee) => format!("`{}`", program.short_name(callee)),
             _ if text.len() > LONGEST_QUOTE || text.contains('\n') || text.is_empty() => {
                 "this line".into()
             }
@@ -118,12 +118,4 @@ fn subject(program: &Program, loss: &Loss) -> String {
         }
         None => quote(loss.func, loss.value),
     }
-}
-
-/// A function as its own package names it, or with the last element of another package's path.
-pub fn short_name(program: &Program, id: FuncId) -> &str {
-    let func = &program.funcs[id];
-    let path_end = func.name.find(['[', '(']).unwrap_or(func.name.len());
-    let qualified = &func.name[func.name[..path_end].rfind('/').map_or(0, |slash| slash + 1)..];
-    qualified.split_once('.').filter(|_| func.attributes.target).map_or(qualified, |it| it.1)
 }

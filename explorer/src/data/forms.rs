@@ -1,7 +1,7 @@
 //! How each kind of instruction is spelled: as Go would have it, and as the IR's text form does.
 
 use ir::text::Printer;
-use ir::{BinOp, Check, Cmp, Op, Program, Ty, TypeKind, UnOp};
+use ir::{BinOp, Check, Cmp, Op, Program, Ty, TypeKind, UnOp, without_folders};
 use serde::Serialize;
 
 use crate::history::shortened;
@@ -84,7 +84,10 @@ impl Shape {
         match self.op {
             Op::Const(_) => pattern![immediates()],
             Op::String(_) => pattern![shortened(&immediates())],
-            Op::Global(id) => pattern!["&", unqualified(&program.globals[id].name)],
+            Op::Global(id) => pattern![
+                "&",
+                without_folders(&program.globals[id].name).trim_start_matches("main.")
+            ],
             Op::Unary(UnOp::Neg) => pattern!["-", 0],
             Op::Unary(UnOp::Not) => pattern![if self.ty == Ty::Bool { "!" } else { "^" }, 0],
             Op::Binary(op) if let Some(symbol) = operator(op) => pattern![0, symbol, 1],
@@ -112,7 +115,7 @@ impl Shape {
             Op::Check(Check::Bounds) => pattern!["check 0 <= ", 0, " < ", 1],
             Op::Check(_) => pattern!["check 0 <= ", 0, " <= ", 1],
             Op::Call(id) => {
-                pattern![unqualified(&program.funcs[id].name).to_owned() + "(", ALL, ")"]
+                pattern![program.short_name(id).to_owned() + "(", ALL, ")"]
             }
             Op::CallClosure => pattern![0, "(", ALL_BUT_FIRST, ")"],
             Op::CallMethod { interface, method } => {
@@ -138,13 +141,6 @@ impl Shape {
             _ => None,
         }
     }
-}
-
-/// A symbol without the folders of its package, and without `main.`.
-pub fn unqualified(symbol: &str) -> &str {
-    let path = &symbol[..symbol.find(['[', '(']).unwrap_or(symbol.len())];
-    let name = &symbol[path.rfind('/').map_or(0, |slash| slash + 1)..];
-    name.strip_prefix("main.").unwrap_or(name)
 }
 
 fn field(program: &Program, ty: ir::TypeId, index: u32) -> String {

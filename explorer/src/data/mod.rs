@@ -19,7 +19,6 @@ use forms::{Part, Shape};
 use log::{RawEvent, id};
 use strings::{ABSENT, Strings};
 
-pub use forms::unqualified;
 pub use places::{Places, Unit};
 
 type RawForm = (i32, &'static str, i32, Vec<Part>, Vec<Part>);

@@ -26,7 +26,7 @@ pub struct Unit<'a> {
 
 impl<'a> Unit<'a> {
     pub fn new(program: &'a Program, id: FuncId, page: Option<String>) -> Unit<'a> {
-        let Function { name, span, .. } = &program.funcs[id];
+        let (name, span) = (program.short_name(id), program.funcs[id].span);
         let Some(file) = program.sources.file(span.lo) else {
             return Unit {
                 name,

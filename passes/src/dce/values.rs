@@ -118,7 +118,7 @@ fn explain(scope: Scope<'_>, subject: Value, group: &[Value]) -> Remark {
     let is_cycle = group.iter().any(|&value| func.op(value) == Op::Param);
     let (rule, text) = match func.op(subject) {
         Op::Call(callee) => {
-            let callee = &scope.program.funcs[callee].name;
+            let callee = scope.program.short_name(callee);
             (
                 "pure-call",
                 format!(
@@ -155,9 +155,9 @@ fn explain_kept_calls(edit: &mut Editor<'_>, cfg: &Cfg, cx: &Context<'_>) {
     use ir::Effects as E;
     let uses = ir::Uses::new(edit, cfg);
     for call in cfg.insts(edit) {
-        let Op::Call(callee) = edit.op(call) else { continue };
+        let Op::Call(id) = edit.op(call) else { continue };
         let effects = cx.effects(edit, call);
-        let callee = cx.callee(callee);
+        let callee = cx.callee(id);
         let why = match () {
             () if edit.ty(call) == ir::Ty::Void
                 || !uses.of(call).is_empty()
@@ -176,7 +176,7 @@ fn explain_kept_calls(edit: &mut Editor<'_>, cfg: &Cfg, cx: &Context<'_>) {
         let text = |_: Scope<'_>| {
             Remark::new(format!(
                 "kept the call of `{}`, though its result is unused: {why}",
-                callee.name
+                cx.program.short_name(id)
             ))
         };
         edit.keep(call, &text);

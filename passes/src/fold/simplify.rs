@@ -111,7 +111,7 @@ fn explain(scope: Scope<'_>, inst: Value, simpler: &Simpler) -> Remark {
         (None, Op::Check(_)) => "removed the check".to_string(),
         (None, _) => format!("removed `{}`", scope.describe(inst)),
         (Some(Expr::Apply(Op::Call(callee), ..)), _) => {
-            format!("made the call of `{}` direct", scope.program.funcs[*callee].name)
+            format!("made the call of `{}` direct", scope.program.short_name(*callee))
         }
         (Some(Expr::Apply(Op::Const(bits), ty, _)), _) => {
             format!(

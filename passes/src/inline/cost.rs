@@ -54,7 +54,7 @@ impl Refusal {
 
 impl Reason for Refusal {
     fn remark(&self, scope: Scope<'_>) -> Remark {
-        let name = |id: FuncId| &scope.program.funcs[id].name;
+        let name = |id: FuncId| scope.program.short_name(id);
         match *self {
             Refusal::UnknownCallee => {
                 Remark::new("did not inline this call: its target is not known")

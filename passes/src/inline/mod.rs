@@ -77,7 +77,9 @@ fn try_inline(
     let why = |_: Scope<'_>| {
         let text = format!(
             "inlined `{}`: it costs {}, within the budget of {}",
-            callee.name, price.cost, price.budget.most
+            cx.program.short_name(id),
+            price.cost,
+            price.budget.most
         );
         Remark::new(text)
             .rule("inline")

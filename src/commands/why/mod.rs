@@ -53,7 +53,7 @@ pub struct Flags {
 
 /// One pattern for each level of a benchmark's name.
 #[derive(Clone, Default)]
-struct Filter(Vec<Regex>);
+pub struct Filter(Vec<Regex>);
 
 impl Filter {
     fn parse(text: &str) -> Result<Filter, regex_lite::Error> {

@@ -58,7 +58,7 @@ pub fn text(
         out += &paragraph("measured", &timing.to_string());
     }
     if let Some(loss) = finding.main_losses().first() {
-        let func = shell_word(why::short_name(program, loss.func));
+        let func = shell_word(program.short_name(loss.func));
         let targets: Vec<String> =
             analysis.target.arguments.iter().map(|it| shell_word(&relative(it))).collect();
         out += &format!(
