@@ -121,7 +121,10 @@ pub fn catch<T>(body: impl FnOnce() -> T) -> Result<T, Any> {
         caught: Cell<Any>,
     }
     unsafe extern "C" fn recover(catcher: &Catcher) {
-        catcher.caught.set(recover_if(|_| true));
+        // This runs after a normal return too, when only earlier panics are in progress.
+        let started_inside =
+            |panic: &Panic| panic.address() < core::ptr::from_ref(catcher) as usize;
+        catcher.caught.set(recover_if(started_inside));
     }
     let catcher = Catcher { code: recover, caught: Cell::new(Any::NIL) };
     let (mut body, mut result) = (Some(body), None);
