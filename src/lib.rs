@@ -14,7 +14,7 @@ use std::process::ExitCode;
 
 /// The stages recurse over the syntax, whose nesting is limited to what this much stack can take.
 /// Pages that are never touched cost nothing.
-const STACK_BYTES: usize = 256 << 20;
+const STACK_BYTES: usize = 1 << 30;
 
 /// The exit status after a fault in phiscope itself: `EX_SOFTWARE`.
 const INTERNAL_ERROR: u8 = 70;

@@ -3,8 +3,12 @@
 use super::operand::Operand;
 use super::{Checker, Mode};
 use crate::constant::Constant;
+use crate::syntax::{MAX_CHAIN, MAX_NESTING};
 use crate::syntax::ast::{Expr, ExprKind, Literal};
 use crate::types::{Basic, ObjectKind, TypeId, TypeKind};
+
+/// Bounds the stack. The parser bounds one declaration, but each may wait for the next.
+const MAX_DEPTH: u32 = MAX_CHAIN + MAX_NESTING;
 
 impl<'a> Checker<'a> {
     /// Exactly one value.
@@ -43,9 +47,18 @@ impl<'a> Checker<'a> {
     /// Anything that an expression can be.
     pub(super) fn operand(&mut self, expr: &'a Expr) -> Option<Operand<'a>> {
         self.node(expr.id).visited = true;
-        let operand = self.evaluate(expr);
-        self.conclude(expr, operand)
-    }
+        if self.depth > MAX_DEPTH {
+self.report_too_deep(expr);
+return None; }
+self.depth += 1;
+let operand = self.evaluate(expr);
+self.depth -= 1;
+self.conclude(expr, operand) }
+
+#[cold]
+fn report_too_deep(&mut self, expr: &Expr) {
+report!(self, expr, "declarations that depend on one another are nested too deeply");
+}
 
     pub(super) fn conclude(
         &mut self,

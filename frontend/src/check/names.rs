@@ -234,7 +234,7 @@ impl<'a> Checker<'a> {
             let ty = types.pointee(ty).unwrap_or(ty);
             match types.shape(ty) {
                 _ if types.is_invalid(ty) => return true,
-                _ if types.nesting(ty) > crate::types::MAX_TYPE_NESTING || !seen.insert(ty) => {}
+                _ if !seen.insert(types.origin(ty)) => {}
                 TypeKind::Param(_) => pending.push(types.constraint(ty)),
                 TypeKind::Interface(interface) => pending.extend(interface.embedded),
                 TypeKind::Struct(fields) => {

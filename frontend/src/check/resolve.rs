@@ -8,8 +8,8 @@ use crate::diagnostic::Diagnostic;
 use crate::syntax::ast::{ConstDecl, Decl, DeclKind, Expr, VarDecl};
 use crate::types::{Class, DeclId, Object, ObjectId, ObjectKind, TypeId};
 
-/// How many declarations may wait for one another.
-const MAX_DEPENDENCY_CHAIN: usize = 100_000;
+/// A declaration that waits for another takes about as much stack as this many expressions.
+const DEPTH_OF_DECLARATION: u32 = 3;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Progress {
@@ -36,12 +36,7 @@ impl<'a> Checker<'a> {
         let decl = self.object(id).decl.expect("only package-level objects wait");
         let declaration = self.declaration(decl);
         let index = id.index() - declaration.first_object.index();
-        if self.resolving.len() == MAX_DEPENDENCY_CHAIN {
-            let span = self.object(id).span;
-            report!(self, span, "chain of more than {MAX_DEPENDENCY_CHAIN} declarations");
-            self.progress[id.index()] = Progress::Done;
-            return;
-        }
+        
         let kind = &declaration.ast.kind;
         if let DeclKind::Type(ty) = kind
             && !ty.is_alias
@@ -81,8 +76,10 @@ impl<'a> Checker<'a> {
     pub(super) fn while_resolving(&mut self, id: ObjectId, work: impl FnOnce(&mut Self)) {
         self.progress[id.index()] = Progress::Resolving;
         self.resolving.push(id);
-        work(self);
-        self.resolving.pop();
+self.depth += DEPTH_OF_DECLARATION;
+work(self);
+self.depth -= DEPTH_OF_DECLARATION;
+self.resolving.pop();
         self.progress[id.index()] = Progress::Done;
     }
 

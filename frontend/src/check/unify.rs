@@ -1,5 +1,7 @@
 //! Spec, "Type unification rules": solves equations between types for some type parameters.
 
+use rustc_hash::FxHashSet;
+
 use super::Checker;
 use crate::syntax::ast::ChanDirection;
 use crate::types::{Method, Substitution, TypeId, TypeKind};
@@ -7,7 +9,9 @@ use crate::types::{Method, Substitution, TypeId, TypeKind};
 /// Recursive types can unify without end. Such an attempt fails at this depth.
 const MAX_DEPTH: u32 = 2 * crate::types::MAX_TYPE_NESTING;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+const LARGE: u32 = 4;
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Matching {
     Exact,
     /// Loose at the top level and exact below, as assignability is.
@@ -24,7 +28,9 @@ pub(super) struct Unifier {
     classes: Vec<usize>,
     /// By class.
     solutions: Vec<Option<TypeId>>,
-    depth: u32,
+    /// Pairs of large types that have been met. Types share their parts, so these can recur often.
+met: FxHashSet<(TypeId, TypeId, Matching)>,
+depth: u32,
 }
 
 impl Unifier {
@@ -61,9 +67,7 @@ impl Unifier {
         y: TypeId,
         matching: Matching,
     ) -> bool {
-        if x == y {
-            return true;
-        }
+        if x == y || checker.types.nesting(x) > LARGE && !self.met.insert((x, y, matching)) { return true; }
         self.depth += 1;
         let unifies = self.depth < MAX_DEPTH
             && match (self.unknown(checker, x), self.unknown(checker, y)) {

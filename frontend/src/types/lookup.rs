@@ -1,9 +1,9 @@
 //! Spec, "Selectors" and "Method sets": finding a field or method through embedded fields.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
-use super::{DeclaredMethod, Field, MemberName, Method, TypeId, TypeKind, Types};
+use super::{DeclaredMethod, Field, MemberName, Method, Named, TypeId, TypeKind, Types};
 
 /// A struct with more fields than this gets an index.
 const SHORT_STRUCT: usize = 32;
@@ -71,30 +71,53 @@ impl<'a> Types<'a> {
         let Some(root) = self.search_root(ty).filter(|_| !name.name.is_blank()) else {
             return Lookup::Missing;
         };
-        let mut level: SmallVec<[Embedded; 1]> = smallvec![root];
+        let found = match self.own_member(root.ty, name) {
+            Some(member) => Lookup::Found(Selection { path: &[], holder: root.ty, member, indirect: root.indirect }),
+            None => self.remember_promoted(ty, root, name),
+        };
+        match found {
+            // A defined pointer type has the fields of its target, and no methods.
+            Lookup::Found(selection) if selection.method_name().is_some() && self.has_name(ty) && self.pointee(ty).is_some() => Lookup::Missing,
+            found => found,
+        }
+    }
+
+    fn remember_promoted(&self, ty: TypeId, root: Embedded, name: MemberName) -> Lookup<'a> {
+        if let Some(&known) = self.deep_lookups.borrow().get(&(ty, name)) {
+            return known;
+        }
+        let before = self.early_looks.get();
+        let found = self.promoted(root, name);
+        if before == self.early_looks.get() {
+            self.deep_lookups.borrow_mut().insert((ty, name), found);
+        }
+        found
+    }
+
+    /// Searches the embedded fields, the shallowest first.
+    fn promoted(&self, root: Embedded, name: MemberName) -> Lookup<'a> {
         let mut seen = FxHashSet::default();
+        let mut level = self.next_level(&[root], &mut seen);
         while !level.is_empty() {
             let mut found = level.iter().filter_map(|at| Some((at, self.own_member(at.ty, name)?)));
             if let Some((at, member)) = found.next() {
                 if at.repeated || found.next().is_some() {
                     return Lookup::Ambiguous;
                 }
-                // A defined pointer type has the fields of its target, and no methods.
-                let is_defined_pointer = self.has_name(ty) && self.pointee(ty).is_some();
-                if is_defined_pointer && !matches!(member, Member::Field { .. }) {
-                    return Lookup::Missing;
-                }
                 let path = self.list(&at.path);
-                return Lookup::Found(Selection {
-                    path,
-                    holder: at.ty,
-                    member,
-                    indirect: at.indirect,
-                });
+                return Lookup::Found(Selection { path, holder: at.ty, member, indirect: at.indirect });
             }
             level = self.next_level(&level, &mut seen);
         }
         Lookup::Missing
+    }
+
+    /// One key for all instances of a generic type, whose members have the same names.
+    pub fn origin(&self, ty: TypeId) -> TypeId {
+        match self.kind(ty) {
+            TypeKind::Named(Named { declared, args: [_, ..] }) => self.instance(declared, self.declared(declared).params),
+            _ => self.canonical(ty),
+        }
     }
 
     /// The method of that name in the method set of `ty`.
@@ -154,11 +177,11 @@ impl<'a> Types<'a> {
             for (index, field) in fields.iter().enumerate().filter(|(_, field)| field.embedded) {
                 let target = self.pointee(field.ty);
                 let ty = target.unwrap_or(field.ty);
-                let key = self.canonical(ty);
+                let key = self.origin(ty);
                 if let Some(&position) = positions.get(&key) {
                     let earlier: &mut Embedded = &mut next[position];
                     earlier.repeated = true;
-                } else if self.nesting(ty) <= super::MAX_TYPE_NESTING && seen.insert(key) {
+                } else if seen.insert(key) {
                     positions.insert(key, next.len());
                     let path = outer.path.iter().copied().chain([index as u32]).collect();
                     let indirect = outer.indirect || target.is_some();

@@ -29,7 +29,7 @@ pub use lookup::{Lookup, Member, Selection};
 pub use object::{Builtin, DeclId, Local, Object, ObjectId, ObjectKind};
 pub use print::Style;
 use rustc_hash::FxHashMap;
-pub use substitute::{MAX_TYPE_NESTING, Substitution};
+pub use substitute::{MAX_INSTANCES, MAX_TYPE_NESTING, Substitution};
 pub use type_set::TypeSet;
 
 use crate::load::Workspace;
@@ -48,6 +48,11 @@ pub struct Types<'a> {
     /// Counts the times that an unfinished declaration was consulted. An answer during which
     /// this changed may yet change too, and is not kept.
     early_looks: Cell<u32>,
+/// How many instances have had their underlying types worked out.
+expansions: Cell<u64>,
+overgrown: Cell<Option<DeclaredId>>,
+/// Members that were looked for in embedded fields.
+deep_lookups: RefCell<FxHashMap<(TypeId, MemberName), Lookup<'a>>>,
     pub predeclared: Predeclared,
 }
 
@@ -92,7 +97,7 @@ impl<'a> Types<'a> {
             params: RefCell::default(),
             layouts: RefCell::default(),
             field_indices: RefCell::default(),
-            early_looks: Cell::new(0),
+            early_looks: Cell::new(0), expansions: Cell::new(0), overgrown: Cell::new(None), deep_lookups: RefCell::default(),
             predeclared: Predeclared {
                 byte: unset,
                 rune: unset,
@@ -212,14 +217,12 @@ impl<'a> Types<'a> {
         update(&mut self.declared.borrow_mut()[id.0 as usize]);
     }
 
-    /// Makes these types invalid, and with them all that is defined by them.
+    /// Makes these types invalid.
     pub fn invalidate(&self, ids: &[DeclaredId]) {
         for &id in ids {
             self.update_declared(id, |declared| declared.definition = Some(TypeId::INVALID));
-        }
-        for entry in self.entries.borrow_mut().iter_mut() {
-            entry.underlying = Memo::Unknown;
-        }
+let ty = self.instance(id, self.declared(id).params);
+self.entries.borrow_mut()[ty.index()].underlying = Memo::Unknown; }
     }
 
     /// A type parameter that differs from all others, and has no constraint yet.
@@ -292,13 +295,24 @@ impl<'a> Types<'a> {
                     self.intern(TypeKind::Named(Named { args: declared.params, ..named }));
                 match generic == ty {
                     true => self.underlying(definition),
-                    false => self.substitute(self.underlying(generic), arguments),
+                    false if !self.may_expand(named.declared) => TypeId::INVALID,
+false => self.substitute(self.underlying(generic), arguments),
                 }
             },
         )
     }
 
-    /// The kind of the underlying type, with its parts as they were spelled.
+    /// A few lines of generic types can stand for exponentially many instances.
+fn may_expand(&self, id: DeclaredId) -> bool {
+self.expansions.set(self.expansions.get() + 1);
+if self.expansions.get() == MAX_INSTANCES { self.overgrown.set(Some(id)); }
+self.expansions.get() < MAX_INSTANCES
+}
+
+/// The type at which [`MAX_INSTANCES`] was reached. Later instances are invalid.
+pub fn overgrown(&self) -> Option<Declared<'a>> { self.overgrown.get().map(|id| self.declared(id)) }
+
+/// The kind of the underlying type, with its parts as they were spelled.
     pub fn shape(&self, ty: TypeId) -> TypeKind<'a> {
         match self.kind(ty) {
             TypeKind::Named(_) => self.kind(self.underlying(ty)),

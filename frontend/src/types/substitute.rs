@@ -7,6 +7,9 @@ use super::{Field, Interface, Method, Named, Signature, Term, TypeId, TypeKind, 
 /// Instances whose type arguments nest more deeply than this are refused.
 pub const MAX_TYPE_NESTING: u32 = 1000;
 
+/// A program has fewer instances of generic types than this.
+pub const MAX_INSTANCES: u64 = 500_000;
+
 /// An argument for each type parameter. The default changes nothing.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Substitution<'s> {
