@@ -3,8 +3,8 @@
 use super::operand::Operand;
 use super::{Checker, Mode};
 use crate::constant::Constant;
-use crate::syntax::{MAX_CHAIN, MAX_NESTING};
 use crate::syntax::ast::{Expr, ExprKind, Literal};
+use crate::syntax::{MAX_CHAIN, MAX_NESTING};
 use crate::types::{Basic, ObjectKind, TypeId, TypeKind};
 
 /// Bounds the stack. The parser bounds one declaration, but each may wait for the next.
@@ -48,17 +48,19 @@ impl<'a> Checker<'a> {
     pub(super) fn operand(&mut self, expr: &'a Expr) -> Option<Operand<'a>> {
         self.node(expr.id).visited = true;
         if self.depth > MAX_DEPTH {
-self.report_too_deep(expr);
-return None; }
-self.depth += 1;
-let operand = self.evaluate(expr);
-self.depth -= 1;
-self.conclude(expr, operand) }
+            self.report_too_deep(expr);
+            return None;
+        }
+        self.depth += 1;
+        let operand = self.evaluate(expr);
+        self.depth -= 1;
+        self.conclude(expr, operand)
+    }
 
-#[cold]
-fn report_too_deep(&mut self, expr: &Expr) {
-report!(self, expr, "declarations that depend on one another are nested too deeply");
-}
+    #[cold]
+    fn report_too_deep(&mut self, expr: &Expr) {
+        report!(self, expr, "declarations that depend on one another are nested too deeply");
+    }
 
     pub(super) fn conclude(
         &mut self,

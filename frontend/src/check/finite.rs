@@ -13,7 +13,7 @@ use crate::types::{DeclaredId, MAX_TYPE_NESTING, ObjectId, ObjectKind, TypeId, T
 struct Search {
     /// The types whose definitions are being walked, outermost first.
     path: Vec<DeclaredId>,
-entered: FxHashSet<DeclaredId>,
+    entered: FxHashSet<DeclaredId>,
     /// What was found for types that reach an unfinished one, and so are not known to be finite.
     provisional: rustc_hash::FxHashMap<DeclaredId, Vec<TypeId>>,
     unfinished_seen: u32,
@@ -51,7 +51,8 @@ impl<'a> Checker<'a> {
         if let Some(params) = self.held_params.get(&id) {
             return Some(params.clone());
         }
-        if search.entered.contains(&id) { let start = search.path.iter().position(|&other| other == id)?;
+        if search.entered.contains(&id) {
+            let start = search.path.iter().position(|&other| other == id)?;
             search.path.drain(..start);
             return None;
         }
@@ -61,9 +62,11 @@ impl<'a> Checker<'a> {
             return Some(provisional.cloned().unwrap_or_default());
         };
         let (mut held, unfinished_before) = (Held::default(), search.unfinished_seen);
-        search.path.push(id); search.entered.insert(id);
+        search.path.push(id);
+        search.entered.insert(id);
         self.find_held(definition, &mut held, search)?;
-        search.path.pop(); search.entered.remove(&id);
+        search.path.pop();
+        search.entered.remove(&id);
         match search.unfinished_seen == unfinished_before {
             true => self.held_params.insert(id, held.params.clone()),
             false => search.provisional.insert(id, held.params.clone()),

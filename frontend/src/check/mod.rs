@@ -71,12 +71,12 @@ pub struct Checker<'a> {
     /// The objects that are being resolved, each on behalf of the one before.
     resolving: Vec<ObjectId>,
     /// How many expressions and declarations are open, by the stack that they take.
-depth: u32,
-/// How many type declarations are open.
-open_types: u32,
-/// Types that may contain themselves. They are looked into once no type is open.
-unmeasured: Vec<DeclaredId>,
-/// Defined types that wait for the aliases that named them.
+    depth: u32,
+    /// How many type declarations are open.
+    open_types: u32,
+    /// Types that may contain themselves. They are looked into once no type is open.
+    unmeasured: Vec<DeclaredId>,
+    /// Defined types that wait for the aliases that named them.
     after_aliases: Vec<ObjectId>,
     /// Checks that need finished types.
     postponed: Vec<(Site, Postponed<'a>)>,
@@ -134,7 +134,10 @@ impl<'a> Checker<'a> {
             packages: workspace.ids().map(|_| PackageScope::default()).collect(),
             decls: Vec::new(),
             cx: Context::default(),
-            resolving: Vec::new(), depth: 0, open_types: 0, unmeasured: Vec::new(),
+            resolving: Vec::new(),
+            depth: 0,
+            open_types: 0,
+            unmeasured: Vec::new(),
             after_aliases: Vec::new(),
             postponed: Vec::new(),
             references: FxHashMap::default(),
@@ -173,10 +176,15 @@ impl<'a> Checker<'a> {
     /// The errors that have not been handed out yet, in source order.
     pub fn take_errors(&mut self) -> Result<(), Vec<Diagnostic>> {
         self.run_postponed();
-if let Some(declared) = self.types.overgrown() {
-report!(self, declared.span, "{} needs more than {MAX_INSTANCES} instances of generic types", declared.name);
-}
-if self.errors.is_empty() {
+        if let Some(declared) = self.types.overgrown() {
+            report!(
+                self,
+                declared.span,
+                "{} needs more than {MAX_INSTANCES} instances of generic types",
+                declared.name
+            );
+        }
+        if self.errors.is_empty() {
             return Ok(());
         }
         let mut errors = std::mem::take(&mut self.errors);

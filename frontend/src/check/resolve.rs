@@ -36,7 +36,7 @@ impl<'a> Checker<'a> {
         let decl = self.object(id).decl.expect("only package-level objects wait");
         let declaration = self.declaration(decl);
         let index = id.index() - declaration.first_object.index();
-        
+
         let kind = &declaration.ast.kind;
         if let DeclKind::Type(ty) = kind
             && !ty.is_alias
@@ -76,10 +76,10 @@ impl<'a> Checker<'a> {
     pub(super) fn while_resolving(&mut self, id: ObjectId, work: impl FnOnce(&mut Self)) {
         self.progress[id.index()] = Progress::Resolving;
         self.resolving.push(id);
-self.depth += DEPTH_OF_DECLARATION;
-work(self);
-self.depth -= DEPTH_OF_DECLARATION;
-self.resolving.pop();
+        self.depth += DEPTH_OF_DECLARATION;
+        work(self);
+        self.depth -= DEPTH_OF_DECLARATION;
+        self.resolving.pop();
         self.progress[id.index()] = Progress::Done;
     }
 

@@ -59,12 +59,12 @@ impl<'a> Checker<'a> {
         let outer = std::mem::replace(&mut self.cx.in_alias, decl.is_alias);
         let waiting_before = self.after_aliases.len();
         self.open_types += 1;
-let mut definition = self.in_block(|checker| {
+        let mut definition = self.in_block(|checker| {
             checker.declare_type_params(&decl.type_params, declared.own_params());
             checker.type_expr(&decl.ty)
         });
         self.open_types -= 1;
-self.cx.in_alias = outer;
+        self.cx.in_alias = outer;
         if self.types.is_param(definition) {
             if !decl.is_alias {
                 report!(self, decl.ty, "cannot use a type parameter as RHS in type declaration");
@@ -84,17 +84,18 @@ self.cx.in_alias = outer;
             self.define_types_after_aliases(waiting_before);
         }
         if !decl.is_alias && !self.cx.site.is_trusted {
-// Nothing may look into a generic type that expands for ever, or a type defined as itself.
-match declared.params.is_empty() && !self.types.is_invalid(definition) {
-true => self.unmeasured.push(declared_id),
-false => self.require_finite(declared_id),
-}
+            // Nothing may look into a generic type that expands for ever, or a type defined as itself.
+            match declared.params.is_empty() && !self.types.is_invalid(definition) {
+                true => self.unmeasured.push(declared_id),
+                false => self.require_finite(declared_id),
+            }
             let ty = self.object(id).ty;
             self.postpone(move |checker| checker.check_methods_against_fields(ty, declared));
-            self.postpone(move |checker| checker.require_finite_methods(&decl.ty, ty)); }
-if self.open_types == 0 {
-std::mem::take(&mut self.unmeasured).into_iter().for_each(|id| self.require_finite(id));
-}
+            self.postpone(move |checker| checker.require_finite_methods(&decl.ty, ty));
+        }
+        if self.open_types == 0 {
+            std::mem::take(&mut self.unmeasured).into_iter().for_each(|id| self.require_finite(id));
+        }
     }
 
     fn check_methods_against_fields(&mut self, ty: TypeId, declared: Declared<'a>) -> Option<()> {

@@ -29,8 +29,8 @@ pub(super) struct Unifier {
     /// By class.
     solutions: Vec<Option<TypeId>>,
     /// Pairs of large types that have been met. Types share their parts, so these can recur often.
-met: FxHashSet<(TypeId, TypeId, Matching)>,
-depth: u32,
+    met: FxHashSet<(TypeId, TypeId, Matching)>,
+    depth: u32,
 }
 
 impl Unifier {
@@ -67,7 +67,9 @@ impl Unifier {
         y: TypeId,
         matching: Matching,
     ) -> bool {
-        if x == y || checker.types.nesting(x) > LARGE && !self.met.insert((x, y, matching)) { return true; }
+        if x == y || checker.types.nesting(x) > LARGE && !self.met.insert((x, y, matching)) {
+            return true;
+        }
         self.depth += 1;
         let unifies = self.depth < MAX_DEPTH
             && match (self.unknown(checker, x), self.unknown(checker, y)) {

@@ -72,12 +72,23 @@ impl<'a> Types<'a> {
             return Lookup::Missing;
         };
         let found = match self.own_member(root.ty, name) {
-            Some(member) => Lookup::Found(Selection { path: &[], holder: root.ty, member, indirect: root.indirect }),
+            Some(member) => Lookup::Found(Selection {
+                path: &[],
+                holder: root.ty,
+                member,
+                indirect: root.indirect,
+            }),
             None => self.remember_promoted(ty, root, name),
         };
         match found {
             // A defined pointer type has the fields of its target, and no methods.
-            Lookup::Found(selection) if selection.method_name().is_some() && self.has_name(ty) && self.pointee(ty).is_some() => Lookup::Missing,
+            Lookup::Found(selection)
+                if selection.method_name().is_some()
+                    && self.has_name(ty)
+                    && self.pointee(ty).is_some() =>
+            {
+                Lookup::Missing
+            }
             found => found,
         }
     }
@@ -105,7 +116,12 @@ impl<'a> Types<'a> {
                     return Lookup::Ambiguous;
                 }
                 let path = self.list(&at.path);
-                return Lookup::Found(Selection { path, holder: at.ty, member, indirect: at.indirect });
+                return Lookup::Found(Selection {
+                    path,
+                    holder: at.ty,
+                    member,
+                    indirect: at.indirect,
+                });
             }
             level = self.next_level(&level, &mut seen);
         }
@@ -115,7 +131,9 @@ impl<'a> Types<'a> {
     /// One key for all instances of a generic type, whose members have the same names.
     pub fn origin(&self, ty: TypeId) -> TypeId {
         match self.kind(ty) {
-            TypeKind::Named(Named { declared, args: [_, ..] }) => self.instance(declared, self.declared(declared).params),
+            TypeKind::Named(Named { declared, args: [_, ..] }) => {
+                self.instance(declared, self.declared(declared).params)
+            }
             _ => self.canonical(ty),
         }
     }

@@ -48,11 +48,11 @@ pub struct Types<'a> {
     /// Counts the times that an unfinished declaration was consulted. An answer during which
     /// this changed may yet change too, and is not kept.
     early_looks: Cell<u32>,
-/// How many instances have had their underlying types worked out.
-expansions: Cell<u64>,
-overgrown: Cell<Option<DeclaredId>>,
-/// Members that were looked for in embedded fields.
-deep_lookups: RefCell<FxHashMap<(TypeId, MemberName), Lookup<'a>>>,
+    /// How many instances have had their underlying types worked out.
+    expansions: Cell<u64>,
+    overgrown: Cell<Option<DeclaredId>>,
+    /// Members that were looked for in embedded fields.
+    deep_lookups: RefCell<FxHashMap<(TypeId, MemberName), Lookup<'a>>>,
     pub predeclared: Predeclared,
 }
 
@@ -97,7 +97,10 @@ impl<'a> Types<'a> {
             params: RefCell::default(),
             layouts: RefCell::default(),
             field_indices: RefCell::default(),
-            early_looks: Cell::new(0), expansions: Cell::new(0), overgrown: Cell::new(None), deep_lookups: RefCell::default(),
+            early_looks: Cell::new(0),
+            expansions: Cell::new(0),
+            overgrown: Cell::new(None),
+            deep_lookups: RefCell::default(),
             predeclared: Predeclared {
                 byte: unset,
                 rune: unset,
@@ -221,8 +224,9 @@ impl<'a> Types<'a> {
     pub fn invalidate(&self, ids: &[DeclaredId]) {
         for &id in ids {
             self.update_declared(id, |declared| declared.definition = Some(TypeId::INVALID));
-let ty = self.instance(id, self.declared(id).params);
-self.entries.borrow_mut()[ty.index()].underlying = Memo::Unknown; }
+            let ty = self.instance(id, self.declared(id).params);
+            self.entries.borrow_mut()[ty.index()].underlying = Memo::Unknown;
+        }
     }
 
     /// A type parameter that differs from all others, and has no constraint yet.
@@ -296,23 +300,27 @@ self.entries.borrow_mut()[ty.index()].underlying = Memo::Unknown; }
                 match generic == ty {
                     true => self.underlying(definition),
                     false if !self.may_expand(named.declared) => TypeId::INVALID,
-false => self.substitute(self.underlying(generic), arguments),
+                    false => self.substitute(self.underlying(generic), arguments),
                 }
             },
         )
     }
 
     /// A few lines of generic types can stand for exponentially many instances.
-fn may_expand(&self, id: DeclaredId) -> bool {
-self.expansions.set(self.expansions.get() + 1);
-if self.expansions.get() == MAX_INSTANCES { self.overgrown.set(Some(id)); }
-self.expansions.get() < MAX_INSTANCES
-}
+    fn may_expand(&self, id: DeclaredId) -> bool {
+        self.expansions.set(self.expansions.get() + 1);
+        if self.expansions.get() == MAX_INSTANCES {
+            self.overgrown.set(Some(id));
+        }
+        self.expansions.get() < MAX_INSTANCES
+    }
 
-/// The type at which [`MAX_INSTANCES`] was reached. Later instances are invalid.
-pub fn overgrown(&self) -> Option<Declared<'a>> { self.overgrown.get().map(|id| self.declared(id)) }
+    /// The type at which [`MAX_INSTANCES`] was reached. Later instances are invalid.
+    pub fn overgrown(&self) -> Option<Declared<'a>> {
+        self.overgrown.get().map(|id| self.declared(id))
+    }
 
-/// The kind of the underlying type, with its parts as they were spelled.
+    /// The kind of the underlying type, with its parts as they were spelled.
     pub fn shape(&self, ty: TypeId) -> TypeKind<'a> {
         match self.kind(ty) {
             TypeKind::Named(_) => self.kind(self.underlying(ty)),

@@ -30,7 +30,9 @@ fn faults(file: &Path) -> Vec<String> {
         let comment = text.split_once("// ERROR ").map_or("", |(_, comment)| comment);
         let wanted: Vec<_> = comment.split('"').skip(1).step_by(2).collect();
         let got = found.remove(&line).unwrap_or_default();
-        if got.len() != wanted.len() || got.iter().zip(&wanted).any(|(got, part)| !got.contains(part)) {
+        if got.len() != wanted.len()
+            || got.iter().zip(&wanted).any(|(got, part)| !got.contains(part))
+        {
             faults.push(format!("{}:{line}: got {got:?}, want {wanted:?}", file.display()));
         }
     }
@@ -42,7 +44,8 @@ fn faults(file: &Path) -> Vec<String> {
 fn errors_match_their_comments() {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/check");
     let files = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
-    let files: Vec<_> = files.filter(|file| file.extension().is_some_and(|it| it == "go")).collect();
+    let files: Vec<_> =
+        files.filter(|file| file.extension().is_some_and(|it| it == "go")).collect();
     assert!(!files.is_empty());
     let faults: Vec<_> = files.iter().flat_map(|file| faults(file)).collect();
     assert!(faults.is_empty(), "\n{}", faults.join("\n"));
@@ -59,7 +62,9 @@ fn generated(count: usize, line: impl Fn(usize, usize) -> String, rest: &str) ->
 
 #[test]
 fn a_long_chain_of_declarations_is_checked_and_a_longer_one_refused() {
-    let chain = |count| generated(count, |i, j| format!("const c{i} = c{j} + 1"), &format!("const c{count} = 0"));
+    let chain = |count| {
+        generated(count, |i, j| format!("const c{i} = c{j} + 1"), &format!("const c{count} = 0"))
+    };
     assert_eq!(chain(10_000), [""; 0]);
     assert!(chain(30_000)[0].contains("nested too deeply"));
 }
