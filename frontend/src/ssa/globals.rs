@@ -20,7 +20,9 @@ use crate::types::{DeclId, ObjectId, ObjectKind, Substitution, TypeId};
 pub struct Globals {
     variables: FxHashMap<ObjectId, GlobalId>,
     zeros: FxHashMap<TypeId, GlobalId>,
-    queued: FxHashSet<(DeclId, Option<usize>)>,
+    built: FxHashSet<(DeclId, Option<usize>)>,
+    /// The standard library's variables whose first values the linker lays out.
+    pub tables: FxHashMap<ObjectId, GlobalId>,
     packages: BTreeMap<PackageId, Initialization>,
 }
 
@@ -81,7 +83,7 @@ impl<'a> Unit<'a> {
         let is_assertion = is_blank && syntax.ty.is_some();
         let matters = !package.is_standard() || is_blank && !is_assertion;
         if package.is_target || matters && values.may_call() {
-            (0..syntax.names.len()).for_each(|index| self.queue_initializer(decl, index));
+            declaration.objects().for_each(|variable| self.queue_initializer(variable));
         }
         Ok(())
     }
@@ -97,8 +99,7 @@ impl<'a> Unit<'a> {
         if let Some(embed) = declaration.file.embeds.iter().find(|it| it.variable == span) {
             self.program.globals[id].data = self.embedded_data(ty, embed);
         }
-        let index = declaration.objects().position(|other| other == variable);
-        self.queue_initializer(decl, index.expect("its declaration declares it"));
+        self.queue_initializer(variable);
         id
     }
 
@@ -119,16 +120,24 @@ impl<'a> Unit<'a> {
         })
     }
 
-    fn queue_initializer(&mut self, decl: DeclId, index: usize) {
-        let DeclKind::Var(syntax) = &self.checker.declaration(decl).ast.kind else { return };
-        let Some(values) = &syntax.values else { return };
-        let index = (values.get().len() == syntax.names.len()).then_some(index);
-        if self.globals.queued.insert((decl, index)) {
+    fn initializer_of(&self, variable: ObjectId) -> Option<(DeclId, Option<usize>)> {
+        let declaration = self.declaration_of(variable);
+        let DeclKind::Var(syntax) = &declaration.ast.kind else { return None };
+        let has_its_own = syntax.values.as_ref()?.get().len() == syntax.names.len();
+        let index = variable.index() - declaration.object(0).index();
+        Some((self.checker.object(variable).decl?, has_its_own.then_some(index)))
+    }
+
+    fn queue_initializer(&mut self, variable: ObjectId) {
+        if let Some((decl, index)) = self.initializer_of(variable) {
             self.jobs.push_back(Job::Initializer(decl, index));
         }
     }
 
     pub fn build_initializer(&mut self, decl: DeclId, index: Option<usize>) -> Outcome {
+        if !self.globals.built.insert((decl, index)) {
+            return Ok(());
+        }
         let facts = self.checker.facts(decl)?;
         let declaration = self.checker.declaration(decl);
         let DeclKind::Var(syntax) = &declaration.ast.kind else { unreachable!("it is a variable") };
@@ -138,6 +147,10 @@ impl<'a> Unit<'a> {
             None => (declaration.objects().collect(), &values[0]),
         };
         let package = declaration.package;
+        let is_standard = self.workspace.package(package).is_standard();
+        if is_standard {
+            self.build_named_initializers(variables[0])?;
+        }
         let source = Source {
             facts: &facts,
             substitution: Substitution::default(),
@@ -153,6 +166,24 @@ impl<'a> Unit<'a> {
         if let Some(fragment) = fragment {
             initialization.fragments.insert((decl, index), fragment);
             initialization.variables.extend(variables);
+        } else if let Some(&global) =
+            self.globals.variables.get(&variables[0]).filter(|_| is_standard)
+        {
+            self.globals.tables.insert(variables[0], global);
+        }
+        Ok(())
+    }
+
+    /// Builds first the variables that an initializer names, so that it can copy their data.
+    /// `unicode.Upper = _Lu` then costs nothing. Users' code might change them before it reads them.
+    fn build_named_initializers(&mut self, variable: ObjectId) -> Outcome {
+        for named in self.checker.references(variable).to_vec() {
+            if let ObjectKind::Global = self.checker.object(named).kind {
+                self.global(named);
+                if let Some((decl, index)) = self.initializer_of(named) {
+                    self.build_initializer(decl, index)?;
+                }
+            }
         }
         Ok(())
     }

@@ -5,6 +5,7 @@
 //! is built once for each list of type arguments.
 
 mod body;
+mod data;
 mod functions;
 mod globals;
 mod intrinsics;

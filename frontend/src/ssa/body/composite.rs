@@ -74,7 +74,7 @@ impl Body<'_, '_> {
     }
 
     fn new_filled(&mut self, ty: TypeId, elements: &[Element]) -> Value {
-        if self.runs_once && self.are_static(ty, elements) {
+        if self.runs_once() && self.are_static(ty, elements) {
             return self.static_copy(ty, elements, false);
         }
         let address = self.allocate(ty);

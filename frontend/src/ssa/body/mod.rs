@@ -35,7 +35,7 @@ use smallvec::SmallVec;
 
 use super::Unit;
 use crate::check::Facts;
-use crate::load::GoVersion;
+use crate::load::{GoVersion, PackageId};
 use crate::syntax::ast::{Expr, NodeId};
 use crate::types::{ObjectId, Substitution, TypeId, TypeKind, Types};
 pub use call::{Call, Callee};
@@ -76,8 +76,8 @@ pub struct Body<'b, 'a> {
     early: FxHashMap<NodeId, Operands>,
     /// The addresses of targets that were found before an assignment began.
     pinned_addresses: FxHashMap<NodeId, Value>,
-    /// The code runs at most once in the life of the program, so its data can be static.
-    runs_once: bool,
+    /// The package whose variable this code initializes, if that is what it does.
+    initializing: Option<PackageId>,
     /// The code is in the body of `for b.Loop()`.
     keeps_alive: bool,
 }
@@ -137,7 +137,7 @@ impl<'b, 'a> Body<'b, 'a> {
             locals: FxHashMap::default(),
             early: FxHashMap::default(),
             pinned_addresses: FxHashMap::default(),
-            runs_once: false,
+            initializing: None,
             keeps_alive: false,
         });
         unit.program.funcs[id] = func;

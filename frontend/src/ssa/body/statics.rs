@@ -7,8 +7,7 @@ use super::expr::constant_bits;
 use super::{Body, Fragment, Operand};
 use crate::check::Mode;
 use crate::constant::Constant;
-use crate::load::Embed;
-use crate::ssa::Unit;
+use crate::ssa::data::{write_data, write_number, write_pointer, write_slice};
 use crate::syntax::ast::{Element, Expr, ExprKind, UnaryOp};
 use crate::types::{Basic, Class, ObjectId, ObjectKind, TypeId, TypeKind};
 
@@ -23,6 +22,8 @@ enum Form<'e> {
     Aggregate(&'e [Element]),
     Function,
     GlobalAddress(ObjectId),
+    /// The first value of another variable.
+    Copy(GlobalId),
     // These make a new variable each time that they are evaluated.
     Slice(&'e [Element]),
     Pointer(TypeId, &'e [Element]),
@@ -36,7 +37,7 @@ impl<'b> Body<'b, '_> {
         variables: &[ObjectId],
         value: &Expr,
     ) -> Option<Fragment> {
-        self.runs_once = true;
+        self.initializing = self.unit.checker.object(variables[0]).package;
         let is_blank = |body: &Self, variable| body.unit.checker.object(variable).name.is_blank();
         if let &[variable] = variables
             && self.is_static(value, self.type_of_object(variable))
@@ -65,6 +66,11 @@ impl<'b> Body<'b, '_> {
         Some(Fragment { first, last: self.current_block() })
     }
 
+    /// Whether the code runs at most once in the life of the program, so that its data can be static.
+    pub(super) fn runs_once(&self) -> bool {
+        self.initializing.is_some()
+    }
+
     fn form<'e>(&self, expr: &'e Expr, ty: TypeId) -> Option<Form<'e>>
     where
         'b: 'e,
@@ -78,6 +84,11 @@ impl<'b> Body<'b, '_> {
         }
         if let Some(constant) = facts.constant(expr.id) {
             return Some(Form::Constant(constant));
+        }
+        if let Some(table) =
+            self.table_named(expr).filter(|_| self.shape(self.type_of(expr)) == self.shape(ty))
+        {
+            return Some(Form::Copy(table));
         }
         Some(match &expr.kind {
             ExprKind::Composite { elements, .. } => match self.shape(ty) {
@@ -110,24 +121,38 @@ impl<'b> Body<'b, '_> {
                     _ => return None,
                 }
             }
+
             ExprKind::FuncLit(_) if facts.captures(expr.id).is_empty() => Form::Function,
             _ => self.static_wrapper(expr).map(|_| Form::Function)?,
         })
+    }
+
+    /// A variable that still has its static value: one of this package, whose `init` functions are yet to run.
+    fn table_named(&self, expr: &Expr) -> Option<GlobalId> {
+        let variable = self.facts.object(expr.as_ident()?.id)?;
+        let is_ours = self.unit.checker.object(variable).package == self.initializing;
+        self.unit.globals.tables.get(&variable).copied().filter(|_| is_ours)
     }
 
     /// Whether the expression, assigned to this type, can be laid out now.
     pub(super) fn is_static(&self, expr: &Expr, ty: TypeId) -> bool {
         match self.form(expr, ty) {
             None => false,
-            Some(Form::Nil | Form::Constant(_) | Form::Function | Form::GlobalAddress(_)) => true,
+            Some(
+                Form::Nil
+                | Form::Constant(_)
+                | Form::Copy(_)
+                | Form::Function
+                | Form::GlobalAddress(_),
+            ) => true,
             Some(Form::Boxed(concrete)) => self.is_static(expr, concrete),
             Some(Form::Same(inner, ty)) => self.is_static(inner, ty),
             Some(Form::Aggregate(elements)) => self.are_static(ty, elements),
-            Some(Form::Slice(elements)) => self.runs_once && self.are_static_parts(ty, elements),
+            Some(Form::Slice(elements)) => self.runs_once() && self.are_static_parts(ty, elements),
             Some(Form::Pointer(target, elements)) => {
-                self.runs_once && self.are_static(target, elements)
+                self.runs_once() && self.are_static(target, elements)
             }
-            Some(Form::Bytes(_)) => self.runs_once,
+            Some(Form::Bytes(_)) => self.runs_once(),
         }
     }
 
@@ -191,6 +216,7 @@ impl<'b> Body<'b, '_> {
     fn write_static(&mut self, data: &mut Data, at: u64, expr: &Expr, ty: TypeId) {
         match self.form(expr, ty).expect("it is static") {
             Form::Nil => {}
+            Form::Copy(table) => write_data(data, at, &self.unit.program.globals[table].data),
             Form::Constant(constant) => self.write_constant(data, at, constant, ty),
             Form::Boxed(concrete) => self.write_boxed(data, at, expr, concrete, ty),
             Form::Same(inner, ty) => self.write_static(data, at, inner, ty),
@@ -246,69 +272,5 @@ impl<'b> Body<'b, '_> {
         let mut contents = Data::default();
         self.write_static(&mut contents, 0, expr, held);
         write_pointer(data, at + 8, self.unit.anonymous_global(held, contents, true));
-    }
-}
-
-impl Unit<'_> {
-    /// The value of a `//go:embed` variable: a string, bytes, or an `embed.FS`.
-    pub(in crate::ssa) fn embedded_data(&mut self, ty: TypeId, embed: &Embed) -> Data {
-        let mut data = Data::default();
-        let first = embed.files.first().map_or(&[][..], |file| &file.1);
-        match self.types.canonical_shape(ty) {
-            TypeKind::Basic(_) => self.write_string(&mut data, 0, first),
-            TypeKind::Struct([files]) => {
-                let list = self.embedded_files(self.types.pointee(files.ty).unwrap_or(ty), embed);
-                write_pointer(&mut data, 0, list);
-            }
-            _ => self.write_byte_slice(&mut data, 0, first),
-        }
-        data
-    }
-
-    /// A slice of records that each start with a file's name and contents.
-    fn embedded_files(&mut self, slice: TypeId, embed: &Embed) -> GlobalId {
-        let TypeKind::Slice(record) = self.types.canonical_shape(slice) else {
-            unreachable!("an `embed.FS` points to a slice")
-        };
-        let (size, len) = (self.size(record), embed.files.len() as u64);
-        let (mut records, mut header) = (Data::default(), Data::default());
-        for (index, (name, contents)) in (0..).zip(&embed.files) {
-            self.write_string(&mut records, index * size, name.as_bytes());
-            self.write_string(&mut records, index * size + 16, contents);
-        }
-        let records = self.anonymous_global(self.array_of(record, len), records, false);
-        write_slice(&mut header, 0, records, len);
-        self.anonymous_global(slice, header, false)
-    }
-
-    fn write_string(&mut self, data: &mut Data, at: u64, bytes: &[u8]) {
-        if !bytes.is_empty() {
-            data.addresses.push((at, Address::Bytes(self.program.intern_string(bytes))));
-            write_number(data, at + 8, bytes.len() as u64, 8);
-        }
-    }
-
-    fn write_byte_slice(&mut self, data: &mut Data, at: u64, bytes: &[u8]) {
-        let array = self.array_of(TypeId::of(Basic::Uint8), bytes.len() as u64);
-        let contents = Data { bytes: bytes.to_vec(), addresses: Vec::new() };
-        write_slice(data, at, self.anonymous_global(array, contents, false), bytes.len() as u64);
-    }
-}
-
-fn write_pointer(data: &mut Data, at: u64, global: GlobalId) {
-    data.addresses.push((at, Address::Global { global, offset: 0 }));
-}
-
-fn write_slice(data: &mut Data, at: u64, array: GlobalId, len: u64) {
-    write_pointer(data, at, array);
-    write_number(data, at + 8, len, 8);
-    write_number(data, at + 16, len, 8);
-}
-
-fn write_number(data: &mut Data, at: u64, bits: u64, size: u64) {
-    let (start, end) = (at as usize, (at + size) as usize);
-    if bits != 0 {
-        data.bytes.resize(data.bytes.len().max(end), 0);
-        data.bytes[start..end].copy_from_slice(&bits.to_le_bytes()[..size as usize]);
     }
 }
