@@ -1,3 +1,7 @@
+// A compiler makes many small objects on many threads, which this does faster than the C library.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() -> std::process::ExitCode {
     phiscope::main()
 }

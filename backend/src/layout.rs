@@ -3,12 +3,14 @@
 //! It is reverse postorder, except that each loop's blocks are kept together. Cold blocks keep
 //! their place in it, and are moved to the end only after registers are allocated.
 
+use std::sync::Arc;
+
 use ir::{Block, Cfg, Dominators, EntitySet, Function, LoopId, Loops, Op};
 
 pub struct Layout {
-    pub cfg: Cfg,
-    pub loops: Loops,
-    pub dominators: Dominators,
+    pub cfg: Arc<Cfg>,
+    pub loops: Arc<Loops>,
+    pub dominators: Arc<Dominators>,
     pub order: Vec<Block>,
     cold: EntitySet<Block>,
 }

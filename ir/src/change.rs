@@ -90,6 +90,7 @@ impl Function {
             Change::Replace { old, new } => {
                 self.remove(old);
                 self.values[old].replacement = new.into();
+                self.has_long_replacements = true;
             }
             Change::Remove(value) => self.remove(value),
             Change::Move { value, place } => {
@@ -97,17 +98,22 @@ impl Function {
                 let to = self.link(value, place);
                 if self.op(value).is_terminator() {
                     self.blocks[to].edges = std::mem::take(&mut self.blocks[from].edges);
+                    self.cfg.forget();
                 }
             }
             Change::SetArg { user, index, arg } => self.values[user].args[index as usize] = arg,
             Change::CreateBlock(block) => {
                 let created = self.blocks.push(BlockData::default());
                 debug_assert_eq!(created, block);
+                self.cfg.forget();
             }
             Change::RemoveBlock(block) => self.blocks[block].removed = true,
             Change::MarkCold(block) => self.blocks[block].cold = true,
             Change::SetEdge { id, edge } => {
                 let edges = &mut self.blocks[id.from].edges;
+                if edges.get(id.index as usize).is_none_or(|old| old.target != edge.target) {
+                    self.cfg.forget();
+                }
                 match edges.get_mut(id.index as usize) {
                     Some(old) => *old = edge,
                     None => edges.push(edge),
@@ -123,6 +129,7 @@ impl Function {
         let block = self.unlink(value);
         if self.op(value).is_terminator() {
             self.blocks[block].edges.clear();
+            self.cfg.forget();
         }
     }
 

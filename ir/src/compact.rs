@@ -46,5 +46,6 @@ impl Function {
             data
         });
         self.blocks = blocks.collect();
+        self.cfg.forget();
     }
 }

@@ -4,6 +4,7 @@ use cranelift_entity::packed_option::PackedOption;
 use cranelift_entity::{EntityRef, PrimaryMap, entity_impl};
 use smallvec::SmallVec;
 
+use crate::analysis::KnownCfg;
 use crate::{Effects, Int, Op, Pos, Position, Positions, Span, Ty};
 
 /// An instruction or a block parameter.
@@ -125,6 +126,9 @@ pub struct Function {
     pub(crate) positions: Positions,
     pub(crate) values: PrimaryMap<Value, ValueData>,
     pub(crate) blocks: PrimaryMap<Block, BlockData>,
+    pub(crate) cfg: KnownCfg,
+    /// Whether a value was replaced since the chains of replacements were last shortened.
+    pub(crate) has_long_replacements: bool,
 }
 
 impl Function {
@@ -324,6 +328,9 @@ impl Function {
 
     /// Points every use straight at what stands for it now, which keeps `resolve` quick.
     pub(crate) fn shorten_replacements(&mut self) {
+        if !std::mem::take(&mut self.has_long_replacements) {
+            return;
+        }
         for value in (0..self.values.len()).map(Value::new) {
             let end = self.resolve(value);
             let mut at = value;

@@ -1,6 +1,8 @@
 //! A rough measure of work, in simple machine instructions. It serves only to tell a loss that
 //! changes a benchmark's number from one that does not.
 
+use std::sync::Arc;
+
 use ir::{BinOp, Block, Builtin, Cfg, Dominators, FuncId, Function, LoopId, Loops, Op, Program};
 use ir::{SecondaryMap, UnOp, Value};
 use rustc_hash::FxHashMap;
@@ -82,8 +84,8 @@ impl<'a> Costs<'a> {
 }
 
 pub struct Flow {
-    pub cfg: Cfg,
-    pub loops: Loops,
+    pub cfg: Arc<Cfg>,
+    pub loops: Arc<Loops>,
 }
 
 impl Flow {

@@ -1,12 +1,14 @@
 //! The control-flow graph: which blocks are reachable, in what order, and by which edges.
 
+use std::sync::{Arc, OnceLock};
+
 use cranelift_entity::{EntityRef, EntitySet};
 use petgraph::visit::{
     DfsPostOrder, GraphBase, GraphRef, IntoNeighbors, VisitMap, Visitable, Walker,
 };
 
 use super::Groups;
-use crate::{Block, Edge, EdgeId, Function, Value};
+use crate::{Block, Dominators, Edge, EdgeId, Function, Loops, Value};
 
 const UNREACHABLE: u32 = u32::MAX;
 
@@ -15,12 +17,37 @@ pub struct Cfg {
     order: Vec<Block>,
     ranks: Vec<u32>,
     incoming: Groups<EdgeId>,
+    pub(super) dominators: OnceLock<Arc<Dominators>>,
+    pub(super) loops: OnceLock<Arc<Loops>>,
+}
+
+/// A function's graph, if it has been found since it last changed.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct KnownCfg(OnceLock<Arc<Cfg>>);
+
+impl KnownCfg {
+    #[inline]
+    pub fn forget(&mut self) {
+        self.0.take();
+    }
+}
+
+/// Whether it is known makes no difference to a function.
+impl PartialEq for KnownCfg {
+    fn eq(&self, _: &KnownCfg) -> bool {
+        true
+    }
 }
 
 impl Cfg {
-    pub fn new(func: &Function) -> Cfg {
+    pub fn new(func: &Function) -> Arc<Cfg> {
+        Arc::clone(func.cfg.0.get_or_init(|| Arc::new(Cfg::find(func))))
+    }
+
+    fn find(func: &Function) -> Cfg {
         let graph = Graph(func);
-        let mut order: Vec<Block> = DfsPostOrder::new(graph, Function::ENTRY).iter(graph).collect();
+        let mut order = Vec::with_capacity(func.block_ids());
+        order.extend(DfsPostOrder::new(graph, Function::ENTRY).iter(graph));
         order.reverse();
         let mut ranks = vec![UNREACHABLE; func.block_ids()];
         let mut edges = Vec::with_capacity(2 * order.len());
@@ -28,7 +55,8 @@ impl Cfg {
             ranks[block.index()] = rank;
             edges.extend(func.edges(block).map(|edge| (func.target(edge).index(), edge)));
         }
-        Cfg { order, ranks, incoming: Groups::new(func.block_ids(), &edges) }
+        let incoming = Groups::new(func.block_ids(), &edges);
+        Cfg { order, ranks, incoming, dominators: OnceLock::new(), loops: OnceLock::new() }
     }
 
     /// The reachable blocks in reverse postorder: each comes after its dominators, and after all

@@ -3,6 +3,8 @@
 //! Cooper, Harvey and Kennedy, "A Simple, Fast Dominance Algorithm" (2001), on the ranks of the
 //! blocks, where a dominator always has the smaller number.
 
+use std::sync::Arc;
+
 use cranelift_entity::EntityRef;
 
 use super::Groups;
@@ -17,7 +19,11 @@ pub struct Dominators {
 }
 
 impl Dominators {
-    pub fn new(func: &Function, cfg: &Cfg) -> Dominators {
+    pub fn new(func: &Function, cfg: &Cfg) -> Arc<Dominators> {
+        Arc::clone(cfg.dominators.get_or_init(|| Arc::new(Dominators::find(func, cfg))))
+    }
+
+    fn find(func: &Function, cfg: &Cfg) -> Dominators {
         let (order, idom) = (cfg.order(), immediate_dominators(cfg));
         let mut sizes = vec![1u32; order.len()];
         (1..order.len()).rev().for_each(|rank| sizes[idom[rank]] += sizes[rank]);

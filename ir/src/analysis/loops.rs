@@ -4,6 +4,8 @@
 //! and the loop is whatever reaches a back edge without passing the header. `goto` can make a
 //! cycle with no header: that is no loop here, and [`Loops::is_reducible`] tells of it.
 
+use std::sync::Arc;
+
 use cranelift_entity::packed_option::PackedOption;
 use cranelift_entity::{PrimaryMap, SecondaryMap, entity_impl};
 
@@ -43,7 +45,11 @@ impl std::ops::Index<LoopId> for Loops {
 }
 
 impl Loops {
-    pub fn new(cfg: &Cfg, dominators: &Dominators) -> Loops {
+    pub fn new(cfg: &Cfg, dominators: &Dominators) -> Arc<Loops> {
+        Arc::clone(cfg.loops.get_or_init(|| Arc::new(Loops::find(cfg, dominators))))
+    }
+
+    fn find(cfg: &Cfg, dominators: &Dominators) -> Loops {
         let mut found =
             Loops { loops: PrimaryMap::new(), innermost: SecondaryMap::new(), reducible: true };
         for &header in cfg.order().iter().rev() {

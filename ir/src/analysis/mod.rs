@@ -1,5 +1,7 @@
 //! What follows from a function's shape alone. Each analysis is a snapshot: it does not follow
 //! later edits, and knows only the reachable blocks.
+//!
+//! The graph, its dominators and its loops are found once and shared, until an edge changes.
 
 mod cfg;
 mod dominators;
@@ -7,6 +9,7 @@ mod loops;
 mod uses;
 
 pub use cfg::Cfg;
+pub(crate) use cfg::KnownCfg;
 pub use dominators::Dominators;
 pub use loops::{Loop, LoopId, Loops};
 pub use uses::{Use, Uses};

@@ -51,7 +51,7 @@ pub fn verify(program: &Program, func: &Function) -> Result<(), Fault> {
 struct Verifier<'a> {
     program: &'a Program,
     func: &'a Function,
-    dominators: Dominators,
+    dominators: std::sync::Arc<Dominators>,
     /// Blocks are visited after their dominators, so a definition is seen before its uses.
     seen: Vec<bool>,
 }

@@ -1,5 +1,7 @@
 //! Visits the loops of a function, and keeps the analyses of its graph up to date meanwhile.
 
+use std::sync::Arc;
+
 use ir::{
     Block, Builder, Cfg, Dominators, Edge, EdgeId, Editor, Function, Loop, LoopId, Loops, Op,
     Place, Remark, Scope, Value, Values,
@@ -14,9 +16,9 @@ const MOST_BLOCKS: usize = 400;
 const REANALYSIS_BUDGET: usize = 60_000;
 
 pub struct Nest {
-    pub cfg: Cfg,
-    pub dominators: Dominators,
-    pub loops: Loops,
+    pub cfg: Arc<Cfg>,
+    pub dominators: Arc<Dominators>,
+    pub loops: Arc<Loops>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -62,14 +64,13 @@ impl Nest {
             return None;
         }
         let cfg = Cfg::new(func);
-        let goes_back =
-            |&block: &Block| func.successors(block).any(|to| cfg.rank(to) <= cfg.rank(block));
-        if !cfg.order().iter().any(goes_back) {
-            return None;
-        }
         let dominators = Dominators::new(func, &cfg);
         let loops = Loops::new(&cfg, &dominators);
-        loops.is_reducible().then_some(Nest { cfg, dominators, loops })
+        (loops.ids().next().is_some() && loops.is_reducible()).then_some(Nest {
+            cfg,
+            dominators,
+            loops,
+        })
     }
 
     pub fn induction<'a>(&'a self, func: &'a Function, cx: &Context<'a>) -> Induction<'a> {

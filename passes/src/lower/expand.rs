@@ -57,7 +57,12 @@ fn count_uses(func: &Function, cfg: &Cfg) -> UseCounts {
 }
 
 /// Finds the loops when they are first asked for. `cfg` predates every expansion, and so do they.
-fn frequency(func: &Function, cfg: &Cfg, block: Block, loops: &mut Option<Loops>) -> Frequency {
+fn frequency(
+    func: &Function,
+    cfg: &Cfg,
+    block: Block,
+    loops: &mut Option<std::sync::Arc<Loops>>,
+) -> Frequency {
     if func.is_cold(block) {
         Frequency::Rarely
     } else if loops.get_or_insert_with(|| Loops::new(cfg, &Dominators::new(func, cfg))).depth(block)

@@ -5,6 +5,8 @@
 
 use std::rc::Rc;
 
+use std::sync::Arc;
+
 use ir::{Cfg, FuncId, Function, Op, Program, SecondaryMap, Ty, TypeKind, Value};
 use rustc_hash::FxHashMap;
 
@@ -50,7 +52,7 @@ pub struct Frame<'a> {
     pub program: &'a Program,
     pub id: FuncId,
     pub func: &'a Function,
-    pub cfg: Cfg,
+    pub cfg: Arc<Cfg>,
     insts: Vec<Value>,
     known: SecondaryMap<Value, Known>,
     /// What is stored in each variable, and whether it fills the variable.

@@ -32,9 +32,11 @@ use linear::Linear;
 use points::Points;
 use search::Search;
 
-/// The steps that one question may take, if it is worth much or little.
-const THOROUGH: u32 = 600;
-const QUICK: u32 = 40;
+/// The steps that one question in a loop may take, if it is worth much or little.
+const THOROUGH: u32 = 400;
+const QUICK: u32 = 24;
+/// Outside any loop it is worth this many times less.
+const ONCE: u32 = 6;
 
 pub struct Prover<'a> {
     program: &'a Program,
@@ -89,7 +91,7 @@ impl<'a> Prover<'a> {
             Check::Divisor => {
                 let divisor = self.exact(operand);
                 let differ = |it: &mut Self| it.compares(Cmp::Ne, &divisor, &Linear::ZERO, at);
-                (self.ask(THOROUGH, differ), Missing::NotZero)
+                (self.ask(self.worth(THOROUGH, check), differ), Missing::NotZero)
             }
             Check::Shift => (self.at_least(operand, 0, check), Missing::LowerBound),
             _ => {
@@ -103,8 +105,9 @@ impl<'a> Prover<'a> {
 
     /// Proves `value >= bound` just before the instruction `at`.
     pub fn at_least(&mut self, value: Value, bound: i128, at: Value) -> Option<Proof> {
+        let fuel = self.worth(THOROUGH, at);
         let (goal, at) = (self.exact(value).plus_constant(-bound), self.points.of(at));
-        self.ask(THOROUGH, |it| it.prove(&goal, at))
+        self.ask(fuel, |it| it.prove(&goal, at))
     }
 
     /// Proves `0 <= value <= highest` just before the instruction `at`.
@@ -120,11 +123,11 @@ impl<'a> Prover<'a> {
 
     /// The outcome of a comparison of integers just before `at`, if a short search finds it.
     pub fn outcome(&mut self, condition: Value, at: Value) -> Option<(bool, Proof)> {
-        let (cmp, a, b) = comparison(self.func, condition, true)?;
+        let ((cmp, a, b), fuel) = (comparison(self.func, condition, true)?, self.worth(QUICK, at));
         let (a, b, at) = (self.exact(a), self.exact(b), self.points.of(at));
         [(true, (cmp, a, b)), (false, opposite(cmp, a, b))].into_iter().find_map(
             |(truth, (cmp, a, b))| {
-                Some((truth, self.ask(QUICK, |it| it.compares(cmp, &a, &b, at))?))
+                Some((truth, self.ask(fuel, |it| it.compares(cmp, &a, &b, at))?))
             },
         )
     }
@@ -132,9 +135,10 @@ impl<'a> Prover<'a> {
     /// A value is its form, wrapped. If the form is in range it did not wrap, so that needs no
     /// proof of its own.
     fn within(&mut self, value: Value, highest: &Linear, at: Value) -> (Option<Proof>, Missing) {
+        let fuel = self.worth(THOROUGH, at);
         let (forms, at) = (self.spellings(value), self.points.of(at));
         let mut missing = Missing::UpperBound;
-        let proof = self.ask(THOROUGH, |it| {
+        let proof = self.ask(fuel, |it| {
             forms.iter().any(|form| {
                 let mark = it.search.used.len();
                 let is_below = it.compares(Cmp::Le, form, highest, at);
@@ -143,6 +147,11 @@ impl<'a> Prover<'a> {
             })
         });
         (proof, missing)
+    }
+
+    fn worth(&self, in_loop: u32, at: Value) -> u32 {
+        let is_in_loop = |block| self.induction.loops.depth(block) > 0;
+        if self.func.block_of(at).is_some_and(is_in_loop) { in_loop } else { in_loop / ONCE }
     }
 
     fn compares(&mut self, cmp: Cmp, a: &Linear, b: &Linear, at: points::Point) -> bool {

@@ -24,8 +24,8 @@ const DEPTHS: [usize; 3] = [5, 10, 20];
 const MOST_HYPOTHESES: usize = 4;
 const MOST_INVARIANTS: usize = 12;
 /// A function starts with some fuel and earns some with each question, which bounds the average.
-const INITIAL_FUEL: u32 = 20_000;
-const FUEL_PER_QUESTION: u32 = 30;
+const INITIAL_FUEL: u32 = 1_500;
+const FUEL_PER_QUESTION: u32 = 12;
 
 #[derive(Default)]
 pub struct Search {
