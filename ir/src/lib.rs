@@ -44,7 +44,8 @@ pub use editor::{Editor, Reason, Scope};
 pub use function::{Attributes, Block, Edge, EdgeId, Function, Linkage, Signature, Value, Values};
 pub use int::{Int, IntTy};
 pub use op::{
-    BinOp, Builtin, Check, Cmp, Effects, Immediate, MachineOp, Op, Routine, RuntimeData, UnOp,
+    BinOp, Builtin, Check, Cmp, Effects, IN_FRAME, Immediate, MachineOp, Op, Routine, RuntimeData,
+    UnOp,
 };
 pub use position::{Frame, InlineSite, Pos, Position, Positions};
 pub use program::{Address, Data, FuncId, Global, GlobalId, Program, StrId, without_folders};

@@ -65,6 +65,9 @@ named_enum! {
         /// the described type and does not.
         FailAssertion = "fail_assertion",
 
+        // T is `string` for the next six, or `uint8` if the result does not outlive this run of
+        // the instruction's loop or function, so that a short one can be made in the stack frame.
+
         /// (strings...) -> string: joins two or more strings.
         Concat = "concat",
         /// (slice) -> string: copies bytes into a new string.
@@ -100,3 +103,22 @@ named_enum! {
         MapNext = "map_next",
     }
 }
+
+impl Builtin {
+    /// Whether it makes a string or a slice whose type operand says where that may live.
+    pub fn makes_text(self) -> bool {
+        use Builtin::*;
+        matches!(
+            self,
+            Concat
+                | StringFromBytes
+                | StringFromRunes
+                | StringFromRune
+                | BytesFromString
+                | RunesFromString
+        )
+    }
+}
+
+/// The type operand of a [`Builtin::makes_text`] whose result does not escape.
+pub const IN_FRAME: crate::TypeId = crate::Basic::Uint8.id();

@@ -11,7 +11,7 @@ mod spelling;
 
 use crate::{FuncId, GlobalId, StrId, TypeId, VectorOp};
 pub use arithmetic::{BinOp, Cmp, UnOp};
-pub use builtin::{Builtin, Check};
+pub use builtin::{Builtin, Check, IN_FRAME};
 pub use effects::Effects;
 pub use machine::{MachineOp, Routine, RuntimeData};
 pub use spelling::Immediate;

@@ -71,6 +71,12 @@ impl<'a> Flow<'a> {
                 self.classes.unify(to, from);
             }
             Op::Global(_) => self.hold(inst, escaped),
+            // Joining strings may give back one of them.
+            Op::Builtin(Builtin::Concat, _) => {
+                self.hold(inst, here);
+                func.args(inst).for_each(|from| self.join(own, from));
+            }
+            Op::Builtin(builtin, _) if builtin.makes_text() => self.hold(inst, here),
             Op::Builtin(Builtin::Append, _) => {
                 self.hold(inst, here);
                 self.join(own, arg(0));
@@ -83,8 +89,7 @@ impl<'a> Flow<'a> {
             | Op::ElemAddr(_)
             | Op::SliceAddr(_)
             | Op::Offset
-            | Op::ChangeInterface { .. }
-            | Op::Builtin(Builtin::Concat, _) => {
+            | Op::ChangeInterface { .. } => {
                 if self.carries_pointers(inst) {
                     func.args(inst).for_each(|from| self.join(own, from));
                 }

@@ -13,8 +13,7 @@ mod flow;
 mod leaks;
 
 use ir::{
-    Builder, Cfg, Dominators, Editor, EntityRef, Function, Loops, Op, Remark, Scope, Ty, Types,
-    Value,
+    Builder, Cfg, Dominators, Editor, EntityRef, Function, Loops, Op, Remark, Scope, Types, Value,
 };
 
 use crate::Context;
@@ -55,9 +54,11 @@ pub fn run(edit: &mut Editor<'_>, cx: &Context<'_>) {
     for (inst, verdict) in verdicts {
         match verdict {
             Ok(()) => {
+                let when =
+                    if matches!(edit.op(inst), Op::Builtin(..)) { ", if it is short" } else { "" };
                 let why = |scope: Scope<'_>| {
                     Remark::new(format!(
-                        "moved `{}` to the stack: it does not escape",
+                        "moved `{}` to the stack{when}: it does not escape",
                         scope.describe(inst)
                     ))
                     .rule("does-not-escape")
@@ -81,6 +82,7 @@ fn is_on_heap(func: &Function, inst: Value) -> bool {
         Op::New(_) | Op::NewArray(_) => true,
         // With nothing to hold, or a constant, these are static data.
         Op::Closure { on_stack, .. } => !on_stack && func.args(inst).len() > 0,
+        Op::Builtin(builtin, of) => builtin.makes_text() && of != ir::IN_FRAME,
         Op::Box(_) => !func.op(func.arg(inst, 0)).is_constant(),
         _ => false,
     }
@@ -92,6 +94,7 @@ fn size(func: &Function, types: &Types, inst: Value) -> Option<u64> {
             Some(types.size(elem).max(1).saturating_mul(func.constant(func.arg(inst, 0))?))
         }
         Op::New(ty) | Op::Box(ty) | Op::Closure { layout: ty, .. } => Some(types.size(ty)),
+        Op::Builtin(..) => Some(runtime::abi::TEXT_BUFFER_SIZE as u64),
         _ => None,
     }
 }
@@ -102,6 +105,7 @@ fn move_to_stack(builder: &mut Builder<'_>, inst: Value) {
         Op::Closure { func, layout, .. } => {
             (Op::Closure { func, layout, on_stack: true }, &args[..])
         }
+        Op::Builtin(builtin, _) => (Op::Builtin(builtin, ir::IN_FRAME), &args[..]),
         Op::Box(ty) => (Op::Slot { ty, count: 1, zeroed: false }, &[][..]),
         Op::New(ty) => (Op::Slot { ty, count: 1, zeroed: true }, &[][..]),
         Op::NewArray(ty) => {
@@ -110,7 +114,7 @@ fn move_to_stack(builder: &mut Builder<'_>, inst: Value) {
         }
         op => unreachable!("{op:?} allocates nothing"),
     };
-    let moved = builder.emit(op, Ty::Ptr, operands);
+    let moved = builder.emit(op, builder.ty(inst), operands);
     if matches!(builder.op(inst), Op::Box(_)) {
         builder.effect(Op::Store, &[moved, args[0]]);
     }

@@ -200,12 +200,12 @@ fn expand_builtin(
             return None;
         }
         Builtin::FailAssertion => interfaces::fail_assertion(out, of, args[0], args[1]),
-        Builtin::Concat => strings::concat(out, &args),
-        Builtin::StringFromBytes => strings::from_slice(out, Routine::BytesToString, args[0]),
-        Builtin::StringFromRunes => strings::from_slice(out, Routine::RunesToString, args[0]),
-        Builtin::StringFromRune => strings::returned_by(out, Routine::RuneToString, &args),
-        Builtin::BytesFromString => strings::to_bytes(out, args[0]),
-        Builtin::RunesFromString => strings::to_runes(out, args[0]),
+        Builtin::Concat => strings::concat(out, of, &args),
+        Builtin::StringFromBytes => strings::from_slice(out, of, Routine::BytesToString, args[0]),
+        Builtin::StringFromRunes => strings::from_slice(out, of, Routine::RunesToString, args[0]),
+        Builtin::StringFromRune => strings::returned_by(out, of, Routine::RuneToString, &args),
+        Builtin::BytesFromString => strings::to_bytes(out, of, args[0]),
+        Builtin::RunesFromString => strings::to_runes(out, of, args[0]),
         Builtin::DecodeRune => strings::decode_rune(out, inst),
         Builtin::MakeMap => maps::make(out, of, args[0]),
         Builtin::MapLen => maps::len(out, args[0]),

@@ -1,6 +1,6 @@
 //! Comparing, joining, converting and decoding strings.
 
-use ir::{BinOp, Builtin, Cmp, Edge, Effects, Op, Place, Routine, Ty, Value, Values};
+use ir::{BinOp, Builtin, Cmp, Edge, Effects, Op, Place, Routine, Ty, TypeId, Value, Values};
 use runtime::abi;
 
 use super::emitter::{Emitter, Verdict};
@@ -69,39 +69,50 @@ pub fn only_read(
     out.parts(bytes)
 }
 
-pub fn concat(out: &mut Emitter<'_, '_>, strings: &[Value]) -> Value {
+pub fn concat(out: &mut Emitter<'_, '_>, of: TypeId, strings: &[Value]) -> Value {
     if strings.len() <= 3 {
         let words: Values = strings.iter().flat_map(|&text| out.parts::<2>(text)).collect();
         let routine = if strings.len() == 2 { Routine::Concat2 } else { Routine::Concat3 };
-        return returned_by(out, routine, &words);
+        return returned_by(out, of, routine, &words);
     }
     let array = out.scratch(strings.len() * size_of::<abi::Str>());
     for (index, &text) in strings.iter().enumerate() {
         out.store(array, (index * size_of::<abi::Str>()) as u64, text);
     }
     let count = out.word(strings.len() as u64);
-    returned_by(out, Routine::Concat, &[array, count])
+    returned_by(out, of, Routine::Concat, &[array, count])
 }
 
-pub fn returned_by(out: &mut Emitter<'_, '_>, routine: Routine, args: &[Value]) -> Value {
-    let words = out.call_for_pair(routine, Ty::INT, args);
+pub fn returned_by(
+    out: &mut Emitter<'_, '_>,
+    of: TypeId,
+    routine: Routine,
+    args: &[Value],
+) -> Value {
+    let words = make(out, of, routine, args);
     out.emit(Op::Pack, Ty::Str, &words)
 }
 
-pub fn from_slice(out: &mut Emitter<'_, '_>, routine: Routine, slice: Value) -> Value {
-    let words: [Value; 2] = out.parts(slice);
-    returned_by(out, routine, &words)
+/// Calls a routine that makes text, with a buffer in the frame if the text does not escape.
+fn make(out: &mut Emitter<'_, '_>, of: TypeId, routine: Routine, args: &[Value]) -> [Value; 2] {
+    let buffer = if of == ir::IN_FRAME { out.scratch(abi::TEXT_BUFFER_SIZE) } else { out.nil() };
+    out.call_for_pair(routine, Ty::INT, &[args, &[buffer]].concat())
 }
 
-pub fn to_bytes(out: &mut Emitter<'_, '_>, text: Value) -> Value {
+pub fn from_slice(out: &mut Emitter<'_, '_>, of: TypeId, routine: Routine, slice: Value) -> Value {
+    let words: [Value; 2] = out.parts(slice);
+    returned_by(out, of, routine, &words)
+}
+
+pub fn to_bytes(out: &mut Emitter<'_, '_>, of: TypeId, text: Value) -> Value {
     let [source, len] = out.parts(text);
-    let [data, cap] = out.call_for_pair(Routine::StringToBytes, Ty::INT, &[source, len]);
+    let [data, cap] = make(out, of, Routine::StringToBytes, &[source, len]);
     out.emit(Op::Pack, Ty::Slice, &[data, len, cap])
 }
 
-pub fn to_runes(out: &mut Emitter<'_, '_>, text: Value) -> Value {
+pub fn to_runes(out: &mut Emitter<'_, '_>, of: TypeId, text: Value) -> Value {
     let words: [Value; 2] = out.parts(text);
-    let [data, len] = out.call_for_pair(Routine::StringToRunes, Ty::INT, &words);
+    let [data, len] = make(out, of, Routine::StringToRunes, &words);
     out.emit(Op::Pack, Ty::Slice, &[data, len, len])
 }
 

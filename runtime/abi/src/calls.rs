@@ -12,6 +12,9 @@ pub const CHAN_LEN_OFFSET: usize = 0;
 /// Where a non-nil channel keeps its capacity.
 pub const CHAN_CAP_OFFSET: usize = 8;
 
+/// The size of the buffer in which a short string or slice that does not escape is made.
+pub const TEXT_BUFFER_SIZE: usize = 128;
+
 /// The size of `rt_zeros`.
 pub const ZEROS_SIZE: usize = 1024;
 

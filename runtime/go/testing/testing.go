@@ -3,6 +3,7 @@ package testing
 import (
 	"fmt"
 	"io"
+	"runtime"
 	"time"
 )
 
@@ -83,7 +84,10 @@ func (c *common) spawn(body, afterBody, afterCleanups func()) {
 	go func() {
 		returned := false
 		defer func() {
-			if cause := recover(); cause != nil {
+			if cause := recover(); isRefusal(cause) {
+				c.emit(cause.(error).Error())
+				c.Fail()
+			} else if cause != nil {
 				c.crash(cause)
 			} else if !returned && !c.stopped {
 				c.explainExit()
@@ -97,6 +101,13 @@ func (c *common) spawn(body, afterBody, afterCleanups func()) {
 		returned = true
 	}()
 	<-c.signal
+}
+
+// isRefusal recognizes the panic of a function that a program could not have been built with.
+func isRefusal(cause any) bool {
+	const ending = "which phiscope does not support"
+	err, ok := cause.(runtime.Error)
+	return ok && err.Error()[max(len(err.Error())-len(ending), 0):] == ending
 }
 
 // explainExit deals with a goroutine that ended without its own test asking for that.

@@ -1,5 +1,7 @@
 //! Comparing, joining and converting strings.
 
+use core::ptr::NonNull;
+
 use abi::Str;
 
 use crate::call::Pair;
@@ -10,17 +12,38 @@ const REPLACEMENT: char = char::REPLACEMENT_CHARACTER;
 /// Copies bytes into the collected heap.
 #[inline]
 pub fn from_bytes(bytes: &[u8]) -> Str {
+    to_string(bytes, None)
+}
+
+/// Room in the caller's frame, if what is made does not escape.
+type Buffer = Option<NonNull<u8>>;
+
+/// Memory for `capacity` bytes, of which the caller will write the first `filled`.
+#[inline(always)]
+fn room(buffer: Buffer, capacity: usize, filled: usize) -> *mut u8 {
+    let Some(buffer) = buffer.filter(|_| capacity <= abi::TEXT_BUFFER_SIZE) else {
+        return heap::new_bytes(capacity, filled);
+    };
+    if filled < capacity {
+        // SAFETY: the buffer is large enough.
+        unsafe { buffer.add(filled).write_bytes(0, capacity - filled) };
+    }
+    buffer.as_ptr()
+}
+
+#[inline(always)]
+fn to_string(bytes: &[u8], buffer: Buffer) -> Str {
     let data = match *bytes {
         [] => return Str::EMPTY,
         [byte] => (&raw const heap::SMALL_INTEGERS[usize::from(byte)]).cast(),
-        _ => copy_to_heap(bytes, bytes.len()).cast_const(),
+        _ => copy(bytes, bytes.len(), buffer).cast_const(),
     };
     Str { data, len: bytes.len() }
 }
 
 #[inline]
-fn copy_to_heap(bytes: &[u8], capacity: usize) -> *mut u8 {
-    let data = heap::new_bytes(capacity, bytes.len());
+fn copy(bytes: &[u8], capacity: usize, buffer: Buffer) -> *mut u8 {
+    let data = room(buffer, capacity, bytes.len());
     // SAFETY: callers ask for at least the length.
     unsafe { data.copy_from_nonoverlapping(bytes.as_ptr(), bytes.len()) };
     data
@@ -38,12 +61,12 @@ unsafe extern "C" fn rt_string_compare(a: Str, b: Str) -> isize {
 
 /// Always copies unless the result is empty or one of the parts.
 #[inline(always)]
-unsafe fn concat(parts: &[Str]) -> Str {
+unsafe fn concat(parts: &[Str], buffer: Buffer) -> Str {
     let len = parts.iter().map(|part| part.len).sum();
     if let Some(only) = parts.iter().find(|part| part.len == len) {
         return *only;
     }
-    let data = heap::new_bytes(len, len);
+    let data = room(buffer, len, len);
     parts.iter().fold(data, |to, part| {
         to.copy_from_nonoverlapping(part.data, part.len);
         to.add(part.len)
@@ -52,29 +75,29 @@ unsafe fn concat(parts: &[Str]) -> Str {
 }
 
 #[unsafe(no_mangle)]
-unsafe extern "C" fn rt_concat2(a: Str, b: Str) -> Str {
-    concat(&[a, b])
+unsafe extern "C" fn rt_concat2(a: Str, b: Str, buffer: Buffer) -> Str {
+    concat(&[a, b], buffer)
 }
 
 #[unsafe(no_mangle)]
-unsafe extern "C" fn rt_concat3(a: Str, b: Str, c: Str) -> Str {
-    concat(&[a, b, c])
+unsafe extern "C" fn rt_concat3(a: Str, b: Str, c: Str, buffer: Buffer) -> Str {
+    concat(&[a, b, c], buffer)
 }
 
 #[unsafe(no_mangle)]
-unsafe extern "C" fn rt_concat(parts: abi::List<Str>) -> Str {
-    concat(parts.as_slice())
+unsafe extern "C" fn rt_concat(parts: abi::List<Str>, buffer: Buffer) -> Str {
+    concat(parts.as_slice(), buffer)
 }
 
 #[unsafe(no_mangle)]
-unsafe extern "C" fn rt_bytes_to_string(bytes: Str) -> Str {
-    from_bytes(bytes.as_slice())
+unsafe extern "C" fn rt_bytes_to_string(bytes: Str, buffer: Buffer) -> Str {
+    to_string(bytes.as_slice(), buffer)
 }
 
 #[unsafe(no_mangle)]
-unsafe extern "C" fn rt_string_to_bytes(text: Str) -> Pair<*mut u8, usize> {
+unsafe extern "C" fn rt_string_to_bytes(text: Str, buffer: Buffer) -> Pair<*mut u8, usize> {
     let capacity = if text.len == 0 { 0 } else { heap::go_rounded_size(text.len, false) };
-    Pair(copy_to_heap(text.as_slice(), capacity), capacity)
+    Pair(copy(text.as_slice(), capacity, buffer), capacity)
 }
 
 fn to_char(rune: i64) -> char {
@@ -82,25 +105,31 @@ fn to_char(rune: i64) -> char {
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn rt_rune_to_string(rune: i64) -> Str {
-    from_bytes(to_char(rune).encode_utf8(&mut [0; 4]).as_bytes())
+extern "C" fn rt_rune_to_string(rune: i64, buffer: Buffer) -> Str {
+    to_string(to_char(rune).encode_utf8(&mut [0; 4]).as_bytes(), buffer)
 }
 
 #[unsafe(no_mangle)]
-unsafe extern "C" fn rt_runes_to_string(runes: abi::List<i32>) -> Str {
+unsafe extern "C" fn rt_runes_to_string(runes: abi::List<i32>, buffer: Buffer) -> Str {
     let chars = || runes.as_slice().iter().map(|&rune| to_char(rune.into()));
     let len = chars().map(char::len_utf8).sum();
-    let bytes = core::slice::from_raw_parts_mut(heap::new_bytes(len, len), len);
+    let bytes = core::slice::from_raw_parts_mut(room(buffer, len, len), len);
     chars().fold(0, |offset, each| offset + each.encode_utf8(&mut bytes[offset..]).len());
     Str::new(bytes)
 }
 
 #[unsafe(no_mangle)]
-unsafe extern "C" fn rt_string_to_runes(text: Str) -> Pair<*mut char, usize> {
+unsafe extern "C" fn rt_string_to_runes(text: Str, buffer: Buffer) -> Pair<*mut char, usize> {
     let len = rt_count_runes(text);
-    let data = heap::new_bytes(len * 4, len * 4).cast::<char>();
+    let data = room(buffer, len * 4, len * 4).cast::<char>();
     runes(text.as_slice()).enumerate().for_each(|(index, rune)| *data.add(index) = rune);
     Pair(data, len)
+}
+
+/// Makes a `strings.Builder` remember where it is, out of the sight of escape analysis.
+#[unsafe(no_mangle)]
+unsafe extern "C" fn rt_point_to_self(word: *mut usize) {
+    *word = word as usize;
 }
 
 #[unsafe(no_mangle)]

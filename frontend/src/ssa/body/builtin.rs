@@ -24,6 +24,9 @@ impl Body<'_, '_> {
             Builtin::Sizeof | Builtin::Alignof | Builtin::Offsetof => {
                 Some(self.measure(builtin, &args[0]))
             }
+            Builtin::Len if let Some(text) = self.decoded_text(&args[0]) => {
+                Some(self.call_runtime("rt_count_runes", &[text], &[TypeId::INT]))
+            }
             Builtin::Append if spread && self.is_make(&args[1]) => {
                 let operands = self.builtin_operands(builtin, args);
                 Some(self.append_zeros(operands[0], operands[1].value))
@@ -34,6 +37,16 @@ impl Body<'_, '_> {
             }
         };
         value.map(|value| Operand { value, ty }).into_iter().collect()
+    }
+
+    /// The string in `[]rune(text)`. To count the runes needs no slice, so `dce` removes that.
+    fn decoded_text(&self, expr: &Expr) -> Option<Value> {
+        let ExprKind::Call { callee, .. } = &expr.without_parens().kind else { return None };
+        let is_conversion = self.facts.mode(callee.id) == Mode::Type;
+        let runes = self.early.get(&expr.without_parens().id).filter(|_| is_conversion)?[0].value;
+        let is_decoded =
+            matches!(self.builder.op(runes), Op::Builtin(Operation::RunesFromString, _));
+        is_decoded.then(|| self.builder.arg(runes, 0))
     }
 
     fn is_make(&self, expr: &Expr) -> bool {

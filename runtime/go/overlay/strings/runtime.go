@@ -1,19 +1,20 @@
 package strings
 
-import "unsafe"
-
-// A Builder keeps its own address as a number, so that it need not be in the heap.
-type Builder struct {
-	addr uintptr
-	buf  []byte
-}
+// pointToSelf sets b.addr. A plain assignment would make every Builder escape.
+//
+//phiscope:runtime rt_point_to_self
+//go:noescape
+func pointToSelf(b *Builder)
 
 func (b *Builder) copyCheck() {
-	if self := uintptr(unsafe.Pointer(b)); b.addr == 0 {
-		b.addr = self
-	} else if b.addr != self {
-		panic("strings: illegal use of non-zero Builder copied by value")
+	if b.addr != b {
+		b.claim()
 	}
 }
 
-func (b *Builder) Reset() { *b = Builder{} }
+func (b *Builder) claim() {
+	if b.addr != nil {
+		panic("strings: illegal use of non-zero Builder copied by value")
+	}
+	pointToSelf(b)
+}

@@ -1,0 +1,5 @@
+package constanttime
+
+import "unsafe"
+
+func boolToUint8(b bool) uint8 { return *(*uint8)(unsafe.Pointer(&b)) }
