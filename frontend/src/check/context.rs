@@ -1,5 +1,6 @@
 //! Where the checker is: the declaration, the open blocks and closures, and the facts so far.
 
+use ir::Span;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::facts::{Detail, Node};
@@ -19,6 +20,12 @@ pub(super) struct Context<'a> {
     pub function: Function<'a>,
     /// The function literals and bodies of `range` over functions that are open, outermost first.
     pub closures: Vec<Closure>,
+    /// The innermost statement.
+    pub statement: Span,
+    /// The open statements whose parts do not run in the order of the text, outermost first.
+    pub unordered: Vec<Span>,
+    /// The offset of the latest label.
+    pub last_label: u32,
     /// The type parameters of the enclosing function.
     pub type_params: &'a [TypeId],
     pub references: Vec<ObjectId>,
@@ -203,6 +210,13 @@ impl<'a> Checker<'a> {
         }
     }
 
+    /// Works in a loop, or in a statement whose later cases are evaluated before earlier bodies.
+    pub(super) fn out_of_order(&mut self, span: Span, work: impl FnOnce(&mut Self)) {
+        self.cx.unordered.push(span);
+        work(self);
+        self.cx.unordered.pop();
+    }
+
     /// Notes that the code in hand names a local variable.
     pub(super) fn capture(&mut self, id: ObjectId) {
         let ObjectKind::Local(local) = &mut self.objects[id.index()].kind else { return };
@@ -211,7 +225,7 @@ impl<'a> Checker<'a> {
                 break;
             }
             closure.captures.push(id);
-            local.captured = true;
+            local.captured_at.get_or_insert(self.cx.statement.lo);
         }
     }
 

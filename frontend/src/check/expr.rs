@@ -247,8 +247,15 @@ impl<'a> Checker<'a> {
     }
 
     pub(super) fn note_assigned(&mut self, expr: &Expr) {
-        if let Some(id) = self.enclosing_variable(expr) {
-            self.update_local(id, |local| local.reassigned = true);
-        }
+        let Some(id) = self.enclosing_variable(expr) else { return };
+        let (cx, declared) = (&self.cx, self.object(id).span.lo);
+        // A loop around the declaration makes a new variable each time.
+        let outermost = cx.unordered.partition_point(|statement| statement.lo <= declared);
+        let end = cx.unordered.get(outermost).unwrap_or(&cx.statement).hi;
+        let (depth, may_jump_back) = (cx.closures.len() as u32, cx.last_label > declared);
+        self.update_local(id, |local| match may_jump_back || depth > local.depth {
+            true => local.unsettle(),
+            false => (local.reassigned, local.settled_at) = (true, end.max(local.settled_at)),
+        });
     }
 }

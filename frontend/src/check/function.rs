@@ -172,7 +172,7 @@ impl<'a> Checker<'a> {
         self.declare_params(&written.params, signature.params);
         let named_results = self.declare_params(&written.results, signature.results);
         for &result in &named_results {
-            self.update_local(result, |local| local.reassigned = true);
+            self.update_local(result, crate::types::Local::unsettle);
         }
         let Some(body) = body else { return };
         let function = Function { results: signature.results, named_results, locals: Vec::new() };

@@ -3,7 +3,7 @@
 use super::Checker;
 use super::operand::Operand;
 use crate::syntax::ast::{ChanDirection, Range, Stmt};
-use crate::types::{Class, Signature, TypeId, TypeKind};
+use crate::types::{Class, Local, Signature, TypeId, TypeKind};
 
 impl<'a> Checker<'a> {
     pub(super) fn range(&mut self, stmt: &'a Stmt, range: &'a Range) {
@@ -13,10 +13,10 @@ impl<'a> Checker<'a> {
             checker.iteration_variables(range, subject);
             checker.block(&range.body);
         };
-        match shape {
-            Some(TypeKind::Func(_)) => self.in_closure(stmt.id, rest),
-            _ => self.in_block(rest),
-        }
+        self.out_of_order(stmt.span, |checker| match shape {
+            Some(TypeKind::Func(_)) => checker.in_closure(stmt.id, rest),
+            _ => checker.in_block(rest),
+        });
     }
 
     fn iteration_variables(&mut self, range: &'a Range, subject: Option<Operand<'a>>) {
@@ -31,8 +31,9 @@ impl<'a> Checker<'a> {
                         .and_then(|mut value| self.give_default_type(&mut value, &"range clause"));
                     let id = self.declare_variable(name, ty);
                     // Before Go 1.22, all iterations share one variable.
-                    let is_shared = !self.allows(22);
-                    self.update_local(id, |local| local.reassigned = is_shared);
+                    if !self.allows(22) {
+                        self.update_local(id, Local::unsettle);
+                    }
                 }
                 None => {
                     self.salvage(target);

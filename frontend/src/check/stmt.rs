@@ -1,5 +1,7 @@
 //! Statements, other than assignments, switches and `range`.
 
+use ir::Span;
+
 use super::{Checker, Mode};
 use crate::syntax::ast::{
     BinaryOp, Block, ChanDirection, Expr, ExprKind, For, If, SelectCase, Stmt, StmtKind, UnaryOp,
@@ -20,12 +22,16 @@ impl<'a> Checker<'a> {
     }
 
     fn statement(&mut self, stmt: &'a Stmt) {
+        let outer = std::mem::replace(&mut self.cx.statement, stmt.span);
         match &stmt.kind {
             // Where these may go is for `branches` to say.
             StmtKind::Break(_) | StmtKind::Continue(_) | StmtKind::Goto(_) => {}
             StmtKind::Empty | StmtKind::Fallthrough => {}
             StmtKind::Decl(decls) => decls.iter().for_each(|decl| self.local_declaration(decl)),
-            StmtKind::Labeled { stmt, .. } => self.statement(stmt),
+            StmtKind::Labeled { label, stmt } => {
+                self.cx.last_label = label.span.lo;
+                self.statement(stmt);
+            }
             StmtKind::Expr(expr) => _ = self.expression_statement(expr),
             StmtKind::Send { channel, value } => _ = self.send(channel, value),
             StmtKind::IncDec { op, target } => _ = self.increment(*op, target),
@@ -39,12 +45,24 @@ impl<'a> Checker<'a> {
             StmtKind::Return(values) => _ = self.return_statement(stmt.span, values),
             StmtKind::Block(block) => self.block(block),
             StmtKind::If(first) => self.in_block(|checker| checker.if_statement(first)),
-            StmtKind::Switch(switch) => self.in_block(|checker| checker.switch(switch)),
+            StmtKind::Switch(switch) => {
+                // Its span starts with the cases, so that the variables of its first clause are outside.
+                let cases = Span::new(
+                    switch.cases.first().map_or(stmt.span.hi, |it| it.span.lo),
+                    stmt.span.hi,
+                );
+                self.in_block(|checker| {
+                    checker.out_of_order(cases, |checker| checker.switch(switch))
+                });
+            }
             StmtKind::TypeSwitch(switch) => self.in_block(|checker| checker.type_switch(switch)),
-            StmtKind::Select(cases) => self.select(cases),
+            StmtKind::Select(cases) => {
+                self.out_of_order(stmt.span, |checker| checker.select(cases))
+            }
             StmtKind::For(parts) => self.in_block(|checker| checker.for_statement(parts)),
             StmtKind::Range(range) => self.range(stmt, range),
         }
+        self.cx.statement = outer;
     }
 
     /// Spec, "Expression statements": only calls and receives may stand alone.
@@ -133,11 +151,17 @@ impl<'a> Checker<'a> {
 
     fn for_statement(&mut self, parts: &'a For) {
         self.optional_statement(&parts.init);
-        if let Some(condition) = &parts.condition {
-            self.condition(condition, "for");
-        }
-        self.optional_statement(&parts.post);
-        self.block(&parts.body);
+        // From Go 1.22 on, each iteration declares the variables of the first clause again.
+        let once = parts.init.as_ref().filter(|_| !self.allows(22));
+        let whole = self.cx.statement;
+        let repeated = Span::new(once.map_or(whole.lo, |init| init.span.hi), whole.hi);
+        self.out_of_order(repeated, |checker| {
+            if let Some(condition) = &parts.condition {
+                checker.condition(condition, "for");
+            }
+            checker.optional_statement(&parts.post);
+            checker.block(&parts.body);
+        });
     }
 
     fn select(&mut self, cases: &'a [SelectCase]) {

@@ -64,8 +64,10 @@ pub enum ObjectKind<'a> {
 /// How a local variable is used. Final once its whole declaration has been checked.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Local {
-    /// A function literal, or the body of a `range` over a function, refers to it from inside.
-    pub captured: bool,
+    /// Where a function literal, or the body of a `range` over a function, first refers to it.
+    pub captured_at: Option<u32>,
+    /// Once control has passed this offset, nothing assigns to it again.
+    pub settled_at: u32,
     /// It, or a field or array element of it, is assigned after its declaration. A named result
     /// always counts as reassigned.
     pub reassigned: bool,
@@ -75,6 +77,18 @@ pub struct Local {
     pub used: bool,
     /// How many closures lie between the top-level declaration and the variable's own.
     pub depth: u32,
+}
+
+impl Local {
+    /// Whether a closure could see it change, and so cannot hold a copy.
+    pub fn is_shared(self) -> bool {
+        self.captured_at.is_some_and(|captured| captured < self.settled_at)
+    }
+
+    /// Notes an assignment that may come at any time.
+    pub fn unsettle(&mut self) {
+        (self.reassigned, self.settled_at) = (true, u32::MAX);
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -5,9 +5,10 @@ use ir::{Op, Ty};
 use super::operators::RightOperand;
 use super::place::Location;
 use super::{Body, Operand, Operands};
+use crate::check::Mode;
 use crate::constant::Constant;
 use crate::syntax::ast::{BinaryOp, Expr, ExprKind};
-use crate::types::TypeKind;
+use crate::types::{Builtin, TypeKind};
 
 pub fn is_blank(target: &Expr) -> bool {
     target.without_parens().as_ident().is_some_and(|ident| ident.name.is_blank())
@@ -54,6 +55,9 @@ impl Body<'_, '_> {
         if self.facts.declares(target.id) && !self.keeps_alive {
             return self.declare_from(self.facts.object(target.id).expect("it declares"), value);
         }
+        if self.append_to_entry(target, value).is_some() {
+            return;
+        }
         self.evaluate_early(value);
         let get = if self.facts.declares(target.id) { Self::owned_as } else { Self::expr_as };
         let ty = match self.facts.object(target.id).filter(|_| target.as_ident().is_some()) {
@@ -62,6 +66,46 @@ impl Body<'_, '_> {
         };
         let operand = get(self, value, ty);
         self.assign_operand(target, operand);
+    }
+
+    /// `m[k] = append(m[k], ...)` finds its entry once, as `m[k] += x` does.
+    fn append_to_entry(&mut self, target: &Expr, value: &Expr) -> Option<()> {
+        let ExprKind::Call { callee, args, spread } = &value.kind else { return None };
+        let [first, rest @ ..] = &args[..] else { return None };
+        let applies = self.facts.mode(target.id) == Mode::MapIndex
+            && self.facts.mode(callee.id) == Mode::Builtin(Builtin::Append)
+            && self.is_same_variable(target, first);
+        applies.then(|| {
+            self.evaluate_parts_early(value);
+            let mut entry = self.place(target);
+            let more: Operands = rest.iter().map(|arg| self.owned(arg)).collect();
+            if let Location::Entry { map, key } = entry.location {
+                entry.location = Location::Memory(self.insert(map, key));
+            }
+            let mut operands = Operands::from_slice(&[self.read(entry.clone())]);
+            operands.extend(more);
+            self.at(value.span, callee.span.hi);
+            let longer = self.apply_builtin(Builtin::Append, entry.ty, &operands, *spread)?;
+            let longer = Operand { value: longer, ty: entry.ty };
+            self.keep_alive(longer);
+            self.write(entry, longer);
+            Some(())
+        })?
+    }
+
+    /// Whether two expressions are the same chain of names, fields and indices.
+    fn is_same_variable(&self, a: &Expr, b: &Expr) -> bool {
+        match (&a.kind, &b.kind) {
+            (ExprKind::Name(a), ExprKind::Name(b)) => a == b,
+            (
+                ExprKind::Selector { base: a, member: x },
+                ExprKind::Selector { base: b, member: y },
+            ) => x.name == y.name && self.is_same_variable(a, b),
+            (ExprKind::Index { base: a, indices: i }, ExprKind::Index { base: b, indices: j }) => {
+                self.is_same_variable(a, b) && self.is_same_variable(&i[0], &j[0])
+            }
+            _ => self.facts.constant(a.id).is_some_and(|it| Some(it) == self.facts.constant(b.id)),
+        }
     }
 
     fn assign_operand(&mut self, target: &Expr, operand: Operand) {

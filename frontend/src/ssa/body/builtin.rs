@@ -67,7 +67,7 @@ impl Body<'_, '_> {
         operands.collect()
     }
 
-    fn apply_builtin(
+    pub(super) fn apply_builtin(
         &mut self,
         builtin: Builtin,
         ty: TypeId,

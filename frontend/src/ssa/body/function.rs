@@ -88,9 +88,10 @@ impl<'a> Body<'_, 'a> {
         for (index, ty) in self.frame.result_types.clone().into_iter().enumerate() {
             let variable = named.get(index).copied();
             let name = variable.map_or(Span::NONE, |it| self.unit.checker.object(it).span);
-            let usage = variable.map_or(types::Local::default(), |it| self.usage(it));
-            let captured = usage.captured || survey.has_inner_return;
-            let needs = self.needs(types::Local { captured, reassigned: true, ..usage }, ty);
+            let mut usage = variable.map_or(types::Local::default(), |it| self.usage(it));
+            usage.unsettle();
+            usage.captured_at = usage.captured_at.or(survey.has_inner_return.then_some(0));
+            let needs = self.needs(usage, ty);
             let output = self.unit.value_ty(ty).is_none().then(|| outputs.next()).flatten();
             let local = match output.filter(|_| !needs.heap) {
                 Some(output) => {

@@ -1,7 +1,7 @@
 //! Where local variables live.
 //!
-//! A variable is an SSA value unless it is too large, has its address taken, or is both shared with
-//! a closure and reassigned. One whose address could outlive the call goes on the heap, and escape
+//! A variable is an SSA value unless it is too large, has its address taken, or may change after a
+//! closure has captured it. One whose address could outlive the call goes on the heap, and escape
 //! analysis may bring it back.
 
 use ir::{Span, Value, Variable};
@@ -50,25 +50,17 @@ impl Body<'_, '_> {
 
     pub(super) fn needs(&mut self, usage: types::Local, ty: TypeId) -> Needs {
         let is_large = self.unit.value_ty(ty).is_none();
-        let heap = usage.address_taken || usage.captured && (usage.reassigned || is_large);
+        let heap =
+            usage.address_taken || usage.is_shared() || usage.captured_at.is_some() && is_large;
         Needs { reassigned: usage.reassigned, memory: heap || is_large, heap }
     }
 
     /// Declares a variable, which starts as `initial` or else as zero. The operand is owned.
     pub(super) fn declare(&mut self, variable: ObjectId, initial: Option<Operand>) {
-        self.declare_used_as(variable, self.usage(variable), initial);
-    }
-
-    pub(super) fn declare_used_as(
-        &mut self,
-        variable: ObjectId,
-        usage: types::Local,
-        initial: Option<Operand>,
-    ) {
         let object = self.unit.checker.object(variable);
         let name = if object.name.is_blank() { Span::NONE } else { object.span };
         let ty = self.type_of_object(variable);
-        let needs = self.needs(usage, ty);
+        let needs = self.needs(self.usage(variable), ty);
         let initial = initial.map(|operand| self.assignable(operand, ty));
         let local = self.new_local(ty, name, needs, initial);
         self.locals.insert(variable, local);

@@ -8,7 +8,7 @@ use super::locals::Storage;
 use super::stmt::PER_ITERATION_VARIABLES;
 use super::{Body, Operand, Operands};
 use crate::syntax::ast::{Name, Range, Stmt};
-use crate::types::{self, Basic, Class, TypeId, TypeKind};
+use crate::types::{Basic, Class, TypeId, TypeKind};
 
 const RUNE: TypeId = TypeId::of(Basic::Int32);
 const POINTER: TypeId = TypeId::of(Basic::UnsafePointer);
@@ -168,8 +168,8 @@ impl Body<'_, '_> {
         }
         for variable in range.targets.iter().filter_map(|target| self.facts.object(target.id)) {
             let usage = self.usage(variable);
-            if usage.captured || usage.address_taken {
-                self.declare_used_as(variable, types::Local { reassigned: true, ..usage }, None);
+            if usage.is_shared() || usage.address_taken {
+                self.declare(variable, None);
             }
         }
     }

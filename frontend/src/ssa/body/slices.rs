@@ -126,7 +126,8 @@ impl Body<'_, '_> {
 
     pub(super) fn store_elements(&mut self, first: Value, elements: &[Operand]) {
         for (index, &operand) in (0u64..).zip(elements) {
-            let address = self.nth_element(operand.ty, first, index);
+            let address =
+                if index == 0 { first } else { self.nth_element(operand.ty, first, index) };
             self.store(address, operand);
         }
     }
