@@ -1,22 +1,19 @@
 //! If-conversion: replaces a branch between two cheap results by `select`, a conditional move.
 //!
 //! A branch on data that follows no pattern is mispredicted half the time. Computing both arms
-//! costs less. But a load whose address comes from a `select` must wait for the condition, where a
-//! branch would let the processor guess and run ahead, so such a branch stays.
+//! costs less.
 //!
 //! Soundness: both arms now always run, so they may hold only instructions with no effects at all.
 
 use ir::{
-    Block, Builder, Cfg, Edge, EdgeId, Editor, Effects, EntityRef, Function, Op, Place, Remark,
-    Scope, Ty, Value, Values,
+    Block, Builder, Cfg, Edge, EdgeId, Editor, Effects, Function, Op, Place, Remark, Scope, Ty,
+    Value, Values,
 };
 
 use crate::Context;
 
 /// How many instructions, with the selects, are cheaper than a branch.
 const MAX_COST: usize = 5;
-/// How far back from an address its inputs are followed.
-const ADDRESS_DEPTH: u32 = 4;
 
 /// One side of a branch: the block on the way, if any, and the edge into the join.
 struct Arm {
@@ -29,7 +26,6 @@ pub fn run(edit: &mut Editor<'_>, _: &Context<'_>) {
     if cfg.order().len() == 1 {
         return;
     }
-    let mut feeds_address = None;
     // Inner branches first, so that an arm is already straight when its own branch is met.
     for &block in cfg.order().iter().rev() {
         let Some(arms) = diamond(edit, &cfg, block) else { continue };
@@ -48,14 +44,6 @@ pub fn run(edit: &mut Editor<'_>, _: &Context<'_>) {
             || cost > MAX_COST
             || !chosen.iter().all(|&it| matches!(edit.ty(it), Ty::Int(_) | Ty::Bool | Ty::Ptr))
         {
-            continue;
-        }
-        let feeds_address = feeds_address.get_or_insert_with(|| address_inputs(edit, &cfg));
-        if chosen.iter().any(|param| feeds_address[param.index()]) {
-            edit.keep(
-                branch,
-                &"kept a branch: a load's address depends on it, so guessing beats waiting",
-            );
             continue;
         }
         let why = |scope: Scope<'_>| {
@@ -109,24 +97,4 @@ fn convert(builder: &mut Builder<'_>, block: Block, arms: &[Arm; 2]) {
     };
     let args: Values = arms[0].onward.args.iter().zip(&arms[1].onward.args).map(choose).collect();
     builder.jump(arms[0].onward.target, &args);
-}
-
-/// The values that the address of some load is computed from.
-fn address_inputs(func: &Function, cfg: &Cfg) -> Vec<bool> {
-    let mut feeds = vec![false; func.value_ids()];
-    let loads = cfg
-        .order()
-        .iter()
-        .flat_map(|&block| func.insts(block))
-        .filter(|&inst| func.op(inst) == Op::Load);
-    let mut layer: Vec<Value> = loads.map(|load| func.arg(load, 0)).collect();
-    for _ in 0..=ADDRESS_DEPTH {
-        layer.retain(|value| !std::mem::replace(&mut feeds[value.index()], true));
-        layer = layer
-            .iter()
-            .filter(|&&value| func.op(value) != Op::Load)
-            .flat_map(|&value| func.args(value))
-            .collect();
-    }
-    feeds
 }
