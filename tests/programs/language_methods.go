@@ -45,6 +45,12 @@ func local[T any]() any {
 	return named{}
 }
 
+func impossible[T any](g getter) bool {
+	_, holdsT := g.(T)
+	_, isGetter := any(*new(T)).(getter)
+	return holdsT || isGetter
+}
+
 func attempt(f func()) {
 	defer func() { fmt.Println(recover()) }()
 	f()
@@ -65,6 +71,8 @@ func main() {
 	fmt.Println(sum(b, b), sum[getter](counter{2}, box[int]{3}), sum(&counter{4}))
 	fmt.Println(struct{ Shown []hidden }{[]hidden{1}})
 	fmt.Printf("%T %T %v\n", local[int](), box[[]both]{}, local[int]() == local[uint]())
+
+	fmt.Println(impossible[table](b), impossible[counter](b))
 
 	switch is := any(true); {
 	case is:

@@ -43,7 +43,10 @@ impl Linker<'_> {
             Symbol::Descriptor(ty) => self.fill_descriptor(ty, at),
             Symbol::Itab { concrete, interface } => {
                 self.target(Symbol::Descriptor(interface));
-                self.itabs.push([Symbol::Descriptor(interface), symbol]);
+                // Generic code may test for a type that cannot be there. The runtime must not find that table.
+                if program.types.implements(concrete, interface) {
+                    self.itabs.push([Symbol::Descriptor(interface), symbol]);
+                }
                 self.point(field!(at, Itab, ty), Symbol::Descriptor(concrete));
                 for (index, wanted) in (0..).zip(program.types.interface_methods(interface)) {
                     let code = program

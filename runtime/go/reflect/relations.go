@@ -46,7 +46,9 @@ func assignableAsIs(from, to *descriptor) bool {
 
 // sameStructure reports whether the underlying types are identical, or would be without tags.
 func sameStructure(a, b *descriptor, tags bool) bool {
-	if a.Kind != b.Kind || a.Length != b.Length || a.Has(phitype.Variadic) != b.Has(phitype.Variadic) {
+	// The runtime keeps notes of its own in the Length of a map.
+	lengthsDiffer := a.Length != b.Length && kindOf(a) != Map
+	if a.Kind != b.Kind || lengthsDiffer || a.Has(phitype.Variadic) != b.Has(phitype.Variadic) {
 		return false
 	}
 	same := func(a, b *descriptor) bool {
