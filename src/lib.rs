@@ -9,12 +9,9 @@ mod output;
 mod report;
 mod select;
 mod serve;
+mod threads;
 
 use std::process::ExitCode;
-
-/// The stages recurse over the syntax, whose nesting is limited to what this much stack can take.
-/// Pages that are never touched cost nothing.
-const STACK_BYTES: usize = 1 << 30;
 
 /// The exit status after a fault in phiscope itself: `EX_SOFTWARE`.
 const INTERNAL_ERROR: u8 = 70;
@@ -26,7 +23,7 @@ pub fn main() -> ExitCode {
         eprintln!("phiscope: internal error: {}{place}", info.payload_as_str().unwrap_or("panic"));
     }));
     let run = || -> anyhow::Result<ExitCode> {
-        rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES).build_global()?;
+        threads::start()?;
         rayon::scope(|_| commands::run(command))
     };
     match std::panic::catch_unwind(run) {

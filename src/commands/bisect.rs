@@ -33,9 +33,6 @@ const GRACE: Duration = Duration::from_secs(10);
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Flags {
-    /// A command that fails when the program is broken
-    #[arg(last = true, value_name = "COMMAND")]
-    command: Vec<OsString>,
     /// Build the target's tests, as `phiscope test` does
     #[arg(long)]
     test: bool,
@@ -43,6 +40,9 @@ pub struct Flags {
     target: TargetFlags,
     #[command(flatten)]
     passes: PassFlags,
+    /// A command that fails when the program is broken
+    #[arg(last = true, value_name = "COMMAND", help_heading = None)]
+    command: Vec<OsString>,
 }
 
 pub fn run(flags: &Flags) -> Result<()> {

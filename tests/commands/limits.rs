@@ -26,7 +26,10 @@ fn assert_refused(output: Output, message: &str) {
     let start: String = stderr.chars().take(600).collect();
     assert_eq!(output.status.code(), Some(1), "{start}");
     let place: Vec<&str> = stderr.splitn(4, ':').collect();
-    assert!(place[1..3].iter().all(|number| number.parse::<u32>().is_ok()), "{start}");
+    assert!(
+        place.len() == 4 && place[1..3].iter().all(|number| number.parse::<u32>().is_ok()),
+        "{start}"
+    );
     assert!(stderr.contains(message) && stderr.len() < 3000, "{} bytes: {start}", stderr.len());
 }
 
@@ -97,7 +100,7 @@ fn huge_constants_are_refused() {
     assert_refused(run_go(&format!("const c0 = 3\n{squares}"), ""), "overflow");
     assert_refused(run_go(&format!("const c0 = 3.5\n{squares}"), ""), "a.go:");
     let doubles = ladder(99, |n, last| format!("const c{n} = c{last} + c{last}"));
-    assert_refused(run_go(&format!("const c0 = \"ab\"\n{doubles}"), ""), "too long");
+    assert_refused(run_go(&format!("const c0 = \"ab\"\n{doubles}"), ""), "overflow");
 }
 
 #[test]

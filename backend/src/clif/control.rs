@@ -106,7 +106,7 @@ impl Translator<'_> {
                 self.cursor.ins().icmp_imm_s(IntCC::SignedGreaterThanOrEqual, count, 0)
             }
             _ => {
-                let [a, b] = self.operands(inst);
+                let [a, b] = self.func.operands(inst).map(|it| self.range_operand(it));
                 let strict = check == Check::Bounds;
                 let order =
                     if strict { IntCC::UnsignedLessThan } else { IntCC::UnsignedLessThanOrEqual };
@@ -114,6 +114,19 @@ impl Translator<'_> {
             }
         };
         self.cursor.ins().trapz(holds, CHECK_FAILED);
+    }
+
+    /// The assembler takes an operand for an immediate only if it is a constant in the IR. So any
+    /// other constant, such as a converted one, is put in a register.
+    fn range_operand(&mut self, operand: Value) -> cl::Value {
+        let value = self.value(operand);
+        let dfg = &self.cursor.func.dfg;
+        let source = dfg.value_def(dfg.resolve_aliases(value)).inst();
+        let is_constant = source.is_some_and(|it| dfg.insts[it].opcode() == cl::Opcode::Iconst);
+        if is_constant && self.func.constant(operand).is_none() {
+            return self.cursor.ins().bor(value, value);
+        }
+        value
     }
 
     pub(super) fn unreachable(&mut self) {

@@ -15,6 +15,9 @@ use crate::types::{
     MAX_TYPE_NESTING, ObjectId, ObjectKind, Signature, Style, Substitution, TypeId, TypeKind,
 };
 
+/// Each generic function can instantiate two more, so a short file can ask for any number.
+const MAX_INSTANCES: usize = 100_000;
+
 /// A function or method, with a concrete argument for each of its type parameters.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Instance<'a> {
@@ -49,6 +52,7 @@ pub struct Functions<'a> {
     pub wrappers: FxHashMap<Wrapper<'a>, FuncId>,
     routines: FxHashMap<&'static str, FuncId>,
     names: FxHashSet<String>,
+    generic_instances: usize,
     /// Both directions of every `//go:linkname` with a target. Gathered when first needed.
     links: Option<FxHashMap<Symbol, Vec<Symbol>>>,
 }
@@ -165,7 +169,14 @@ impl<'a> Unit<'a> {
             ..self.attributes(package)
         };
         let id = self.declare_function(name, signature);
-        if instance.args.iter().any(|&arg| self.types.nesting(arg) > MAX_TYPE_NESTING) {
+        self.functions.generic_instances += usize::from(!instance.args.is_empty());
+        if self.functions.generic_instances > MAX_INSTANCES {
+            if self.errors.is_empty() {
+                let message = format!("more than {MAX_INSTANCES} instances of generic functions");
+                self.errors.push(Diagnostic::error(ast.span, message));
+            }
+            self.jobs.clear();
+        } else if instance.args.iter().any(|&arg| self.types.nesting(arg) > MAX_TYPE_NESTING) {
             self.errors.push(Diagnostic::error(ast.span, "type arguments nest too deeply"));
         } else if linkage == Linkage::Go {
             self.jobs.push_back(Job::Function(id, instance));

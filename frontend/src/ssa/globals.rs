@@ -12,9 +12,13 @@ use super::body::{Body, Fragment, Source, Unfinished};
 use super::functions::{Code, Instance};
 use super::{Job, Outcome, Unit};
 use crate::check::Declaration;
+use crate::diagnostic::Diagnostic;
 use crate::load::PackageId;
 use crate::syntax::ast::DeclKind;
 use crate::types::{DeclId, ObjectId, ObjectKind, Substitution, TypeId};
+
+/// Code reaches a variable by a signed 32-bit offset.
+const LARGEST_GLOBAL: u64 = 1 << 31;
 
 #[derive(Default)]
 pub struct Globals {
@@ -96,6 +100,10 @@ impl<'a> Unit<'a> {
         let global = Global { name, ty: self.lower(ty), data: Data::default(), constant: false };
         let id = self.program.globals.push(global);
         let span = self.checker.object(variable).span;
+        if self.size(ty) > LARGEST_GLOBAL {
+            let message = format!("{} is too large: over 2 GB", self.program.globals[id].name);
+            self.errors.push(Diagnostic::error(span, message).help("allocate it with `make`"));
+        }
         if let Some(embed) = declaration.file.embeds.iter().find(|it| it.variable == span) {
             self.program.globals[id].data = self.embedded_data(ty, embed);
         }
