@@ -7,6 +7,8 @@ use ir::{EntityRef, Function, Value};
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Recoding {
     None,
+    /// A multiplication by one becomes `mov`.
+    Move,
     /// The same operation on 256 bits.
     Widen,
     /// `vsqrtpd` becomes `vpermq`, with this order of the words.
@@ -21,17 +23,19 @@ pub enum Recoding {
 pub struct Origins {
     value_ids: usize,
     recoded: Vec<(Value, Recoding)>,
+    is_wide: bool,
 }
 
 impl Origins {
     pub fn new(func: &Function) -> Origins {
-        Origins { value_ids: func.value_ids(), recoded: Vec::new() }
+        Origins { value_ids: func.value_ids(), recoded: Vec::new(), is_wide: false }
     }
 
     pub fn locate(&mut self, value: Value, recoding: Recoding) -> SourceLoc {
         if recoding == Recoding::None {
             return SourceLoc::new(value.index() as u32);
         }
+        self.is_wide |= recoding != Recoding::Move;
         if self.recoded.last() != Some(&(value, recoding)) {
             self.recoded.push((value, recoding));
         }
@@ -47,6 +51,6 @@ impl Origins {
 
     /// Whether the function has 256-bit registers.
     pub fn is_wide(&self) -> bool {
-        !self.recoded.is_empty()
+        self.is_wide
     }
 }

@@ -62,7 +62,6 @@ pub fn run<'a>(emitted: &'a MachBufferFinalized<Final>, legend: &Legend) -> (Vec
             value,
             recoding,
             may_fault,
-            is_target: false,
         });
         offsets.push(start);
         if decoded.code() == Code::Jmp_rm64 {
@@ -74,20 +73,12 @@ pub fn run<'a>(emitted: &'a MachBufferFinalized<Final>, legend: &Legend) -> (Vec
             furthest = targets.iter().copied().fold(furthest, usize::max);
             let (kind, bytes, decoded) =
                 (Kind::Table(targets), SmallVec::new(), Instruction::default());
-            items.push(Item {
-                kind,
-                bytes,
-                decoded,
-                value,
-                recoding,
-                may_fault: false,
-                is_target: false,
-            });
+            items.push(Item { kind, bytes, decoded, value, recoding, may_fault: false });
             offsets.push(end);
             end = source_end;
             decoder.set_position(end).expect("the table is within the code");
             decoder.set_ip(end as u64);
-        } else if falls_through(&decoded) {
+        } else if items.last().is_some_and(Item::falls_through) {
             furthest = furthest.max(end);
         }
     }
@@ -97,32 +88,18 @@ pub fn run<'a>(emitted: &'a MachBufferFinalized<Final>, legend: &Legend) -> (Vec
 }
 
 fn resolve_targets(items: &mut [Item], offsets: &[usize], code_end: usize, constants: usize) {
-    let mut reached = Vec::new();
-    let mut resolve = |target: &mut usize| {
-        *target =
-            offsets.binary_search(target).expect("a jump goes to the start of an instruction");
-        reached.push(*target);
-    };
-    for item in items.iter_mut() {
-        match &mut item.kind {
-            Kind::Jump { target, .. } => resolve(target),
-            Kind::Table(targets) => targets.iter_mut().for_each(&mut resolve),
-            Kind::Relative { target, .. } => match target {
-                Target::Item(offset) if *offset >= code_end => {
-                    *target = Target::Constant((*offset - constants) as u32)
-                }
-                Target::Item(offset) => resolve(offset),
-                Target::Constant(_) | Target::Symbol(..) => {}
-            },
-            Kind::Plain | Kind::Trap(..) => {}
+    for item in items {
+        if let Kind::Relative { target, .. } = &mut item.kind
+            && let Target::Item(offset) = *target
+            && offset >= code_end
+        {
+            *target = Target::Constant((offset - constants) as u32);
+        }
+        for target in item.targets() {
+            *target =
+                offsets.binary_search(target).expect("a jump goes to the start of an instruction");
         }
     }
-    reached.into_iter().for_each(|index| items[index].is_target = true);
-}
-
-fn falls_through(instruction: &Instruction) -> bool {
-    !instruction.is_jmp_short_or_near()
-        && !matches!(instruction.code(), Code::Retnq | Code::Retnq_imm16 | Code::Ud2)
 }
 
 /// iced numbers the conditions as x86 does, but from one.

@@ -153,20 +153,23 @@ fn innermost_loops(func: &Function, layout: &Layout, items: &[Item]) -> Vec<(usi
     if layout.loops.is_empty() {
         return loops;
     }
-    let mut current = None;
-    for (index, item) in items.iter().enumerate() {
-        if let Some(block) = item.value.and_then(|value| func.block_of(value)) {
-            current = layout.hot_loop(block);
-        }
+    let mut previous = None;
+    for ((index, item), current) in
+        items.iter().enumerate().zip(super::in_hot_loops(func, layout, items))
+    {
         if let Kind::Jump { target, .. } = item.kind
             && target <= index
             && current.is_some_and(|id| layout.loops[id].is_innermost)
         {
+            let earlier = loops.len().checked_sub(2).map(|at| loops[at].1);
             match loops.last_mut() {
-                Some(last) if last.0 == target => last.1 = index,
-                Some(last) if last.1 >= target => {}
+                Some(last) if previous == current && earlier.is_none_or(|end| end < target) => {
+                    *last = (last.0.min(target), index)
+                }
+                Some(last) if last.1 >= target => continue,
                 _ => loops.push((target, index)),
             }
+            previous = current;
         }
     }
     loops

@@ -6,14 +6,17 @@
 
 mod decode;
 mod encode;
+mod jumps;
 mod peephole;
+mod spills;
 mod traps;
 mod widen;
 
 use std::ops::Range;
 
 use cranelift_codegen::{Final, MachBufferFinalized};
-use ir::{Function, Pos, Value};
+use iced_x86::Code;
+use ir::{Function, LoopId, Pos, Value};
 use runtime::abi;
 use smallvec::SmallVec;
 
@@ -55,6 +58,7 @@ pub struct Origin {
 }
 
 /// One instruction, or one jump table.
+#[derive(Clone)]
 struct Item {
     kind: Kind,
     /// Empty for a jump, whose size is not known yet.
@@ -65,10 +69,9 @@ struct Item {
     recoding: Recoding,
     /// Whether it makes one of the program's loads or stores.
     may_fault: bool,
-    /// Whether something jumps to it.
-    is_target: bool,
 }
 
+#[derive(Clone)]
 enum Kind {
     Plain,
     /// `condition` is the low half of the opcode.
@@ -103,6 +106,29 @@ impl Item {
         self.bytes = SmallVec::from_slice(&bytes);
     }
 
+    /// The items that it refers to.
+    fn targets(&mut self) -> &mut [usize] {
+        match &mut self.kind {
+            Kind::Jump { target, .. } | Kind::Relative { target: Target::Item(target), .. } => {
+                std::slice::from_mut(target)
+            }
+            Kind::Table(targets) => targets,
+            Kind::Plain | Kind::Relative { .. } | Kind::Trap(..) => &mut [],
+        }
+    }
+
+    fn is_empty(&self) -> bool {
+        matches!(self.kind, Kind::Plain) && self.bytes.is_empty()
+    }
+
+    fn falls_through(&self) -> bool {
+        let ends = matches!(
+            self.decoded.code(),
+            Code::Retnq | Code::Retnq_imm16 | Code::Ud2 | Code::Jmp_rm64
+        );
+        !ends && !matches!(self.kind, Kind::Jump { condition: None, .. } | Kind::Table(_))
+    }
+
     /// Leaves an empty item, so that the indices stay.
     fn delete(&mut self) {
         self.kind = Kind::Plain;
@@ -121,8 +147,28 @@ pub fn run(
     let mut constants = constants.to_vec();
     traps::describe(func, &mut items);
     peephole::run(&mut items);
+    if !layout.loops.is_empty() {
+        spills::run(&mut items);
+    }
     if legend.origins.is_wide() {
         widen::run(&mut items, &mut constants);
     }
+    if !layout.loops.is_empty() {
+        items = jumps::run(func, layout, items);
+    }
     encode::run(func, layout, &items, &constants)
+}
+
+/// The innermost loop that each item is in, unless it is cold. A move goes with what precedes it.
+fn in_hot_loops(
+    func: &Function,
+    layout: &Layout,
+    items: &[Item],
+) -> impl Iterator<Item = Option<LoopId>> {
+    items.iter().scan(None, |current, item| {
+        if let Some(block) = item.value.and_then(|value| func.block_of(value)) {
+            *current = layout.hot_loop(block);
+        }
+        Some(*current)
+    })
 }

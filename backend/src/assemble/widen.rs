@@ -47,7 +47,9 @@ pub fn run(items: &mut [Item], constants: &mut Vec<u8>) {
                 bytes.extend((-(((slot + 1) * WIDE_BYTES) as i32)).to_le_bytes());
                 item.replace_bytes(bytes, 0);
             }
-            _ if item.recoding != Recoding::None && works_on_lanes(&instruction) => {
+            _ if !matches!(item.recoding, Recoding::None | Recoding::Move)
+                && works_on_lanes(&instruction) =>
+            {
                 recode(item, constants)
             }
             _ => {}

@@ -13,6 +13,8 @@ use super::memory::ACCESS;
 use super::{Scalars, Translator, machine_type};
 use crate::symbol::Symbol;
 
+/// How many integers a Go function takes in registers.
+const ARGUMENT_REGISTERS: usize = 6;
 /// How many integers, and how many floats, a Go function returns in registers.
 const RESULT_REGISTERS: usize = 8;
 
@@ -62,6 +64,15 @@ impl Translator<'_> {
     pub(super) fn call_go(&mut self, inst: Value, callee: Option<FuncId>) {
         let mut args: Scalars =
             self.arguments(inst).into_iter().map(|(scalar, _)| scalar).collect();
+        // The callee loads a whole word, which would stall if less had just been stored.
+        let integers = args.iter_mut().skip(usize::from(callee.is_none()));
+        let mut seen = 0;
+        for arg in integers {
+            seen += usize::from(self.type_of(*arg).is_int());
+            if seen > ARGUMENT_REGISTERS && self.type_of(*arg).is_int() {
+                *arg = self.resize_scalar(*arg, false, types::I64);
+            }
+        }
         let results = self.results(&[self.func.ty(inst)]);
         let area =
             Some(area_size(&results)).filter(|&size| size > 0).map(|size| self.stack_slot(size));

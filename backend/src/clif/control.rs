@@ -16,6 +16,14 @@ use super::Translator;
 const CHECK_FAILED: TrapCode = TrapCode::unwrap_user(1);
 const UNREACHABLE: TrapCode = TrapCode::unwrap_user(2);
 
+/// Where the block on an edge out of a loop goes.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Exit {
+    /// With the cold blocks, in the end. Registers are allocated as if it stood before this one.
+    Before(Block),
+    After(Block),
+}
+
 impl Translator<'_> {
     pub(super) fn jump(&mut self) {
         self.jump_along(EdgeId { from: self.block, index: 0 });
@@ -28,48 +36,55 @@ impl Translator<'_> {
         self.cursor.ins().brif(condition, then, &then_args, otherwise, &other_args);
     }
 
+    /// The range is tested by a branch, so the assembler drops the table's own `cmov`.
     pub(super) fn switch(&mut self, inst: Value) {
-        let mut calls = Vec::new();
-        for edge in self.func.edges(self.block) {
-            let (block, args) = self.destination(edge);
-            calls.push(self.cursor.func.dfg.block_call(block, &args));
+        let mut edges: Vec<_> =
+            self.func.edges(self.block).map(|edge| self.destination(edge)).collect();
+        let (index, count) = (self.func.arg(inst, 0), edges.len() as u64 - 1);
+        let word = self.value(index);
+        if count == 0 || self.upper_bound(index, 4) >= count {
+            let (default, args) = &edges[count as usize];
+            let (dispatch, cold) =
+                (self.cursor.func.dfg.make_block(), self.layout.is_cold(self.block));
+            let in_range =
+                self.cursor.ins().icmp_imm_u(IntCC::UnsignedLessThan, word, count as i64);
+            self.cursor.ins().brif(in_range, dispatch, &[], *default, args);
+            self.start_block(dispatch, cold);
+            self.sources[dispatch] = Some(self.block);
+            edges.truncate(count.max(1) as usize);
         }
-        let default = calls.pop().expect("a switch has a last edge");
-        let index = self.func.arg(inst, 0);
-        let mut word = self.value(index);
-        // A table takes only 32 bits of its index.
-        if self.upper_bound(index, 4) > u64::from(u32::MAX) {
-            let last = self.constant_here(types::I64, calls.len() as u64);
-            word = self.cursor.ins().umin(word, last);
-        }
+        let calls: Vec<_> = edges
+            .iter()
+            .map(|(block, args)| self.cursor.func.dfg.block_call(*block, args))
+            .collect();
+        let (&last, others) = calls.split_last().expect("a switch has a last edge");
+        let table = self.cursor.func.create_jump_table(cl::JumpTableData::new(last, others));
         let narrow = self.cursor.ins().ireduce(types::I32, word);
-        let table = self.cursor.func.create_jump_table(cl::JumpTableData::new(default, &calls));
         self.cursor.ins().br_table(narrow, table);
     }
 
-    /// Where an edge of a branch goes. Cranelift would put its moves right after the branch, so
-    /// an edge out of a loop gets a block of its own, which the loop need not jump over.
+    /// Where an edge of a branch goes. An edge out of a loop gets a block of its own for its
+    /// moves. Cranelift would put them right after the branch, for the loop to jump over.
     fn destination(&mut self, edge: EdgeId) -> (cl::Block, SmallVec<[cl::BlockArg; 8]>) {
         let (layout, target) = (self.layout, self.func.target(edge));
         let leaves_loop =
             layout.hot_loop(edge.from).is_some_and(|id| !layout.loops.contains(id, target));
         let is_ahead = !self.cursor.func.layout.is_block_inserted(self.clif_block(target));
-        let falls_out = || {
-            self.func
-                .successors(edge.from)
-                .any(|other| layout.dominators.dominates(other, edge.from))
-        };
-        if leaves_loop && is_ahead && layout.cfg.incoming(target).len() > 1 && !falls_out() {
-            let exit = self.cursor.func.dfg.make_block();
-            self.exits.entry(target).or_default().push((exit, edge));
-            return (exit, SmallVec::new());
+        if !leaves_loop || layout.cfg.incoming(target).len() == 1 {
+            return (self.clif_block(target), self.edge_args(edge));
         }
-        (self.clif_block(target), self.edge_args(edge))
+        let is_back_edge = |other| other != target && layout.dominators.dominates(other, edge.from);
+        let falls_out = self.func.successors(edge.from).any(is_back_edge);
+        let place =
+            if is_ahead && !falls_out { Exit::Before(target) } else { Exit::After(edge.from) };
+        let exit = self.cursor.func.dfg.make_block();
+        self.exits.entry(place).or_default().push((exit, edge));
+        (exit, SmallVec::new())
     }
 
-    pub(super) fn emit_exits_to(&mut self, target: Block) {
-        for (exit, edge) in self.exits.remove(&target).unwrap_or_default() {
-            self.start_block(exit, true);
+    pub(super) fn emit_exits(&mut self, place: Exit) {
+        for (exit, edge) in self.exits.remove(&place).unwrap_or_default() {
+            self.start_block(exit, matches!(place, Exit::Before(_)));
             self.cursor.set_srcloc(cl::SourceLoc::default());
             // The entry is in no loop, so constants are made here and not before one.
             self.block = Function::ENTRY;

@@ -71,8 +71,12 @@ impl Translator<'_> {
     ) -> (cl::Value, i32) {
         let func = self.func;
         let split = |value: Value, op: Op| {
-            let [rest, constant] = (func.op(value) == op).then(|| func.operands(value))?;
-            Some((rest, self.small_constant(constant)?))
+            let subtracts =
+                (op, func.op(value)) == (Op::Binary(BinOp::Add), Op::Binary(BinOp::Sub));
+            let [rest, constant] =
+                (func.op(value) == op || subtracts).then(|| func.operands(value))?;
+            let constant = self.small_constant(constant)?;
+            Some((rest, if subtracts { constant.checked_neg()? } else { constant }))
         };
         // A value that goes round a loop is needed anyway, and the one before it no longer is.
         let is_local =

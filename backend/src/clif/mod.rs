@@ -10,6 +10,7 @@ mod calls;
 mod control;
 mod lanes;
 mod memory;
+mod ranges;
 mod vector;
 
 use std::fmt::Write;
@@ -28,6 +29,7 @@ use crate::Error;
 use crate::layout::Layout;
 use crate::origin::{Origins, Recoding};
 use crate::symbol::Symbol;
+use control::Exit;
 pub use control::check_of_trap;
 
 const LARGEST_FRAME: u64 = 1 << 30;
@@ -60,6 +62,7 @@ pub fn translate(
         inst: Value::new(0),
         block: Function::ENTRY,
         blocks: SecondaryMap::new(),
+        sources: SecondaryMap::new(),
         first_scalar: SecondaryMap::with_capacity(func.value_ids()),
         scalars: Vec::with_capacity(func.value_ids()),
         widened: FxHashMap::default(),
@@ -75,6 +78,9 @@ pub fn translate(
         callees: FxHashMap::default(),
     };
     translator.function();
+    if !layout.loops.is_empty() {
+        translator.cut_ranges();
+    }
     if translator.frame_size > LARGEST_FRAME {
         return Err(Error::FrameTooLarge {
             place: crate::error::place_of(program, id),
@@ -105,6 +111,8 @@ struct Translator<'a> {
     inst: Value,
     block: Block,
     blocks: SecondaryMap<Block, Option<cl::Block>>,
+    /// The other way round. Blocks on edges have no source.
+    sources: SecondaryMap<cl::Block, Option<Block>>,
     /// Where each value's scalars start in `scalars`. Only calls and parameters have several.
     first_scalar: SecondaryMap<Value, u32>,
     scalars: Vec<cl::Value>,
@@ -118,8 +126,8 @@ struct Translator<'a> {
     sink: Option<cl::StackSlot>,
     /// Holds the address for the results that do not fit in registers.
     result_area: Option<cl::StackSlot>,
-    /// The blocks of the edges that leave loops, by the block that each is to precede.
-    exits: FxHashMap<Block, Vec<(cl::Block, ir::EdgeId)>>,
+    /// The blocks of the edges that leave loops, until their turn comes.
+    exits: FxHashMap<Exit, Vec<(cl::Block, ir::EdgeId)>>,
     /// The float constants that were made before a loop.
     hoisted: FxHashMap<(LoopId, Ty, u64), cl::Value>,
     symbols: Vec<Symbol>,
@@ -132,7 +140,7 @@ impl Translator<'_> {
         let (func, layout) = (self.func, self.layout);
         for &block in &layout.order {
             let made = self.cursor.func.dfg.make_block();
-            self.blocks[block] = Some(made);
+            (self.blocks[block], self.sources[made]) = (Some(made), Some(block));
             func.edges(block)
                 .flat_map(|edge| func.edge_args(edge))
                 .for_each(|arg| _ = self.passed.insert(arg));
@@ -147,7 +155,7 @@ impl Translator<'_> {
             }
         }
         for &block in &layout.order {
-            self.emit_exits_to(block);
+            self.emit_exits(Exit::Before(block));
             self.block = block;
             self.start_block(self.clif_block(block), layout.is_cold(block));
             if block == Function::ENTRY {
@@ -158,6 +166,7 @@ impl Translator<'_> {
                 self.cursor.set_srcloc(self.origins.locate(inst, Recoding::None));
                 self.instruction(inst);
             }
+            self.emit_exits(Exit::After(block));
         }
     }
 
