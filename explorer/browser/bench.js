@@ -7,7 +7,7 @@ import { readdirSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 
-import { launch, newFolder, phiscope } from "./support.js";
+import { ROOT, launch, newFolder, phiscope, serve } from "./support.js";
 
 const FUNCTIONS = [
   ["compress/flate", "(*decompressor).huffmanBlock"],
@@ -45,7 +45,45 @@ for (const [path, name] of FUNCTIONS) {
     await visit(browser, html, ".ssa-value", 1),
   );
 }
+console.log(
+  `\nUnder \`serve\`, the page follows an edit of \`examples/footprint.go\` in ${await followTime(browser)} ms (median).`,
+);
 await browser.close();
+
+/**
+ * The time from an edit to the end of the frame that shows it.
+ * @param {Browser} browser
+ */
+async function followTime(browser) {
+  const server = await serve("-func=footprint", join(ROOT, "examples/footprint.go"));
+  const page = await browser.newPage({ viewport: { width: 1440, height: 900 } });
+  await page.goto(server.address);
+  await page.frameLocator("#pages").locator("body[data-ready]").waitFor();
+  const times = [];
+  for (let edit = 0; edit < CLICKS; edit++) {
+    const time = page.evaluate(
+      (factor) =>
+        new Promise((done) => {
+          const area = /** @type {HTMLTextAreaElement} */ (document.getElementById("text"));
+          const start = performance.now();
+          const shown = () =>
+            requestAnimationFrame(() => setTimeout(() => done(performance.now() - start)));
+          frames[0].addEventListener("popstate", shown, { once: true });
+          area.value = area.value.replace(/\]\*\d+/, `]*${factor}`);
+          area.dispatchEvent(new Event("input"));
+        }),
+      2 << edit,
+    );
+    times.push(await time);
+  }
+  server.stop();
+  return median(times).toFixed(0);
+}
+
+/** @param {number[]} numbers */
+function median(numbers) {
+  return numbers.toSorted((a, b) => a - b)[numbers.length >> 1];
+}
 
 /** @param {() => unknown} action */
 function fastest(action) {
@@ -143,8 +181,7 @@ function select(page, selector, fraction) {
  * @param {{ open: number, selections: number[] }} visit
  */
 function printRow(name, tool, write, bytes, { open, selections }) {
-  const sorted = selections.toSorted((a, b) => a - b);
-  const times = [write, open, sorted[sorted.length >> 1], Math.max(...sorted)].map(
+  const times = [write, open, median(selections), Math.max(...selections)].map(
     (time) => `${time.toFixed(0)} ms`,
   );
   const cells = [

@@ -66,11 +66,12 @@ browserTest("the keys move through passes, changes, uses and reasons", async (re
 
 browserTest("a setting that was not compiled shows its command", async (reader) => {
   await reader.open(footprint());
-  await reader.click('input.switch[value="cse"]');
-  await reader.click('input.switch[value="cfg"]');
+  await reader.click('input.switch[value="licm"]');
+  await reader.sees("#what-if", "Without licm");
+  await reader.click('input.switch[value="rotate"]');
   await reader.sees(
     "#what-if",
-    "phiscope explore -func=footprint examples/footprint.go -passes=default,-cfg,-cse",
+    "phiscope explore -func=footprint examples/footprint.go -passes=default,-licm,-rotate",
   );
 });
 

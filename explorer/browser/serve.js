@@ -1,24 +1,19 @@
 // `phiscope serve`, from the browser. The tests of the command cover what it refuses.
 
 import assert from "node:assert/strict";
-import { spawn } from "node:child_process";
-import { once } from "node:events";
 import { readFileSync, writeFileSync } from "node:fs";
 
 import { browserTest } from "./reader.js";
-import { PHISCOPE, saved } from "./support.js";
+import { saved, serve } from "./support.js";
 
 const SOURCE = "package p\n\nfunc F(x int) int {\n\treturn x * 8\n}\n";
 
 function serveTest(name, body) {
   browserTest(name, async (reader) => {
     const file = saved("p.go", SOURCE);
-    const server = spawn(PHISCOPE, ["serve", "-passes=fold,strength,dce", file], {
-      stdio: ["ignore", "pipe", "inherit"],
-    });
+    const server = await serve("-passes=fold,strength,dce", file);
     try {
-      const [line] = await once(server.stdout, "data");
-      await reader.page.goto(/http\S+/.exec(line)[0]);
+      await reader.page.goto(server.address);
       const frame = reader.page.frameLocator("#pages");
       const shows = (text) =>
         frame.locator("#listing .row").filter({ hasText: text }).first().waitFor();
@@ -28,7 +23,7 @@ function serveTest(name, body) {
       await body({ reader, page: reader.page, frame, file, shows });
     } finally {
       await reader.page.close();
-      server.kill();
+      server.stop();
     }
   });
 }

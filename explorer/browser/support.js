@@ -1,6 +1,7 @@
 // What the browser tests and the benchmark share. PHISCOPE names the executable.
 
-import { execFileSync } from "node:child_process";
+import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -9,7 +10,7 @@ import { fileURLToPath, pathToFileURL } from "node:url";
 import { chromium } from "playwright-core";
 
 export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
-export const PHISCOPE = process.env.PHISCOPE ?? join(ROOT, "target/release/phiscope");
+const PHISCOPE = process.env.PHISCOPE ?? join(ROOT, "target/release/phiscope");
 
 const scratch = mkdtempSync(join(tmpdir(), "phiscope-browser-"));
 process.on("exit", () => rmSync(scratch, { recursive: true, force: true }));
@@ -46,6 +47,16 @@ export function phiscope(...args) {
 export function explore(...args) {
   const written = phiscope("explore", "-o", newFolder(), ...args);
   return pathToFileURL(written.replace(/^wrote /, "").trim()).href;
+}
+
+/**
+ * Starts `phiscope serve`.
+ * @param {string[]} args
+ */
+export async function serve(...args) {
+  const server = spawn(PHISCOPE, ["serve", ...args], { stdio: ["ignore", "pipe", "inherit"] });
+  const [line] = await once(server.stdout, "data");
+  return { address: /http\S+/.exec(line)?.[0] ?? "", stop: () => server.kill() };
 }
 
 export function launch() {

@@ -8,7 +8,7 @@ import { inlineStack, signOf } from "./model.js";
 import { sign } from "./rows.js";
 
 /** A rule that was applied more often than this gets one line, which opens. */
-const LONGEST_UNGROUPED = 6;
+const LONGEST_UNGROUPED = 15;
 const ITEMS_AT_ONCE = 100;
 
 /** @param {HTMLElement} pane @param {Model} model @param {Run} run */

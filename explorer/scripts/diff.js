@@ -26,7 +26,10 @@ export function diffOf(model, first, end, exact) {
     const cut = dropped.filter((to) => !toGhost(to));
     const mark = old && now ? "" : now ? "+" : "-";
     diff.blocks.set(id, { id, mark, rows, targets, cut, cold: Boolean((now ?? old)?.cold) });
-    for (const row of rows) if (row.mark) diff.marked.add(row.value.id);
+    for (const { value, mark, rewrite } of rows) {
+      if (mark && (value.form.kind !== "plumbing" || rewrite?.subject === value))
+        diff.marked.add(value.id);
+    }
   }
   return diff;
 }

@@ -3,7 +3,7 @@
 /** @import { Model, Place, Rewrite, Selection, Value } from "./types.js" */
 
 /** @param {Model} model @param {Record<string, string>} address @returns {Selection} */
-export function selectionOf(model, { v, at, line, e }) {
+export function selectionOf(model, { v, at, line, span, e }) {
   const [body, number] = (line ?? "-1").split(".").map(Number);
   const value = model.values[Number(v)] ?? null;
   const place = model.places[Number(at)];
@@ -15,6 +15,12 @@ export function selectionOf(model, { v, at, line, e }) {
     const places = model.bodies[body].places.filter((each) => each.line === number);
     const chosen = { value: null, places, line: { body: model.bodies[body], number } };
     return selecting(chosen, places.flatMap(valuesAt));
+  }
+  if (span) {
+    const [lo, hi] = span.split(".").map(Number);
+    const inside = model.bodies[0].places.filter((each) => lo <= each.lo && each.hi <= hi);
+    const places = inside.filter((each) => each.lo === lo && each.hi === hi);
+    return selecting({ ...none, places }, inside.flatMap(valuesAt));
   }
   if (rewrite) return selecting({ ...none, value: rewrite.subject }, lineage(rewrite.subject));
   return selecting(none, []);

@@ -16,7 +16,7 @@ const LATE_PAGES = ["clif", "asm"];
  */
 export function stepRewrite(scene, direction) {
   const { model, selection, step, run, address } = scene;
-  const limited = ["v", "at", "line"].some((key) => key in address);
+  const limited = ["v", "at", "line", "span"].some((key) => key in address);
   const from = step?.id ?? (direction > 0 ? moment(scene) - 1 : (run?.end ?? moment(scene)));
   const next = nearest(
     limited ? selection.rewrites : model.rewrites,
@@ -44,19 +44,29 @@ export function stepChange({ model, run, selection }, direction) {
 }
 
 /**
- * Opens the next run that made one of `rewrites`.
+ * Opens the next stage, skipping the runs that made none of `rewrites`.
  * @param {Scene} scene
  * @param {Rewrite[]} rewrites
  * @param {number} direction
  */
 export function stepPass(scene, rewrites, direction) {
-  const runs = [...new Set(rewrites.filter(({ refused }) => !refused).map(({ run }) => run))];
-  const from =
-    scene.run?.at ??
-    scene.model.runs.findLastIndex((run) => run.end <= moment(scene) && moment(scene) > 0) + 0.5;
-  const next = nearest(runs, ({ at }) => at, from, direction);
-  const end = direction > 0 ? "asm" : "ssa";
-  openPage(next?.pass ?? end, { run: next?.at ?? null, e: null });
+  const runs = new Set(rewrites.filter(({ refused }) => !refused).map(({ run }) => run));
+  // Lowering is the last run. The other stages stand before, between and after the runs.
+  const lowering = scene.model.runs.length - 1;
+  const times = {
+    tokens: -3,
+    ast: -2,
+    ssa: -1,
+    final: lowering - 0.5,
+    clif: lowering + 1,
+    asm: lowering + 2,
+  };
+  const stages = Object.entries(times).map(([pass, at]) => ({ pass, at }));
+  const from = scene.run?.at ?? stages.find(({ pass }) => pass === scene.page)?.at ?? -0.5;
+  const stops = [...stages, ...runs].sort((a, b) => a.at - b.at);
+  const next = nearest(stops, ({ at }) => at, from, direction);
+  if (next) openPage(next.pass, { run: next.pass in times ? null : next.at, e: null });
+  else announce("No more stages that way");
 }
 
 /**

@@ -11,6 +11,7 @@ import { markClass, sign } from "./rows.js";
 const MOST_CARDS = 25;
 const OPEN_CARDS = 3;
 const LONGEST_CHAIN = 5;
+const CLEANERS = ["fold", "dce", "cse", "cfg"];
 
 /** @param {HTMLElement} pane @param {Scene} scene */
 export function drawWhy(pane, scene) {
@@ -25,12 +26,14 @@ export function drawWhy(pane, scene) {
     .map((group, at) => drawCard(scene, group, at < OPEN_CARDS));
   if (step) cards.unshift(drawCard(scene, [step], true));
   const more = groups.length - MOST_CARDS;
-  const quiet = chosen ? "No pass changed this, or gave a reason for leaving it." : "";
+  const quiet = chosen
+    ? "No pass changed what this computes, or gave a reason for leaving it."
+    : "";
   const invitation =
     "Click an expression, a line number or an instruction to see what became of it, and why.";
   const parts = [
     drawSubject(scene),
-    !chosen && !run && drawGlance(model),
+    !chosen && scene.page === "index" && drawGlance(model),
     ...selection.places.flatMap((place) => drawFixes(model, place, "fixes" in scene.address)),
     ...cards,
     more > 0 && el("p", "hint", `And ${counted(more, "other")}. Select less to see them.`),
@@ -51,11 +54,19 @@ function rank({ selection, page, step }) {
     const notable = subject.form.kind === "check" || subject.form.kind === "call";
     return (run.pass === page ? 8 : 0) + (own ? 2 : 0) + (own && notable ? 1 : 0);
   };
-  const others = selection.rewrites.filter((rewrite) => {
-    const isTidying = rewrite.run.pass === "lower" || rewrite.subject.form.kind === "constant";
-    return rewrite !== step && (!isTidying || rewrite.run.pass === page);
-  });
+  const others = selection.rewrites.filter(
+    (rewrite) => rewrite !== step && (rewrite.run.pass === page || !isTidying(rewrite)),
+  );
   return others.sort((a, b) => weight(b) - weight(a));
+}
+
+/**
+ * Whether a rewrite is about something that the programmer did not write.
+ * @param {Rewrite} rewrite
+ */
+function isTidying({ run, subject: { form, born } }) {
+  const isLeftover = born && born.run.pass !== "inline" && CLEANERS.includes(run.pass);
+  return isLeftover || run.pass === "lower" || ["constant", "plumbing"].includes(form.kind);
 }
 
 /**
@@ -122,7 +133,10 @@ function drawCard({ model, step }, group, open) {
     el("li", "", prose(cause.text), " ", passLink(cause)),
   );
   if (causes.length > 0)
-    card.append(el("h4", "", "Made possible by"), el("ul", "causes", ...causes));
+    card.append(
+      el("h4", "", rewrite.refused ? "What came before" : "Made possible by"),
+      el("ul", "causes", ...causes),
+    );
   const isAbout = (/** @type {Model["raw"]["opinions"][0]} */ [place, kind]) =>
     place === rewrite.place?.id && kind === rewrite.subject.form.kind;
   const opinion = model.raw.opinions.find(isAbout);

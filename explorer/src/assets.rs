@@ -13,7 +13,7 @@ macro_rules! sources {
 
 pub fn script() -> String {
     bundle(&sources!("scripts", ".js":
-        "dom" "address" "replay" "model" "selection" "print" "diff" "flow" "layers" "lazy" "highlight" "hints" "rows" "graph"
+        "dom" "address" "replay" "model" "selection" "print" "diff" "flow" "layers" "lazy" "highlight" "hints" "rows" "wires" "graph"
         "listing" "dumps" "steps" "middle" "changes" "source" "grid" "history" "why" "search" "switches" "keys" "main"))
 }
 

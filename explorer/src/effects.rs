@@ -55,10 +55,10 @@ fn knock_on(base: &History<'_>, variant: &History<'_>, pass: &'static str) -> Op
             pass,
             change,
             line: history.line(event.pos),
-            example: format!("{intro}: {}", sentence(&event.remark.text)),
+            example: sentence(&format!("{intro}: {}", event.remark.text)),
         })
     };
-    let lost = describe(base, only_in(base, variant, pass), "loses", "It had");
+    let lost = describe(base, only_in(base, variant, pass), "loses", "Before");
     let Some(mut lost) = lost else {
         return describe(variant, only_in(variant, base, pass), "gains", "Now");
     };
@@ -72,7 +72,7 @@ fn knock_on(base: &History<'_>, variant: &History<'_>, pass: &'static str) -> Op
     };
     if let Some(refusal) = variant.of_pass(pass).rfind(is_about) {
         lost.line = variant.line(refusal.event.pos);
-        lost.example = format!("Now: {}", sentence(&refusal.event.remark.text));
+        lost.example = sentence(&format!("Now: {}", refusal.event.remark.text));
     }
     Some(lost)
 }
@@ -80,7 +80,9 @@ fn knock_on(base: &History<'_>, variant: &History<'_>, pass: &'static str) -> Op
 /// The rewrites that `pass` made in one compilation, of source that it left alone in the other.
 fn only_in<'a>(one: &History<'a>, other: &History<'_>, pass: &str) -> Vec<Entry<'a>> {
     let matters = |history: &History<'_>, entry: &Entry<'_>| {
-        entry.is_done() && is_work(history.latest.op(entry.event.subject))
+        entry.is_done()
+            && history.is_written(entry.event.subject)
+            && is_work(history.latest.op(entry.event.subject))
     };
     let origin = |history: &History<'_>, entry: &Entry<'_>| -> Vec<Frame> {
         history.latest.positions().stack(entry.event.pos).collect()

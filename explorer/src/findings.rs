@@ -3,7 +3,7 @@
 
 use std::cmp::Reverse;
 
-use ir::{BinOp, Op, Pos, Remark, Value};
+use ir::{BinOp, Change, Op, Pos, Remark, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 
@@ -93,6 +93,16 @@ fn costs(history: &History<'_>, subject: &Subject, places: &mut Places<'_>) -> V
     let refusals: FxHashMap<_, _> =
         refusals.map(|entry| (key(entry.event.subject, entry.pass), entry)).collect();
     let is_cold = |inst: Value| func.block_of(inst).is_some_and(|block| func.is_cold(block));
+    let made = history.of_pass("vectorize").flat_map(|entry| &entry.event.changes);
+    let vectorized: FxHashSet<Pos> = made
+        .filter_map(|change| {
+            if let Change::Create { pos, op: Op::Load | Op::Store, .. } = *change {
+                Some(pos)
+            } else {
+                None
+            }
+        })
+        .collect();
     let mut insts = loop_depths(func);
     insts.sort_by_key(|&(inst, depth)| (is_cold(inst), Reverse(depth)));
     let (passes, mut seen) = (history.passes(), FxHashSet::default());
@@ -102,6 +112,9 @@ fn costs(history: &History<'_>, subject: &Subject, places: &mut Places<'_>) -> V
         let line = history.line(pos).filter(|_| seen.insert((what, point)))?;
         let (tone, when) = match (is_cold(inst), depth) {
             (false, 0) => (Tone::Note, "remains"),
+            (false, _) if vectorized.contains(&pos) => {
+                (Tone::Note, "runs in the last few iterations")
+            }
             (false, _) => (Tone::Cost, "runs in a loop"),
             (true, 1..) if pass == "bce" => (Tone::Note, "is left in a rarely run copy of a loop"),
             (true, _) => return None,
@@ -160,7 +173,12 @@ fn obstacle(remark: &Remark, pass: &str) -> String {
         .iter()
         .filter(|_| pass == "bce")
         .filter_map(|note| note.text.strip_prefix('`')?.split('`').next());
-    match facts.take(MOST_FACTS).collect::<Vec<_>>().join("` and `") {
+    match facts
+        .filter(|fact| !reason.contains(fact))
+        .take(MOST_FACTS)
+        .collect::<Vec<_>>()
+        .join("` and `")
+    {
         none if none.is_empty() => reason,
         facts => format!("{reason} We know `{facts}`."),
     }
@@ -174,7 +192,7 @@ fn success(
     places: &mut Places<'_>,
 ) -> Option<Finding> {
     let done = || history.of_pass(pass).filter(Entry::is_done);
-    let entry = most_telling(history, done())?;
+    let entry = most_telling(history, done()).filter(|it| history.is_written(it.event.subject))?;
     let (pos, op) = (entry.event.pos, history.latest.op(entry.event.subject));
     let topic = match op {
         Op::Check(check) if check.is_bounds() => Some(Topic::Check),

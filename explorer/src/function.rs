@@ -7,8 +7,9 @@ use serde::Serialize;
 use tera::{Context, context};
 
 use crate::data::{self, Places, RawFunction, Unit, Words};
-use crate::findings::{self, Finding};
+use crate::findings;
 use crate::history::{History, LOWER};
+use crate::ranking::Row;
 use crate::site::Layout;
 use crate::{Subject, effects, lessons, plain, summary, templates};
 
@@ -26,15 +27,17 @@ struct Stop<'a> {
 
 pub struct Folder<'a> {
     layout: &'a Layout<'a>,
+    pub row: &'a Row<'a>,
     subject: &'a Subject,
-    pub history: History<'a>,
+    history: History<'a>,
     pipeline: Vec<&'static str>,
     /// Each page, with its file.
     pages: Vec<(&'static str, String)>,
 }
 
 impl<'a> Folder<'a> {
-    pub fn new(layout: &'a Layout<'a>, subject: &'a Subject) -> Folder<'a> {
+    pub fn new(layout: &'a Layout<'a>, row: &'a Row<'a>) -> Folder<'a> {
+        let subject = row.subject;
         let history = History::new(layout.site.program, &subject.compiled);
         let names = EARLY.into_iter().chain(history.passes()).chain(LATE);
         let pages = names
@@ -42,21 +45,22 @@ impl<'a> Folder<'a> {
             .map(|(number, name)| (name, format!("{number:02}-{name}.html")))
             .collect();
         let pipeline = subject.compiled.trace.stages.iter().map(|stage| stage.pass).collect();
-        Folder { layout, subject, history, pipeline, pages }
+        Folder { layout, row, subject, history, pipeline, pages }
     }
 
-    pub fn file_of(&self, page: &str) -> Option<&str> {
-        self.pages.iter().find(|(name, _)| *name == page).map(|(_, file)| &**file)
+    /// The path of one of its pages, from the site's folder.
+    pub fn link_to(&self, page: &str) -> String {
+        let found = self.pages.iter().find(|(name, _)| *name == page);
+        self.path(found.map_or("index.html", |(_, file)| file))
     }
 
-    pub fn location(&self) -> Option<String> {
-        let at = self.history.program.sources.locate(self.history.latest.span.lo)?;
-        Some(format!("{}:{}", at.file.rsplit('/').next()?, at.line))
+    fn path(&self, file: &str) -> String {
+        format!("{}{file}", self.row.folder.as_deref().unwrap_or(""))
     }
 
-    /// The files by their names within the folder, and the findings.
-    pub fn render(&self) -> (Vec<(String, String)>, Vec<Finding>) {
-        let (data, words, findings) = self.data(&self.history, "base");
+    /// The files, by their paths from the site's folder.
+    pub fn render(&self) -> Vec<(String, String)> {
+        let (data, words) = self.data(&self.history, "base");
         let (variants, switches) = self.variants();
         let unit = Unit::new(self.history.program, self.subject.compiled.trace.id, None);
         let syntax =
@@ -72,11 +76,11 @@ impl<'a> Folder<'a> {
                 .map(|(name, file)| (file.clone(), self.page("stage.html", name, &shared, &words))),
         );
         files.extend(syntax.into_iter().chain(variants));
-        (files, findings)
+        files.into_iter().map(|(file, text)| (self.path(&file), text)).collect()
     }
 
     /// The script that sets `field` to the data of one compilation.
-    fn data(&self, history: &History<'_>, field: &str) -> (String, Words, Vec<Finding>) {
+    fn data(&self, history: &History<'_>, field: &str) -> (String, Words) {
         let page_of = |id| Some(format!("../{}index.html", self.layout.folder_of(id)?));
         let mut places =
             Places::new(history.program, history.compiled.trace.id, history.latest, &page_of);
@@ -104,7 +108,7 @@ impl<'a> Folder<'a> {
             places,
             &words,
         );
-        (data::script(field, &raw), words, findings)
+        (data::script(field, &raw), words)
     }
 
     /// A file for each distinct result, and the number of the file for each setting of the switches.
@@ -137,8 +141,8 @@ impl<'a> Folder<'a> {
             is_pass: is_switchable(name),
         });
         let mut context = self.layout.context(self.layout.to_root());
-        context.insert("name", self.layout.name_of(self.subject.compiled.trace.id));
-        context.insert("location", &self.location());
+        context.insert("name", self.row.name);
+        context.insert("location", &self.history.location());
         context.insert("stops", &stops.collect::<Vec<_>>());
         context.insert("findings", &words.findings);
         context

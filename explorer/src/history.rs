@@ -1,6 +1,9 @@
 //! The questions that several pages ask of one function's trace.
 
-use ir::{Cfg, Dominators, Event, Function, Loops, Op, Outcome, Pos, Program, Value};
+use ir::{
+    Cfg, Change, Dominators, EntityRef, EntitySet, Event, Function, Loops, Op, Outcome, Pos,
+    Program, Value,
+};
 
 use crate::Compiled;
 
@@ -14,6 +17,7 @@ pub struct History<'a> {
     /// As the last pass left it, before lowering.
     pub optimized: &'a Function,
     pub entries: Vec<Entry<'a>>,
+    copies: EntitySet<Value>,
 }
 
 /// An event, with the number that the scripts know it by.
@@ -38,14 +42,21 @@ impl<'a> History<'a> {
             .stages
             .iter()
             .flat_map(|stage| stage.events.iter().map(|event| (stage.pass, event)));
-        let entries =
+        let entries: Vec<_> =
             events.enumerate().map(|(id, (pass, event))| Entry { id, pass, event }).collect();
+        let mut copies = EntitySet::new();
+        for change in entries.iter().flat_map(|entry| &entry.event.changes) {
+            if let Change::Clone { copy, .. } = *change {
+                copies.insert(copy);
+            }
+        }
         History {
             program,
             compiled,
             latest: trace.latest(),
             optimized: trace.before(passes),
             entries,
+            copies,
         }
     }
 
@@ -72,6 +83,16 @@ impl<'a> History<'a> {
     /// The source at `pos`, cut to fit in a sentence.
     pub fn quote(&self, pos: Pos) -> String {
         shortened(self.program.sources.text(self.latest.positions().get(pos).span))
+    }
+
+    /// Whether the programmer wrote a value. What a pass makes only borrows a position.
+    pub fn is_written(&self, value: Value) -> bool {
+        value.index() < self.compiled.trace.initial.value_ids() || self.copies.contains(value)
+    }
+
+    pub fn location(&self) -> Option<String> {
+        let at = self.program.sources.locate(self.latest.span.lo)?;
+        Some(format!("{}:{}", at.file.rsplit('/').next()?, at.line))
     }
 
     pub fn code_size(&self) -> usize {

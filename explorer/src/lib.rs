@@ -17,6 +17,7 @@ mod input;
 mod lessons;
 mod mnemonics;
 mod plain;
+mod ranking;
 mod site;
 mod summary;
 mod templates;

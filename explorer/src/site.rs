@@ -1,52 +1,48 @@
 //! The whole site: where each function's folder is, and the pages that are about all of them.
 
-use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
+use ir::FuncId;
 use ir::text::Printer;
-use ir::{FuncId, without_folders};
 use rayon::prelude::*;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 use serde::Serialize;
 use tera::{Context, context};
 
-use crate::findings::{Finding, Tone};
 use crate::function::Folder;
-use crate::history::operations;
-use crate::{Purpose, SIGNATURE, Site, Stop, Subject, assets, executable, lessons, templates};
+use crate::ranking::{self, Row};
+use crate::{Purpose, SIGNATURE, Site, Stop, assets, executable, lessons, templates};
 
 /// The text of each file, by its path from the site's folder.
 pub type Files = BTreeMap<String, String>;
 
+/// How many functions get pages. The index lists the rest, which have fewer findings.
+const MOST_FOLDERS: usize = 200;
+const MOST_LIVE_FOLDERS: usize = 40;
+
 pub fn render(site: &Site<'_>) -> Files {
     let layout = Layout::new(site);
     let folders: Vec<Folder<'_>> =
-        site.functions.iter().map(|subject| Folder::new(&layout, subject)).collect();
-    let rendered: Vec<_> = folders.par_iter().map(Folder::render).collect();
-    let mut files =
-        Files::from([("app.js".into(), assets::script()), ("app.css".into(), assets::style())]);
-    let mut rows = Vec::new();
-    for (folder, (own, findings)) in folders.iter().zip(rendered) {
-        let row = Row::new(&layout, folder, findings);
-        files.extend(own.into_iter().map(|(name, text)| (format!("{}{name}", row.folder), text)));
-        rows.push(row);
-    }
+        layout.with_pages().iter().map(|row| Folder::new(&layout, row)).collect();
+    let mut files: Files = folders.par_iter().flat_map(Folder::render).collect();
+    files.extend([("app.js".into(), assets::script()), ("app.css".into(), assets::style())]);
     let mut context = layout.context("");
     if let Some(executable) = &site.executable {
-        let pages: FxHashMap<&str, &Row<'_>> = rows.iter().map(|row| (row.symbol, row)).collect();
-        let page_of = |symbol: &str| pages.get(symbol).map(|row| row.page("asm"));
+        let is_of =
+            |folder: &&Folder<'_>, symbol: &str| site.program.funcs[folder.row.id()].name == symbol;
+        let page_of =
+            |symbol: &str| Some(folders.iter().find(|it| is_of(it, symbol))?.link_to("asm"));
         context.insert("elf", &executable::Page::new(executable, page_of));
         files.insert("elf.html".into(), templates::render("elf.html", &context));
     }
     if let Purpose::Tour(stops) = &site.purpose {
-        let cards: Vec<_> = stops.iter().filter_map(|stop| Card::new(site, stop, &rows)).collect();
+        let cards: Vec<_> =
+            stops.iter().filter_map(|stop| Card::new(site, stop, &folders)).collect();
         context.insert("cards", &cards);
         files.insert("index.html".into(), templates::render("tour.html", &context));
-    } else if !layout.is_single() {
-        rows.sort_by_key(|row| {
-            Reverse((row.top.as_ref().map(|top| (top.tone, top.rank)), row.costs))
-        });
-        context.insert("rows", &rows);
+    } else if layout.rows.len() > 1 {
+        context.insert("rows", &layout.rows);
+        context.insert("with_pages", &folders.len());
         files.insert("index.html".into(), templates::render("functions.html", &context));
     }
     for (_, text) in files.iter_mut().filter(|(name, _)| !name.ends_with(".html")) {
@@ -58,58 +54,38 @@ pub fn render(site: &Site<'_>) -> Files {
 pub struct Layout<'a> {
     pub site: &'a Site<'a>,
     pub printer: Printer<'a>,
-    /// With a closing slash. A lone function needs none, and has the empty one.
-    folders: FxHashMap<FuncId, String>,
-    is_one_package: bool,
+    rows: Vec<Row<'a>>,
 }
 
 impl<'a> Layout<'a> {
     fn new(site: &'a Site<'a>) -> Layout<'a> {
-        let package = |subject: &'a Subject| {
-            without_folders(&subject.compiled.trace.initial.name).split('.').next()
-        };
-        let is_one_package =
-            site.functions.iter().all(|it| package(it) == package(&site.functions[0]));
-        let mut layout = Layout {
-            site,
-            printer: Printer::new(site.program),
-            folders: FxHashMap::default(),
-            is_one_package,
-        };
-        let mut taken = FxHashSet::default();
-        for id in site.functions.iter().map(|subject| subject.compiled.trace.id) {
-            let stem = folder_name(layout.name_of(id));
+        let (mut rows, mut taken) = (ranking::rank(site), FxHashSet::default());
+        let most = if site.purpose == Purpose::Live { MOST_LIVE_FOLDERS } else { MOST_FOLDERS };
+        let mut chosen: Vec<_> = rows.iter_mut().take(most).collect();
+        chosen.sort_by_key(|row| row.id());
+        for row in chosen {
+            let stem = folder_name(row.name);
             // Some file systems take `Sum` and `sum` for one name.
             let mut names =
                 std::iter::once(stem.clone()).chain((2..).map(|number| format!("{stem}~{number}")));
-            let name = names
-                .find(|name| taken.insert(name.to_lowercase()))
-                .expect("the numbers never end");
-            layout.folders.insert(id, if layout.is_single() { String::new() } else { name + "/" });
+            let name = names.find(|name| taken.insert(name.to_lowercase()));
+            row.folder =
+                name.map(|name| if site.functions.len() == 1 { String::new() } else { name + "/" });
         }
-        layout
+        Layout { site, printer: Printer::new(site.program), rows }
     }
 
-    fn is_single(&self) -> bool {
-        self.site.functions.len() == 1
-    }
-
-    pub fn name_of(&self, id: FuncId) -> &'a str {
-        let program = self.site.program;
-        if self.is_one_package {
-            program.short_name(id)
-        } else {
-            without_folders(&program.funcs[id].name)
-        }
+    fn with_pages(&self) -> &[Row<'a>] {
+        &self.rows[..self.rows.partition_point(|row| row.folder.is_some())]
     }
 
     pub fn folder_of(&self, id: FuncId) -> Option<&str> {
-        self.folders.get(&id).map(String::as_str)
+        self.with_pages().iter().find(|row| row.id() == id)?.folder.as_deref()
     }
 
     /// The way from a function's folder to the site's.
     pub fn to_root(&self) -> &'static str {
-        if self.is_single() { "" } else { "../" }
+        if self.rows.len() == 1 { "" } else { "../" }
     }
 
     /// What every page needs.
@@ -136,48 +112,6 @@ fn folder_name(symbol: &str) -> String {
     if name.is_empty() { "func".into() } else { name }
 }
 
-/// A function in the list of them all.
-#[derive(Serialize)]
-struct Row<'a> {
-    #[serde(skip)]
-    pages: &'a Folder<'a>,
-    symbol: &'a str,
-    name: &'a str,
-    folder: &'a str,
-    location: Option<String>,
-    top: Option<Finding>,
-    costs: usize,
-    before: usize,
-    after: usize,
-    bytes: usize,
-}
-
-impl<'a> Row<'a> {
-    fn new(layout: &'a Layout<'a>, pages: &'a Folder<'a>, findings: Vec<Finding>) -> Row<'a> {
-        let history = &pages.history;
-        let trace = &history.compiled.trace;
-        Row {
-            pages,
-            symbol: &history.latest.name,
-            name: layout.name_of(trace.id),
-            folder: &layout.folders[&trace.id],
-            location: pages.location(),
-            costs: findings
-                .iter()
-                .filter(|finding| !matches!(finding.tone, Tone::Success | Tone::Sound))
-                .count(),
-            top: findings.into_iter().next(),
-            before: operations(&trace.initial),
-            after: operations(history.optimized),
-            bytes: history.code_size(),
-        }
-    }
-
-    fn page(&self, name: &str) -> String {
-        format!("{}{}", self.folder, self.pages.file_of(name).unwrap_or("index.html"))
-    }
-}
-
 /// An example of the tour.
 #[derive(Serialize)]
 struct Card<'a> {
@@ -189,14 +123,14 @@ struct Card<'a> {
 }
 
 impl<'a> Card<'a> {
-    fn new(site: &'a Site<'a>, stop: &'a Stop, rows: &[Row<'_>]) -> Option<Card<'a>> {
-        let row = rows.iter().find(|row| row.name == stop.function)?;
+    fn new(site: &'a Site<'a>, stop: &'a Stop, folders: &[Folder<'_>]) -> Option<Card<'a>> {
+        let folder = folders.iter().find(|folder| folder.row.name == stop.function)?;
         Some(Card {
             pass: stop.pass,
             title: stop.pass.map_or("Passes enable each other", |pass| lessons::of(pass, "").title),
             caption: &stop.caption,
-            source: site.program.sources.text(row.pages.history.latest.span),
-            page: row.page(stop.pass.unwrap_or("index")),
+            source: site.program.sources.text(site.program.funcs[folder.row.id()].span),
+            page: folder.link_to(stop.pass.unwrap_or("index")),
         })
     }
 }

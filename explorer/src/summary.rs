@@ -141,6 +141,11 @@ pub fn most_telling<'a>(
         let is_plumbing = !is_work(op)
             || pos == Pos::NONE
             || matches!(op, Op::Extract(_) | Op::Pack | Op::FieldAddr { .. } | Op::ElemAddr(_));
-        (is_plumbing, !entry.is_done(), history.latest.positions().get(pos).inlined.is_some())
+        (
+            !history.is_written(entry.event.subject),
+            is_plumbing,
+            !entry.is_done(),
+            history.latest.positions().get(pos).inlined.is_some(),
+        )
     })
 }

@@ -5,10 +5,12 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use clap::Args;
 use explorer::Purpose;
+use ir::Program;
 
 use crate::cli::{PassFlags, TargetFlags};
 use crate::explore::{Exploration, folder};
 use crate::output::{self, InputError};
+use crate::select;
 
 #[derive(Args)]
 pub struct Flags {
@@ -44,8 +46,14 @@ pub struct SubjectFlags {
 }
 
 impl SubjectFlags {
-    pub fn request(&self) -> frontend::Request {
-        frontend::Request { tests: true, ..self.target.request() }
+    /// What to compile, and the program if that has been built already. Tests import much, so they
+    /// are left out if the one function that is wanted is there without them.
+    pub fn request(&self) -> (frontend::Request, Option<Program>) {
+        let request = self.target.request();
+        let name = self.func.as_deref().filter(|name| !name.replace("(*", "").contains(['*', '?']));
+        let built = name.and_then(|_| frontend::build(&request).ok()).map(|built| built.program);
+        let program = built.filter(|program| select::functions(program, name).is_ok());
+        (frontend::Request { tests: program.is_none(), ..request }, program)
     }
 
     pub fn title(&self) -> String {
@@ -78,9 +86,10 @@ impl SubjectFlags {
 }
 
 pub fn run(flags: &Flags) -> Result<()> {
-    let request = flags.subject.request();
-    let program = match &request.targets[..] {
-        [file] if file.ends_with(".ssa") => super::opt::read(file)?,
+    let (request, built) = flags.subject.request();
+    let program = match (built, &request.targets[..]) {
+        (Some(program), _) => program,
+        (None, [file]) if file.ends_with(".ssa") => super::opt::read(file)?,
         _ => frontend::build(&request).map_err(InputError::from)?.program,
     };
     let exploration = flags.subject.exploration(&request, &flags.passes, Purpose::Report);

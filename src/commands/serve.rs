@@ -27,7 +27,7 @@ pub fn run(flags: &Flags) -> Result<()> {
     let pages = |request: &frontend::Request, passes: &PassFlags, program| {
         flags.subject.exploration(request, passes, Purpose::Live).pages(program)
     };
-    let session = Session::start(flags.subject.request(), &flags.passes, &pages)?;
+    let session = Session::start(flags.subject.request().0, &flags.passes, &pages)?;
     let (address, edits) = listen(flags.port, &flags.subject.title(), session.board())?;
     output::print(&format!("serving http://{address}/ (Ctrl-C stops it)\n"))?;
     if flags.open {

@@ -18,6 +18,9 @@ use crate::driver::{Compilation, PassFlags};
 use crate::select;
 use benchmarks::Benchmarks;
 
+/// The trace of each is in memory at once.
+const MOST_FUNCTIONS: usize = 10_000;
+
 pub struct Exploration<'a> {
     pub request: &'a frontend::Request,
     pub func: Option<&'a str>,
@@ -38,6 +41,12 @@ impl Exploration<'_> {
         // What has no source, such as the code that sets a package's variables, is shown on request.
         selected.retain(|&id| self.func.is_some() || program.funcs[id].span != Span::NONE);
         ensure!(!selected.is_empty(), "{} has no functions to explore", self.title);
+        ensure!(
+            selected.len() <= MOST_FUNCTIONS,
+            "{} has {} functions, and at most {MOST_FUNCTIONS} can be explored at once; choose some with -func",
+            self.title,
+            selected.len()
+        );
         let varied = match self.purpose {
             Purpose::Live => Vec::new(),
             _ if self.what_if => selected.clone(),
