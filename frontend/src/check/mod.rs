@@ -88,7 +88,9 @@ pub struct Checker<'a> {
     implemented: FxHashSet<(TypeId, TypeId)>,
     flows: Vec<instantiate::Flow>,
     errors: Vec<Diagnostic>,
-    has_failed: bool,
+    /// Faults that Go's compiler looks for only in a package that is otherwise sound.
+late_errors: Vec<Diagnostic>,
+has_failed: bool,
 }
 
 type Postponed<'a> = Box<dyn FnOnce(&mut Checker<'a>) -> Option<()> + 'a>;
@@ -145,7 +147,7 @@ impl<'a> Checker<'a> {
             implemented: FxHashSet::default(),
             flows: Vec::new(),
             errors: Vec::new(),
-            has_failed: false,
+            late_errors: Vec::new(), has_failed: false,
         };
         checker.declare_universe();
         checker
@@ -184,9 +186,8 @@ impl<'a> Checker<'a> {
                 declared.name
             );
         }
-        if self.errors.is_empty() {
-            return Ok(());
-        }
+        self.admit_late_errors(0);
+if self.errors.is_empty() { return Ok(()); }
         let mut errors = std::mem::take(&mut self.errors);
         errors.sort_by(|a, b| (a.span.lo, &a.message).cmp(&(b.span.lo, &b.message)));
         errors.dedup_by(|a, b| a.span.lo == b.span.lo && a.message == b.message);

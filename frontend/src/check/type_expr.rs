@@ -102,7 +102,7 @@ impl<'a> Checker<'a> {
                 let element = self.variable_type(element);
                 self.postpone(move |checker| {
                     checker.types.layout(element).filter(|it| it.size >= MAX_CHANNEL_ELEMENT)?;
-                    bail!(checker, span, "channel element type too large (>64kB)")
+                    checker.report_late(span, "channel element type too large (>64kB)"); None
                 });
                 TypeKind::Chan { direction: *direction, element }
             }
@@ -125,7 +125,7 @@ impl<'a> Checker<'a> {
                 .kind(ty)
                 .for_each_part(|part| is_innermost = is_innermost && !is_huge(part));
             if is_innermost {
-                report!(checker, span, "type {} is too large", ty);
+                checker.report_late(span, message!(checker, "type {} is too large", ty));
             }
             Some(())
         });

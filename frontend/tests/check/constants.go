@@ -34,23 +34,22 @@ type pair struct {
 var n uint
 
 var (
-	_ int8         = 127
-	_ int8         = 128                // ERROR "cannot use 128 (untyped int constant) as int8 value in variable declaration (overflows)"
-	_ int          = 1.5                // ERROR "(truncated)"
-	_ any          = huge               // ERROR "(overflows)"
-	_              = uint(1) - 2        // ERROR "(constant -1 of type uint) overflows uint"
-	_              = byte(256)          // ERROR "constant 256 overflows byte"
-	_              = 1 / 0              // ERROR "division by zero"
-	_              = 1 << 4000000000    // ERROR "invalid shift count"
-	_              = huge * huge * huge // ERROR "constant multiplication overflow"
-	_              = 1 << -1            // ERROR "negative shift count"
-	_ int          = 1.0 << n
-	_ float64      = 1 << n     // ERROR "shifted operand 1 (type float64) must be integer"
-	_ uint8        = 1<<n + 256 // ERROR "256 (untyped int constant) overflows uint8"
-	_              = "a" + 1    // ERROR "mismatched types untyped string and untyped int"
-	_              = iota       // ERROR "cannot use iota outside constant declaration"
-	_ [1 << 50]int              // ERROR "is too large"
-	_ [n]int                    // ERROR "invalid array length n"
+	_ int8    = 127
+	_ int8    = 128                // ERROR "cannot use 128 (untyped int constant) as int8 value in variable declaration (overflows)"
+	_ int     = 1.5                // ERROR "(truncated)"
+	_ any     = huge               // ERROR "(overflows)"
+	_         = uint(1) - 2        // ERROR "(constant -1 of type uint) overflows uint"
+	_         = byte(256)          // ERROR "constant 256 overflows byte"
+	_         = 1 / 0              // ERROR "division by zero"
+	_         = 1 << 4000000000    // ERROR "invalid shift count"
+	_         = huge * huge * huge // ERROR "constant multiplication overflow"
+	_         = 1 << -1            // ERROR "negative shift count"
+	_ int     = 1.0 << n
+	_ float64 = 1 << n     // ERROR "shifted operand 1 (type float64) must be integer"
+	_ uint8   = 1<<n + 256 // ERROR "256 (untyped int constant) overflows uint8"
+	_         = "a" + 1    // ERROR "mismatched types untyped string and untyped int"
+	_         = iota       // ERROR "cannot use iota outside constant declaration"
+	_ [n]int               // ERROR "invalid array length n"
 )
 
 func array() (a [2]int) { return }

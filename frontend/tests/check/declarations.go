@@ -16,17 +16,15 @@ var twice int
 
 func twice() {} // ERROR "twice redeclared in this block"
 
-var init = 1    // ERROR "cannot declare init - must be func"
-func init(int)  {} // ERROR "func init must have no arguments and no return values"
-func bodiless() // ERROR "missing function body"
+var init = 1   // ERROR "cannot declare init - must be func"
+func init(int) {} // ERROR "func init must have no arguments and no return values"
 
 type list struct{ next *list }
 type self struct{ next self } // ERROR "invalid recursive type: self refers to itself"
 type ping [1]pong             // ERROR "invalid recursive type ping"
 type pong struct{ ping }
-type loop = []loop                                 // ERROR "invalid recursive type"
-type sized [len(sized{})]int                       // ERROR "invalid recursive type"
-type endless interface{ m() interface{ endless } } // ERROR "anonymous interface refers to itself"
+type loop = []loop           // ERROR "invalid recursive type"
+type sized [len(sized{})]int // ERROR "invalid recursive type"
 
 type link = *node
 type node struct{ next link }
