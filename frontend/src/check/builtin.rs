@@ -89,7 +89,10 @@ impl<'a> Checker<'a> {
                 for arg in &mut args {
                     let ty = self.give_default_type(arg, &ArgumentTo(builtin))?;
                     if let TypeKind::Struct(_) | TypeKind::Array { .. } = self.types.shape(ty) {
-                        self.report_late(arg.expr.span, message!(self, "illegal types for operand: print\n\t{}", ty));
+                        self.report_late(
+                            arg.expr.span,
+                            message!(self, "illegal types for operand: print\n\t{}", ty),
+                        );
                     }
                 }
             }

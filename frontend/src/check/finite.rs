@@ -107,7 +107,11 @@ impl<'a> Checker<'a> {
                     TypeKind::Basic(_) | TypeKind::Named(_) => {}
                     _ if types.nesting(part) > MAX_TYPE_NESTING || !seen.insert(part) => {}
                     TypeKind::Interface(_) if signatures(part).any(|inner| inner == signature) => {
-                        self.report_late(at.span, "invalid recursive type: anonymous interface refers to itself"); return None;
+                        self.report_late(
+                            at.span,
+                            "invalid recursive type: anonymous interface refers to itself",
+                        );
+                        return None;
                     }
                     TypeKind::Interface(_) => pending.extend(signatures(part)),
                     kind => kind.for_each_part(|part| pending.push(part)),

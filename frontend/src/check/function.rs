@@ -151,9 +151,10 @@ impl<'a> Checker<'a> {
         if is_entry && name == "init" {
             report!(self, func.name, "func init must have a body");
         } else if !func.type_params.is_empty() && !package.is_standard() {
-report!(self, func.name, "generic function is missing function body");
-} else if !(package.is_standard() || package.has_foreign_code || is_linked) {
-self.report_late(func.name.span, "missing function body"); }
+            report!(self, func.name, "generic function is missing function body");
+        } else if !(package.is_standard() || package.has_foreign_code || is_linked) {
+            self.report_late(func.name.span, "missing function body");
+        }
     }
 
     pub(super) fn function_literal(&mut self, expr: &'a Expr, literal: &'a FuncLit) -> TypeId {

@@ -89,8 +89,8 @@ pub struct Checker<'a> {
     flows: Vec<instantiate::Flow>,
     errors: Vec<Diagnostic>,
     /// Faults that Go's compiler looks for only in a package that is otherwise sound.
-late_errors: Vec<Diagnostic>,
-has_failed: bool,
+    late_errors: Vec<Diagnostic>,
+    has_failed: bool,
 }
 
 type Postponed<'a> = Box<dyn FnOnce(&mut Checker<'a>) -> Option<()> + 'a>;
@@ -147,7 +147,8 @@ impl<'a> Checker<'a> {
             implemented: FxHashSet::default(),
             flows: Vec::new(),
             errors: Vec::new(),
-            late_errors: Vec::new(), has_failed: false,
+            late_errors: Vec::new(),
+            has_failed: false,
         };
         checker.declare_universe();
         checker
@@ -187,7 +188,9 @@ impl<'a> Checker<'a> {
             );
         }
         self.admit_late_errors(0);
-if self.errors.is_empty() { return Ok(()); }
+        if self.errors.is_empty() {
+            return Ok(());
+        }
         let mut errors = std::mem::take(&mut self.errors);
         errors.sort_by(|a, b| (a.span.lo, &a.message).cmp(&(b.span.lo, &b.message)));
         errors.dedup_by(|a, b| a.span.lo == b.span.lo && a.message == b.message);

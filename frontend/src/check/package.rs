@@ -48,10 +48,16 @@ impl<'a> Checker<'a> {
         }
         self.report_initialization_cycles(id);
         let package = self.workspace.package(id);
-        if !package.is_standard() { for (index, file) in package.files.iter().enumerate() { self.check_imports(id, index, file);
-self.check_linknames(id, file); } }
-        if self.errors.len() == errors_before { self.report_endless_instantiation(); }
-self.admit_late_errors(errors_before);
+        if !package.is_standard() {
+            for (index, file) in package.files.iter().enumerate() {
+                self.check_imports(id, index, file);
+                self.check_linknames(id, file);
+            }
+        }
+        if self.errors.len() == errors_before {
+            self.report_endless_instantiation();
+        }
+        self.admit_late_errors(errors_before);
         if let Some(clause) = package.files.first().map(|file| file.ast.package) {
             if clause.name.is_blank() {
                 report!(self, clause, "invalid package name _");
@@ -211,18 +217,18 @@ self.admit_late_errors(errors_before);
     }
 
     fn check_linknames(&mut self, id: PackageId, file: &PackageFile) {
-let imports_unsafe = file.ast.imports.iter().any(|import| import.path == "unsafe");
-for link in &file.ast.linknames {
-let fault = match self.member(id, link.local).map(|member| &self.object(member).kind) {
-_ if !imports_unsafe => "only allowed in Go files that import \"unsafe\"",
-Some(ObjectKind::Func { .. } | ObjectKind::Global) => continue,
-_ => "must refer to declared function or variable",
-};
-self.report_late(link.span, format!("//go:linkname {fault}"));
-}
-}
+        let imports_unsafe = file.ast.imports.iter().any(|import| import.path == "unsafe");
+        for link in &file.ast.linknames {
+            let fault = match self.member(id, link.local).map(|member| &self.object(member).kind) {
+                _ if !imports_unsafe => "only allowed in Go files that import \"unsafe\"",
+                Some(ObjectKind::Func { .. } | ObjectKind::Global) => continue,
+                _ => "must refer to declared function or variable",
+            };
+            self.report_late(link.span, format!("//go:linkname {fault}"));
+        }
+    }
 
-fn check_imports(&mut self, id: PackageId, index: usize, file: &PackageFile) {
+    fn check_imports(&mut self, id: PackageId, index: usize, file: &PackageFile) {
         let imports = self.packages[id.index()].imports[index].clone();
         let mut taken: FxHashMap<Name, Span> = FxHashMap::default();
         for (imported, import) in imports.iter().zip(&file.ast.imports) {

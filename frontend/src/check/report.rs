@@ -51,17 +51,19 @@ impl Checker<'_> {
     }
 
     #[cold]
-pub(super) fn report_late(&mut self, at: Span, message: impl Into<String>) {
-self.late_errors.push(Diagnostic::error(at, message));
-}
+    pub(super) fn report_late(&mut self, at: Span, message: impl Into<String>) {
+        self.late_errors.push(Diagnostic::error(at, message));
+    }
 
-/// Reports the late errors, unless there are more than `errors_before` others.
-pub(super) fn admit_late_errors(&mut self, errors_before: usize) {
-let late = std::mem::take(&mut self.late_errors);
-if self.errors.len() == errors_before { late.into_iter().for_each(|error| self.report(error)); }
-}
+    /// Reports the late errors, unless there are more than `errors_before` others.
+    pub(super) fn admit_late_errors(&mut self, errors_before: usize) {
+        let late = std::mem::take(&mut self.late_errors);
+        if self.errors.len() == errors_before {
+            late.into_iter().for_each(|error| self.report(error));
+        }
+    }
 
-/// Reports an error that points at a second place too.
+    /// Reports an error that points at a second place too.
     #[cold]
     pub(super) fn report_with_note(
         &mut self,

@@ -102,7 +102,8 @@ impl<'a> Checker<'a> {
                 let element = self.variable_type(element);
                 self.postpone(move |checker| {
                     checker.types.layout(element).filter(|it| it.size >= MAX_CHANNEL_ELEMENT)?;
-                    checker.report_late(span, "channel element type too large (>64kB)"); None
+                    checker.report_late(span, "channel element type too large (>64kB)");
+                    None
                 });
                 TypeKind::Chan { direction: *direction, element }
             }
