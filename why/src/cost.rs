@@ -37,7 +37,14 @@ pub fn of_operation(func: &Function, inst: Value) -> f32 {
 /// whose address is taken starts out on the heap too, but nobody means to time that.
 pub fn is_allocation(func: &Function, inst: Value) -> bool {
     matches!(func.op(inst), Op::New(_) | Op::NewArray(_))
-        && !func.variable(inst).is_some_and(|name| func.position(inst).span.contains(name))
+        && func.variable(inst) != Some(func.position(inst).span)
+}
+
+/// The same, or making a string or slice.
+pub fn allocates(func: &Function, inst: Value) -> bool {
+    use Builtin::{BytesFromString, Concat, RunesFromString, StringFromBytes, StringFromRunes};
+    is_allocation(func, inst)
+        || matches!(func.op(inst), Op::Builtin(Concat | StringFromBytes | StringFromRunes | BytesFromString | RunesFromString, _))
 }
 
 /// Remembers what each function costs to call.
@@ -72,11 +79,12 @@ impl<'a> Costs<'a> {
         }
         let func = &self.program.funcs[id];
         let flow = Flow::new(func);
+        // Early returns would hide the main path from an average, so every way counts in full.
         let often = flow.frequencies(func, None);
         let mut total = 0.0;
         for &block in flow.cfg.order().iter().filter(|&&block| often[block] > 0.0) {
-            total += often[block]
-                * func.insts(block).map(|it| self.within(func, it, depth)).sum::<f32>();
+            let cost: f32 = func.insts(block).map(|it| self.within(func, it, depth)).sum();
+            total += TRIPS.powi(flow.loops.depth(block).min(4) as i32) * cost;
         }
         self.bodies.insert((id, depth), total.min(MOST));
         total.min(MOST)

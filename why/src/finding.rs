@@ -73,6 +73,8 @@ pub struct Loss {
     pub callee: Option<FuncId>,
     pub was_inlined: bool,
     pub cause: Cause,
+    /// Whether the source uses none of its results.
+    pub is_discarded: bool,
     /// Whether one of several results is what goes unused.
     pub drops_one_result: bool,
     pub is_whole: bool,

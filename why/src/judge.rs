@@ -31,12 +31,24 @@ struct Setting {
     has_calls: bool,
 }
 
-const TESTS: [Test; 7] = [
-    // A result is thrown away.
+const TESTS: [Test; 9] = [
+    // A result is thrown away, and the whole call with it.
     Test {
         causes: &Cause::ALL,
-        applies: |item, _| item.usage == Usage::Discarded || !item.dropped_inside.is_empty(),
+        applies: |item, _| (item.usage == Usage::Discarded || !item.dropped_inside.is_empty()) && item.kept == 0.0,
         share: 0.05,
+    },
+    // A result is thrown away, and part of the call with it.
+    Test {
+        causes: &[Cause::Unused, Cause::OffHeap],
+        applies: |item, _| item.usage == Usage::Discarded || !item.dropped_inside.is_empty(),
+        share: 0.15,
+    },
+    // The same, where `//go:noinline` was meant to prevent it.
+    Test {
+        causes: &[Cause::Unused],
+        applies: |item, _| item.usage == Usage::Discarded && item.is_pinned,
+        share: 0.03,
     },
     // One of several results is.
     Test {
@@ -247,6 +259,7 @@ fn loss(program: &Program, timed_loop: usize, func: FuncId, item: &Item, cause: 
         callee: item.callee,
         was_inlined: item.was_inlined,
         cause,
+        is_discarded: item.usage == Usage::Discarded || !item.dropped_inside.is_empty(),
         drops_one_result: matches!(item.usage, Usage::PartlyDiscarded | Usage::Unchecked),
         is_whole,
         operations: tallies().map(|tally| tally.operations).sum(),

@@ -3,20 +3,18 @@
 //! The work is divided into items: each call is one, with all that inlining brought in for it,
 //! and the other operations of each line are another.
 
-use ir::{Block, FuncId, Function, LoopId, Op, Program, SecondaryMap, Span, Trace, Ty, Value};
+use ir::{FuncId, Op, Program, Trace, Ty, TypeKind, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::cost::{self, Costs, Flow};
+use crate::cost::{self, Costs};
 use crate::discover::{TimedLoop, is_in_test_file};
 use crate::fate::{Fate, History};
 use crate::finding::Cause;
+use crate::shape::{Key, Shape, key};
 use crate::usage::{self, Usage};
 
 /// How many levels of the benchmark's own helpers are searched for dropped results.
 const MAX_HELPER_DEPTH: u32 = 3;
-
-/// A place in a function's own text, which everything inlined there shares.
-type Key = (Span, u32);
 
 #[derive(Clone, Debug)]
 pub struct Item {
@@ -28,6 +26,8 @@ pub struct Item {
     pub was_inlined: bool,
     /// The cost of what is still done in each iteration.
     pub kept: f32,
+    /// Whether that includes a call of a function marked `//go:noinline`.
+    pub is_pinned: bool,
     pub lost: [Tally; Cause::ALL.len()],
     /// The calls in a helper whose results the helper drops.
     pub dropped_inside: Vec<(FuncId, Value)>,
@@ -73,6 +73,15 @@ struct Region<'a> {
     item_at: FxHashMap<Key, usize>,
 }
 
+/// One operation as written, and how often it runs in an iteration.
+#[derive(Clone, Copy)]
+struct Entry {
+    item: usize,
+    value: Value,
+    often: f32,
+    is_nested: bool,
+}
+
 impl<'a> Auditor<'a> {
     /// `None` if the loop's function is not in the trace.
     pub fn timed_loop(&mut self, timed: &TimedLoop) -> Option<Ledger> {
@@ -92,7 +101,7 @@ impl<'a> Auditor<'a> {
                 .filter(|&it| work.contains(&key(last, it)))
         };
         Some(Ledger {
-            loop_remains: !shape.loops.is_empty(),
+            loop_remains: !shape.is_empty(),
             has_checks: left().any(|inst| matches!(last.op(inst), Op::Check(_))),
             has_stores: left().any(|inst| last.op(inst) == Op::Store),
             items: region.items,
@@ -110,6 +119,7 @@ impl<'a> Auditor<'a> {
             usage: if is_call { usage.of(value) } else { Usage::Used },
             was_inlined: false,
             kept: 0.0,
+            is_pinned: false,
             lost: Default::default(),
             dropped_inside: Vec::new(),
         };
@@ -152,33 +162,15 @@ impl<'a> Auditor<'a> {
         written: &Shape,
         last: &Shape,
     ) {
-        let Region { history, anchors, items, item_at } = region;
+        let entries = self.as_written(region, work, written, last);
+        let Region { history, items, .. } = region;
         let func = history.last;
-        let mut entries: Vec<(Value, Value, (f32, bool))> = Vec::new();
-        for &inst in work {
-            entries.push((
-                inst,
-                inst,
-                written.rate(&history.trace.initial, inst).unwrap_or_default(),
-            ));
-        }
-        let mut shapes = FxHashMap::default();
-        for (act, brought) in &history.inlinings {
-            let after = &history.trace.stages[act.stage].after;
-            let shape = shapes.entry(act.stage).or_insert_with(|| Shape::new(after, anchors));
-            let entry = |&it: &Value| {
-                (act.event.subject, it, shape.rate(after, it).unwrap_or((1.0, false)))
-            };
-            entries.extend(brought.iter().map(entry));
-        }
-
         let inlined: FxHashSet<Value> =
             history.inlinings.iter().map(|it| it.0.event.subject).collect();
+        let has_calls = items.iter().any(|item| item.is_call);
         let is_idle = items.iter().all(|item| item.kept == 0.0);
-        for (origin, value, (often, is_nested)) in entries {
-            let Some(item) = item_at.get(&key(func, origin)).map(|&index| &mut items[index]) else {
-                continue;
-            };
+        for Entry { item, value, often, is_nested } in entries {
+            let item = &mut items[item];
             item.was_inlined |= inlined.contains(&value);
             let cause = match cause(history, last, value) {
                 _ if inlined.contains(&value) => continue,
@@ -188,6 +180,7 @@ impl<'a> Auditor<'a> {
                 {
                     continue;
                 }
+                Some(Cause::OffHeap) if self.is_scratch(func, item, has_calls, value) => continue,
                 Some(cause) => cause,
                 // Whatever rewrites came first, nothing is left of a call that nobody listened to.
                 None if item.kept == 0.0
@@ -210,12 +203,51 @@ impl<'a> Auditor<'a> {
                 tally.cost += cost;
                 tally.operations += 1;
                 tally.has_loop |= is_nested;
-                tally.allocates |= cost::is_allocation(func, value) && often >= 1.0;
+                tally.allocates |= often >= 0.5 && cost::allocates(func, value);
                 tally
                     .acts
                     .extend(history.fatal_act(value, cause).map(|act| (act.stage, act.pass, cost)));
             }
         }
+    }
+
+    /// Whether an allocation only carries arguments, or gives a call some room to work in.
+    fn is_scratch(&self, func: &ir::Function, item: &Item, has_calls: bool, allocation: Value) -> bool {
+        let is_struct = matches!(func.op(allocation), Op::New(ty) if matches!(self.program.types.kind(ty), TypeKind::Struct(_)));
+        let is_own = func.position(allocation).inlined.is_none();
+        is_own && (item.is_call || has_calls && !(is_struct && func.variable(allocation).is_some()))
+    }
+
+    /// The loop's own operations, and those that inlining brought in.
+    fn as_written(&mut self, region: &Region<'a>, work: &[Value], written: &Shape, last: &Shape) -> Vec<Entry> {
+        let Region { history, anchors, item_at, .. } = region;
+        let entry = |origin: Value, value: Value, rate: Option<(f32, bool)>| {
+            let (often, is_nested) = rate?;
+            Some(Entry { item: *item_at.get(&key(history.last, origin))?, value, often, is_nested })
+        };
+        let own = work.iter().filter_map(|&it| entry(it, it, written.rate(&history.trace.initial, it)));
+        let mut entries: Vec<Entry> = own.collect();
+        for inlinings in history.inlinings.chunk_by(|a, b| a.0.stage == b.0.stage) {
+            let func = &history.trace.stages[inlinings[0].0.stage].after;
+            let shape = Shape::new(func, anchors);
+            let mut brought: Vec<Entry> = Vec::new();
+            for (act, values) in inlinings {
+                brought.extend(values.iter().filter_map(|&it| entry(act.event.subject, it, shape.rate(func, it))));
+            }
+            // Nobody knows which way a callee's branches go. If it may take the way with the most
+            // work left on it, then what is lost on its other ways may never have been run.
+            brought.sort_by_key(|entry| entry.item);
+            for of_item in brought.chunk_by(|a, b| a.item == b.item) {
+                let is_kept = |it: &&Entry| history.fate(it.value) == Fate::Survives && cause(history, last, it.value).is_none();
+                let kept = of_item.iter().filter(is_kept).filter(|_| region.items[of_item[0].item].kept > 0.0);
+                let weighed = kept.map(|it| (it.often * self.costs.of(func, it.value), it.value));
+                let heaviest = weighed.max_by(|a, b| a.0.total_cmp(&b.0)).and_then(|it| func.block_of(it.1));
+                let path = heaviest.map(|block| shape.paths_through(func, block));
+                let is_on_path = |it: &&Entry| path.as_ref().zip(func.block_of(it.value)).is_none_or(|(path, block)| path.contains(&block));
+                entries.extend(of_item.iter().filter(is_on_path));
+            }
+        }
+        entries
     }
 
     /// A helper is optimized before it is inlined, so what it drops is gone before the loop sees it.
@@ -267,6 +299,7 @@ impl<'a> Auditor<'a> {
                 // However rare, what is still done is not nothing.
                 let often = last.rate(func, inst).map_or(0.0, |it| it.0).max(0.01);
                 item.kept += often * self.costs.of(func, inst);
+ item.is_pinned |= matches!(func.op(inst), Op::Call(id) if self.program.funcs[id].attributes.noinline);
             }
         }
     }
@@ -286,7 +319,8 @@ fn cause(history: &History<'_>, last: &Shape, value: Value) -> Option<Cause> {
             None
         }
         Fate::Survives if history.was_sunk(value) => Some(Cause::LastOnly),
-        Fate::Survives => Some(Cause::Invariant),
+        // Code that can no longer run is outside the loop too, but nothing put it there.
+        Fate::Survives => history.fatal_act(value, Cause::Invariant).map(|_| Cause::Invariant),
     }
 }
 
@@ -296,47 +330,4 @@ pub fn is_helper(program: &Program, id: FuncId) -> bool {
     func.has_body()
         && func.signature.results.iter().all(|&ty| ty == Ty::Iface)
         && is_in_test_file(program, func)
-}
-
-fn key(func: &Function, value: Value) -> Key {
-    let frame = func.positions().outermost(func.pos(value));
-    (frame.span, frame.point)
-}
-
-/// Where a region is in one version of its function.
-struct Shape {
-    flow: Flow,
-    /// The timed loop, or its copies. `None` stands for the whole function.
-    loops: Vec<(Option<LoopId>, SecondaryMap<Block, f32>)>,
-}
-
-impl Shape {
-    fn new(func: &Function, anchors: &[Key]) -> Shape {
-        let flow = Flow::new(func);
-        let is_timed = |&id: &LoopId| {
-            let ends_it = |exit: &ir::EdgeId| {
-                flow.loops.innermost(exit.from) == Some(id)
-                    && anchors.contains(&key(func, func.terminator(exit.from)))
-            };
-            flow.loops.exits(func, id).iter().any(ends_it)
-        };
-        let timed = flow.loops.ids().filter(is_timed).map(Some);
-        let loops = timed.chain(anchors.is_empty().then_some(None));
-        Shape { loops: loops.map(|id| (id, flow.frequencies(func, id))).collect(), flow }
-    }
-
-    fn blocks(&self) -> impl Iterator<Item = Block> {
-        let of =
-            |id: Option<LoopId>| id.map_or(self.flow.cfg.order(), |id| &self.flow.loops[id].blocks);
-        self.loops.iter().flat_map(move |&(id, _)| of(id)).copied()
-    }
-
-    /// How often a value is computed in one iteration, and whether it is in an inner loop.
-    /// `None` if it is outside the region.
-    fn rate(&self, func: &Function, value: Value) -> Option<(f32, bool)> {
-        let (block, loops) = (func.block_of(value)?, &self.flow.loops);
-        let holds = |it: &&(Option<LoopId>, _)| it.0.is_none_or(|id| loops.contains(id, block));
-        let (id, often) = self.loops.iter().find(holds)?;
-        Some((often[block], loops.innermost(block) != *id))
-    }
 }

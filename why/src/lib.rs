@@ -15,6 +15,7 @@ pub mod go;
 mod judge;
 mod ledger;
 mod line;
+mod shape;
 mod story;
 mod usage;
 

@@ -54,6 +54,8 @@ fn tell(program: &Program, loss: &Loss) -> String {
     let is_open = loss.was_inlined || !loss.is_call;
     let operations = match (loss.operations, loss.is_whole) {
         _ if !is_open && loss.dropped_inside.is_empty() => "the whole call was".into(),
+        (1, false) if loss.allocates => "its allocation was".into(),
+        (count, false) if loss.allocates => format!("its allocation and {} more of its operations were", count - 1),
         (count, false) => {
             format!("{count} of its operations {}", if count == 1 { "was" } else { "were" })
         }
@@ -70,9 +72,7 @@ fn tell(program: &Program, loss: &Loss) -> String {
         Cause::Unused if loss.culprit == Some("evaluate") => {
             ("its input is constant and nothing uses its result", "removed")
         }
-        Cause::Unused if loss.is_whole || !loss.dropped_inside.is_empty() => {
-            ("nothing uses its result", "removed")
-        }
+        Cause::Unused if loss.is_discarded || loss.is_whole => ("nothing uses its result", "removed"),
         Cause::Unused => ("what it computes is not all used", "removed"),
         Cause::Constant => ("its input is constant", "done at compile time"),
         Cause::Invariant => ("its input never changes", "moved before the loop"),
@@ -102,10 +102,11 @@ fn subject(program: &Program, loss: &Loss) -> String {
         let func = &program.funcs[func];
         let text = program.sources.text(func.position(value).span);
         match func.op(value) {
-            ir::Op::Call(callee) => format!("`{}`", program.short_name(callee)),
+            ir::Op::Call(callee) => format!("`{}`", plain_name(program, callee)),
             _ if text.len() > LONGEST_QUOTE || text.contains('\n') || text.is_empty() => {
                 "this line".into()
             }
+            _ if text.starts_with("for ") => "this loop".into(),
             op if op.is_call() => {
                 format!("`{}`", text.split('(').next().filter(|it| !it.is_empty()).unwrap_or(text))
             }
@@ -118,4 +119,10 @@ fn subject(program: &Program, loss: &Loss) -> String {
         }
         None => quote(loss.func, loss.value),
     }
+}
+
+/// A function's short name, less any type arguments.
+pub fn plain_name(program: &Program, id: FuncId) -> &str {
+    let name = program.short_name(id);
+    name.split_once('[').filter(|_| name.ends_with(']')).map_or(name, |(plain, _)| plain)
 }

@@ -11,6 +11,7 @@ mod listing;
 use ir::{FuncId, Program};
 
 use crate::cost::Costs;
+use crate::story::plain_name;
 use crate::{Cause, Finding, Loss, Style, TimedLoop, Verdict};
 use expected::{Evidence, Presence};
 pub use listing::Listing;
@@ -155,7 +156,7 @@ impl<'a> Comparer<'a> {
             (Outcome::Gone, ..) => "loses all of this work too".into(),
             (Outcome::Partial, Some(Cause::OffHeap), _) => "does not allocate here either".into(),
             (Outcome::Partial, _, Some(callee)) => {
-                format!("keeps the call of `{}`, and loses work around it", self.program.short_name(callee))
+                format!("keeps the call of `{}`, and loses work around it", plain_name(self.program, callee))
             }
             (Outcome::Partial, ..) if losses.iter().all(|loss| loss.is_whole) && pieces.iter().any(|it| it.has_loop) && !evidence.calls() => {
                 "loses the arithmetic but keeps the inner loop, so its number is believable and wrong".into()
@@ -171,7 +172,7 @@ impl<'a> Comparer<'a> {
     }
 
     fn luck(&self, callee: FuncId) -> String {
-        let name = self.program.short_name(callee);
+        let name = plain_name(self.program, callee);
         match self.listing.too_costly.get(name) {
             Some((cost, budget)) => format!(
                 "keeps the work only by luck: `{name}` costs {cost}, over its inlining budget of {budget}"
