@@ -44,7 +44,13 @@ pub fn is_allocation(func: &Function, inst: Value) -> bool {
 pub fn allocates(func: &Function, inst: Value) -> bool {
     use Builtin::{BytesFromString, Concat, RunesFromString, StringFromBytes, StringFromRunes};
     is_allocation(func, inst)
-        || matches!(func.op(inst), Op::Builtin(Concat | StringFromBytes | StringFromRunes | BytesFromString | RunesFromString, _))
+        || matches!(
+            func.op(inst),
+            Op::Builtin(
+                Concat | StringFromBytes | StringFromRunes | BytesFromString | RunesFromString,
+                _
+            )
+        )
 }
 
 /// Remembers what each function costs to call.

@@ -35,7 +35,9 @@ const TESTS: [Test; 9] = [
     // A result is thrown away, and the whole call with it.
     Test {
         causes: &Cause::ALL,
-        applies: |item, _| (item.usage == Usage::Discarded || !item.dropped_inside.is_empty()) && item.kept == 0.0,
+        applies: |item, _| {
+            (item.usage == Usage::Discarded || !item.dropped_inside.is_empty()) && item.kept == 0.0
+        },
         share: 0.05,
     },
     // A result is thrown away, and part of the call with it.

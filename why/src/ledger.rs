@@ -212,38 +212,66 @@ impl<'a> Auditor<'a> {
     }
 
     /// Whether an allocation only carries arguments, or gives a call some room to work in.
-    fn is_scratch(&self, func: &ir::Function, item: &Item, has_calls: bool, allocation: Value) -> bool {
+    fn is_scratch(
+        &self,
+        func: &ir::Function,
+        item: &Item,
+        has_calls: bool,
+        allocation: Value,
+    ) -> bool {
         let is_struct = matches!(func.op(allocation), Op::New(ty) if matches!(self.program.types.kind(ty), TypeKind::Struct(_)));
         let is_own = func.position(allocation).inlined.is_none();
         is_own && (item.is_call || has_calls && !(is_struct && func.variable(allocation).is_some()))
     }
 
     /// The loop's own operations, and those that inlining brought in.
-    fn as_written(&mut self, region: &Region<'a>, work: &[Value], written: &Shape, last: &Shape) -> Vec<Entry> {
+    fn as_written(
+        &mut self,
+        region: &Region<'a>,
+        work: &[Value],
+        written: &Shape,
+        last: &Shape,
+    ) -> Vec<Entry> {
         let Region { history, anchors, item_at, .. } = region;
         let entry = |origin: Value, value: Value, rate: Option<(f32, bool)>| {
             let (often, is_nested) = rate?;
             Some(Entry { item: *item_at.get(&key(history.last, origin))?, value, often, is_nested })
         };
-        let own = work.iter().filter_map(|&it| entry(it, it, written.rate(&history.trace.initial, it)));
+        let own =
+            work.iter().filter_map(|&it| entry(it, it, written.rate(&history.trace.initial, it)));
         let mut entries: Vec<Entry> = own.collect();
         for inlinings in history.inlinings.chunk_by(|a, b| a.0.stage == b.0.stage) {
             let func = &history.trace.stages[inlinings[0].0.stage].after;
             let shape = Shape::new(func, anchors);
             let mut brought: Vec<Entry> = Vec::new();
             for (act, values) in inlinings {
-                brought.extend(values.iter().filter_map(|&it| entry(act.event.subject, it, shape.rate(func, it))));
+                brought.extend(
+                    values
+                        .iter()
+                        .filter_map(|&it| entry(act.event.subject, it, shape.rate(func, it))),
+                );
             }
             // Nobody knows which way a callee's branches go. If it may take the way with the most
             // work left on it, then what is lost on its other ways may never have been run.
             brought.sort_by_key(|entry| entry.item);
             for of_item in brought.chunk_by(|a, b| a.item == b.item) {
-                let is_kept = |it: &&Entry| history.fate(it.value) == Fate::Survives && cause(history, last, it.value).is_none();
-                let kept = of_item.iter().filter(is_kept).filter(|_| region.items[of_item[0].item].kept > 0.0);
+                let is_kept = |it: &&Entry| {
+                    history.fate(it.value) == Fate::Survives
+                        && cause(history, last, it.value).is_none()
+                };
+                let kept = of_item
+                    .iter()
+                    .filter(is_kept)
+                    .filter(|_| region.items[of_item[0].item].kept > 0.0);
                 let weighed = kept.map(|it| (it.often * self.costs.of(func, it.value), it.value));
-                let heaviest = weighed.max_by(|a, b| a.0.total_cmp(&b.0)).and_then(|it| func.block_of(it.1));
+                let heaviest =
+                    weighed.max_by(|a, b| a.0.total_cmp(&b.0)).and_then(|it| func.block_of(it.1));
                 let path = heaviest.map(|block| shape.paths_through(func, block));
-                let is_on_path = |it: &&Entry| path.as_ref().zip(func.block_of(it.value)).is_none_or(|(path, block)| path.contains(&block));
+                let is_on_path = |it: &&Entry| {
+                    path.as_ref()
+                        .zip(func.block_of(it.value))
+                        .is_none_or(|(path, block)| path.contains(&block))
+                };
                 entries.extend(of_item.iter().filter(is_on_path));
             }
         }
@@ -299,7 +327,7 @@ impl<'a> Auditor<'a> {
                 // However rare, what is still done is not nothing.
                 let often = last.rate(func, inst).map_or(0.0, |it| it.0).max(0.01);
                 item.kept += often * self.costs.of(func, inst);
- item.is_pinned |= matches!(func.op(inst), Op::Call(id) if self.program.funcs[id].attributes.noinline);
+                item.is_pinned |= matches!(func.op(inst), Op::Call(id) if self.program.funcs[id].attributes.noinline);
             }
         }
     }

@@ -57,7 +57,9 @@ impl Shape {
     /// The blocks that can run in the same iteration as `block`.
     pub fn paths_through(&self, func: &Function, block: Block) -> FxHashSet<Block> {
         let Flow { cfg, loops } = &self.flow;
-        let is_header = |block: Block| self.loops.iter().any(|it| it.0.is_some_and(|id| loops[id].header == block));
+        let is_header = |block: Block| {
+            self.loops.iter().any(|it| it.0.is_some_and(|id| loops[id].header == block))
+        };
         let reach = |neighbours: &dyn Fn(Block) -> Vec<Block>| {
             let (mut found, mut pending) = (FxHashSet::default(), vec![block]);
             while let Some(next) = pending.pop() {
@@ -67,8 +69,11 @@ impl Shape {
             }
             found
         };
-        let later = reach(&|block| func.successors(block).filter(|&next| !is_header(next)).collect());
-        let earlier = reach(&|block| cfg.incoming(block).iter().filter(|_| !is_header(block)).map(|edge| edge.from).collect());
+        let later =
+            reach(&|block| func.successors(block).filter(|&next| !is_header(next)).collect());
+        let earlier = reach(&|block| {
+            cfg.incoming(block).iter().filter(|_| !is_header(block)).map(|edge| edge.from).collect()
+        });
         &later | &earlier
     }
 }

@@ -55,7 +55,9 @@ fn tell(program: &Program, loss: &Loss) -> String {
     let operations = match (loss.operations, loss.is_whole) {
         _ if !is_open && loss.dropped_inside.is_empty() => "the whole call was".into(),
         (1, false) if loss.allocates => "its allocation was".into(),
-        (count, false) if loss.allocates => format!("its allocation and {} more of its operations were", count - 1),
+        (count, false) if loss.allocates => {
+            format!("its allocation and {} more of its operations were", count - 1)
+        }
         (count, false) => {
             format!("{count} of its operations {}", if count == 1 { "was" } else { "were" })
         }
@@ -72,7 +74,9 @@ fn tell(program: &Program, loss: &Loss) -> String {
         Cause::Unused if loss.culprit == Some("evaluate") => {
             ("its input is constant and nothing uses its result", "removed")
         }
-        Cause::Unused if loss.is_discarded || loss.is_whole => ("nothing uses its result", "removed"),
+        Cause::Unused if loss.is_discarded || loss.is_whole => {
+            ("nothing uses its result", "removed")
+        }
         Cause::Unused => ("what it computes is not all used", "removed"),
         Cause::Constant => ("its input is constant", "done at compile time"),
         Cause::Invariant => ("its input never changes", "moved before the loop"),
