@@ -106,6 +106,8 @@ impl<'a> Unit<'a> {
         }
         if let Some(embed) = declaration.file.embeds.iter().find(|it| it.variable == span) {
             self.program.globals[id].data = self.embedded_data(ty, embed);
+        } else if declaration.ast.directive("phiscope:goroot").is_some() {
+            self.program.globals[id].data = self.toolchain_path();
         }
         self.queue_initializer(variable);
         id

@@ -30,8 +30,16 @@ func (*PanicNilError) RuntimeError() {}
 // Version returns the release of Go whose language and library this follows.
 func Version() string { return "go1.26" }
 
-// GOROOT returns the environment variable of that name.
-func GOROOT() string { return phirt.Getenv("GOROOT") }
+//phiscope:goroot
+var builtWith string
+
+// GOROOT returns the environment variable of that name, or else the toolchain of the build.
+func GOROOT() string {
+	if root := phirt.Getenv("GOROOT"); root != "" {
+		return root
+	}
+	return builtWith
+}
 
 // Gosched lets other goroutines run.
 //
