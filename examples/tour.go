@@ -102,6 +102,13 @@ func apply(op byte, x int) int {
 	return x
 }
 
+// spell shows between. Two comparisons become one.
+func spell(c byte) {
+	if '0' <= c && c <= '9' {
+		println("digit")
+	}
+}
+
 type shape interface{ size() int }
 
 type tile struct{ side int }
@@ -253,6 +260,7 @@ func main() {
 	println(pagesFor(uint(n)), minutes(n), square(n), wasted(n), total(numbers, numbers), high, low)
 	println(repeated(n, 3), traced(n), distance(n, 5), apply(byte(n), 7), covered([]shape{&tile{n}}), twentieth())
 	checked(n)
+	spell(byte(n))
 	reset(p, n)
 	fill(numbers, n, 2)
 	bytes := [4]byte{1, 2, 3, byte(n)}

@@ -85,11 +85,12 @@ impl Function {
                 debug_assert_eq!(created, value);
                 self.link(value, place);
             }
-            Change::Clone { .. } => {}
+            Change::Clone { copy, .. } => self.values[copy].is_spelled = true,
             Change::Name { value, variable } => self.values[value].name = variable,
             Change::Replace { old, new } => {
                 self.remove(old);
                 self.values[old].replacement = new.into();
+                self.values[new].is_spelled |= self.values[old].is_spelled;
                 self.has_long_replacements = true;
             }
             Change::Remove(value) => self.remove(value),
@@ -182,6 +183,17 @@ impl ValueData {
     pub(crate) fn new(op: Op, ty: Ty, args: Values, pos: Pos) -> ValueData {
         let none = PackedOption::default();
         let (name, block) = (Span::NONE, None.into());
-        ValueData { op, args, ty, pos, name, block, previous: none, next: none, replacement: none }
+        ValueData {
+            op,
+            args,
+            ty,
+            pos,
+            name,
+            is_spelled: false,
+            block,
+            previous: none,
+            next: none,
+            replacement: none,
+        }
     }
 }

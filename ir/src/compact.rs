@@ -27,6 +27,7 @@ impl Function {
             let data = values.push(self.values[old].clone());
             let data = &mut values[data];
             data.args = args;
+            data.is_spelled = true;
             data.args.iter_mut().for_each(|arg| *arg = new_value(*arg));
             data.block = data.block.map(new_block).into();
             data.previous = data.previous.map(new_value).into();

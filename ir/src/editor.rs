@@ -53,6 +53,7 @@ impl Scope<'_> {
             };
         }
         match self.program.sources.text(func.position(value).span) {
+            _ if !func.is_spelled(value) => value.to_string(),
             text if text.is_empty() || text.len() > LONGEST_EXPRESSION || text.contains('\n') => {
                 value.to_string()
             }

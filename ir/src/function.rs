@@ -96,6 +96,8 @@ pub(crate) struct ValueData {
     pub pos: Pos,
     /// The identifier of the variable that it was first assigned to.
     pub name: Span,
+    /// Whether it stands for the source text at its position, rather than being a pass's scaffolding.
+    pub is_spelled: bool,
     /// None once it is removed.
     pub block: PackedOption<Block>,
     pub previous: PackedOption<Value>,
@@ -307,6 +309,12 @@ impl Function {
     /// The identifier of the Go variable that holds the value, if one does.
     pub fn variable(&self, value: Value) -> Option<Span> {
         Some(self.values[value].name).filter(|&name| name != Span::NONE)
+    }
+
+    /// Whether a value stands for something that the programmer wrote: it was built from the
+    /// source, or is a copy of such a value, or took the place of one.
+    pub fn is_spelled(&self, value: Value) -> bool {
+        self.values[value].is_spelled
     }
 
     /// Whether two functions have the same values in the same blocks.

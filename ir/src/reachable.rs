@@ -32,10 +32,34 @@ impl Program {
     }
 }
 
-enum Item {
+/// Something that a program declares.
+pub(crate) enum Item {
     Func(FuncId),
     Global(GlobalId),
     Type(TypeId),
+}
+
+impl Item {
+    pub fn named_by(immediate: Immediate<'_>) -> Option<Item> {
+        match immediate {
+            Immediate::Func(id) => Some(Item::Func(*id)),
+            Immediate::Global(id) => Some(Item::Global(*id)),
+            Immediate::Type(id) => Some(Item::Type(*id)),
+            _ => None,
+        }
+    }
+
+    pub fn behind(address: Address) -> impl Iterator<Item = Item> {
+        let items = match address {
+            Address::Global { global, .. } => [Some(Item::Global(global)), None],
+            Address::Closure(func) => [Some(Item::Func(func)), None],
+            Address::TypeWord { concrete, interface } => {
+                [concrete, interface].map(|ty| Some(Item::Type(ty)))
+            }
+            Address::Bytes(_) => [None, None],
+        };
+        items.into_iter().flatten()
+    }
 }
 
 #[derive(Default)]
@@ -63,28 +87,15 @@ impl Search {
                     | Op::Closure { .. }
                     | Op::Capture { .. }
             );
-            self.pending.extend(op.immediates().into_iter().filter_map(
-                |immediate| match immediate {
-                    Immediate::Func(id) => Some(Item::Func(*id)),
-                    Immediate::Global(id) => Some(Item::Global(*id)),
-                    Immediate::Type(id) if !needs_only_layout => Some(Item::Type(*id)),
-                    _ => None,
-                },
-            ));
+            let named = op.immediates().into_iter().filter_map(Item::named_by);
+            self.pending
+                .extend(named.filter(|item| !(needs_only_layout && matches!(item, Item::Type(_)))));
         }
     }
 
     fn global(&mut self, program: &Program, id: GlobalId) {
-        for &(_, address) in &program.globals[id].data.addresses {
-            match address {
-                Address::Global { global, .. } => self.pending.push(Item::Global(global)),
-                Address::Closure(func) => self.pending.push(Item::Func(func)),
-                Address::TypeWord { concrete, interface } => {
-                    self.pending.extend([concrete, interface].map(Item::Type));
-                }
-                Address::Bytes(_) => {}
-            }
-        }
+        let addresses = program.globals[id].data.addresses.iter();
+        self.pending.extend(addresses.flat_map(|&(_, address)| Item::behind(address)));
     }
 
     /// Reflection leads from a descriptor to those of its parts, and to that of a pointer to it.

@@ -5,6 +5,7 @@
 mod algebra;
 pub mod analysis;
 mod bce;
+mod between;
 mod cfg;
 mod context;
 mod copy;

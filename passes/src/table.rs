@@ -41,6 +41,7 @@ pub const PASSES: &[Pass] = &[
     pass("thread", crate::thread::run, "Skips a test on the paths where its outcome is known."),
     pass("select", crate::select::run, "Chooses between cheap results without branching."),
     pass("switch", crate::switch::run, "Turns chains of comparisons into jump tables and searches."),
+    pass("between", crate::between::run, "Tests both ends of a range with one comparison.").late(),
     pass("devirtualize", crate::devirtualize::run, "Calls methods and function values directly where few are possible."),
     pass("evaluate", crate::evaluate::run, "Runs calls with constant arguments at compile time."),
     pass("escape", crate::escape::run, "Moves to the stack what does not outlive its call."),
@@ -72,5 +73,5 @@ pub const DEFAULT: &[&str] = &[
     "switch", "select", "rotate", "fold", "cfg", "licm", "sink", "unswitch", "cfg",
     "vectorize", "version", "carry", "idioms", "unroll", "fold", "cse", "licm",
     // Prepare for the machine.
-    "strength", "stores", "cfg", "dce",
+    "between", "strength", "stores", "cfg", "dce",
 ];

@@ -38,6 +38,18 @@ pub struct CompileFlags {
     assembly: bool,
 }
 
+impl CompileFlags {
+    /// With no reports.
+    pub fn quiet(target: &TargetFlags, passes: &PassFlags) -> CompileFlags {
+        CompileFlags {
+            target: target.clone(),
+            passes: passes.clone(),
+            report: ReportFlags::default(),
+            assembly: false,
+        }
+    }
+}
+
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 pub enum Emit {
     Tokens,
@@ -113,7 +125,7 @@ fn translate(
     if emit == Some(Emit::Ssa) {
         let Compilation { program, trace, .. } = compilation;
         output::print(
-            &(flags.report.of_trace(program, trace) + &Printer::new(program).program(is_selected)),
+            &(flags.report.of_trace(program, trace) + &Printer::new(program).excerpt(selected)),
         )?;
         return Ok(None);
     }

@@ -1,12 +1,14 @@
 //! `phiscope explore`.
 
 use std::path::{Path, PathBuf};
+use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::Args;
 use explorer::Purpose;
 use ir::Program;
 
+use super::build::CompileFlags;
 use crate::cli::{PassFlags, TargetFlags};
 use crate::explore::{Exploration, folder};
 use crate::output::{self, InputError};
@@ -22,6 +24,9 @@ pub struct Flags {
     /// Open the pages in a browser
     #[arg(long)]
     open: bool,
+    /// Then build and run the program
+    #[arg(long)]
+    run: bool,
     /// Pack all the pages into one HTML file
     #[arg(long)]
     single_file: bool,
@@ -85,7 +90,7 @@ impl SubjectFlags {
     }
 }
 
-pub fn run(flags: &Flags) -> Result<()> {
+pub fn run(flags: &Flags) -> Result<ExitCode> {
     let (request, built) = flags.subject.request();
     let program = match (built, &request.targets[..]) {
         (Some(program), _) => program,
@@ -107,7 +112,11 @@ pub fn run(flags: &Flags) -> Result<()> {
         folder::write(&path, &files)?;
         path.join("index.html")
     };
-    announce(&first_page, flags.open)
+    announce(&first_page, flags.open)?;
+    if !flags.run {
+        return Ok(ExitCode::SUCCESS);
+    }
+    super::run::launch(&CompileFlags::quiet(&flags.subject.target, &flags.passes), &[])
 }
 
 pub fn announce(page: &Path, open: bool) -> Result<()> {

@@ -55,7 +55,7 @@ pub fn run(command: Command) -> Result<ExitCode> {
         Command::Check(target) => {
             drop(frontend::check(&target.request()).map_err(InputError::from)?)
         }
-        Command::Explore(flags) => explore::run(&flags)?,
+        Command::Explore(flags) => return explore::run(&flags),
         Command::Serve(flags) => serve::run(&flags)?,
         Command::Tour(flags) => tour::run(&flags)?,
         Command::Opt(flags) => opt::run(&flags)?,

@@ -39,9 +39,7 @@ pub fn run(flags: &Flags) -> Result<()> {
     if flags.report.time_passes {
         reports += &report::times(times);
     }
-    output::print(
-        &(reports + &Printer::new(program).program(|id| selected.binary_search(&id).is_ok())),
-    )
+    output::print(&(reports + &Printer::new(program).excerpt(&selected)))
 }
 
 /// A file of IR, in which every function is one to report on.

@@ -19,9 +19,12 @@ pub struct Flags {
 }
 
 pub fn run(flags: &Flags) -> Result<ExitCode> {
-    let product = build::compile(&flags.compile, None)?;
-    let product = product.with_context(|| {
-        format!("{} is not a main package", flags.compile.target.targets.join(" "))
-    })?;
-    Executable::new(&product.name, &product.bytes)?.replace_this_process(&flags.args)
+    launch(&flags.compile, &flags.args)
+}
+
+pub fn launch(flags: &CompileFlags, args: &[OsString]) -> Result<ExitCode> {
+    let product = build::compile(flags, None)?;
+    let product = product
+        .with_context(|| format!("{} is not a main package", flags.target.targets.join(" ")))?;
+    Executable::new(&product.name, &product.bytes)?.replace_this_process(args)
 }

@@ -2,6 +2,7 @@
 //! and the names of variables.
 
 mod lexer;
+mod mentions;
 mod parse;
 mod parse_function;
 mod parse_type;

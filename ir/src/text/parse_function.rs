@@ -188,7 +188,8 @@ impl Parser<'_> {
                 return Err(ParseError::new(span, "a block's parameters must have rising ids"));
             }
             let pos = func.positions.add(Position { span, point: span.lo, inlined: None });
-            func.values[id] = ValueData { name, ..ValueData::new(op, ty, args, pos) };
+            func.values[id] =
+                ValueData { name, is_spelled: true, ..ValueData::new(op, ty, args, pos) };
             func.link(id, Place::End(block));
         }
         Ok(())

@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
+use super::mentions::Mentions;
 use super::print_type::{labels, member};
 use super::{MAGIC, SLICE_PARTS, VERSION, lexer};
 use crate::eval::Scalar;
@@ -24,21 +25,41 @@ impl<'a> Printer<'a> {
         Printer { program, labels: labels(&program.types) }
     }
 
-    /// A file that `parse` reads. Functions that are not `shown` are declared without bodies.
-    pub fn program(&self, shown: impl Fn(FuncId) -> bool) -> String {
+    /// The whole program, as a file that `parse` reads.
+    pub fn program(&self) -> String {
+        self.file(None, |_| true)
+    }
+
+    /// Such a file of some functions, which are sorted, and of just the declarations that they need.
+    pub fn excerpt(&self, shown: &[FuncId]) -> String {
+        self.file(Some(&Mentions::of(self.program, shown)), |id| shown.binary_search(&id).is_ok())
+    }
+
+    fn file(&self, only: Option<&Mentions>, shown: impl Fn(FuncId) -> bool) -> String {
         let program = self.program;
+        let types =
+            || program.types.ids().filter(|&ty| only.is_none_or(|it| it.types.contains(ty)));
         let mut lines = vec![format!("{MAGIC} {VERSION}")];
-        lines.extend(program.entry.map(|entry| format!("entry {}", self.func_name(entry))));
-        lines.extend(program.types.ids().filter_map(|ty| self.type_declaration(ty)));
-        let mut methods: Vec<_> = program.types.ids().flat_map(|ty| self.methods(ty)).collect();
+        lines.extend(
+            program
+                .entry
+                .filter(|&entry| shown(entry))
+                .map(|entry| format!("entry {}", self.func_name(entry))),
+        );
+        lines.extend(types().filter_map(|ty| self.type_declaration(ty)));
+        let mut methods: Vec<_> = types().flat_map(|ty| self.methods(ty)).collect();
         methods.sort();
         lines.extend(methods);
         let known = |(name, ty): &(String, _)| {
             format!("runtime_type {} = {}", lexer::name(name), self.go_type(*ty))
         };
-        lines.extend(program.runtime_types.iter().map(known));
-        lines.extend(program.globals.values().map(|global| self.global(global)));
-        for (id, func) in program.funcs.iter() {
+        lines.extend(program.runtime_types.iter().filter(|_| only.is_none()).map(known));
+        let globals =
+            program.globals.iter().filter(|&(id, _)| only.is_none_or(|it| it.globals.contains(id)));
+        lines.extend(globals.map(|(_, global)| self.global(global)));
+        for (id, func) in
+            program.funcs.iter().filter(|&(id, _)| only.is_none_or(|it| it.funcs.contains(id)))
+        {
             lines.push(if func.has_body() && shown(id) {
                 format!("\n{}", self.function(func))
             } else {

@@ -156,8 +156,8 @@ fn check_replay(trace: &Trace) -> Checked {
 }
 
 fn check_round_trip(program: &Program) -> Checked {
-    let printed = Printer::new(program).program(|_| true);
+    let printed = Printer::new(program).program();
     let parsed = parse("printed.ssa", &printed).map_err(|error| format!("{error}\n{printed}"))?;
-    let again = Printer::new(&parsed).program(|_| true);
+    let again = Printer::new(&parsed).program();
     if printed == again { Ok(()) } else { Err(format!("no round trip:\n{printed}\n{again}")) }
 }
