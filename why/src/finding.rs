@@ -78,6 +78,8 @@ pub struct Loss {
     /// Whether one of several results is what goes unused.
     pub drops_one_result: bool,
     pub is_whole: bool,
+    /// In simple instructions for each iteration, roughly.
+    pub cost: f32,
     pub operations: u32,
     pub has_loop: bool,
     pub allocates: bool,

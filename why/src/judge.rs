@@ -229,8 +229,8 @@ fn remains(ledger: &Ledger, lost: &[(&Item, Cause)]) -> Remains {
     match () {
         () if !ledger.loop_remains => Remains::Nothing,
         () if is_work_left(ledger, lost) => Remains::SomeWork,
-        () if ledger.has_checks => Remains::Checks,
         () if ledger.has_stores || lost.iter().any(|it| it.1 != Cause::Unused) => Remains::Sink,
+        () if ledger.has_checks => Remains::Checks,
         () => Remains::EmptyLoop,
     }
 }
@@ -264,6 +264,7 @@ fn loss(program: &Program, timed_loop: usize, func: FuncId, item: &Item, cause: 
         is_discarded: item.usage == Usage::Discarded || !item.dropped_inside.is_empty(),
         drops_one_result: matches!(item.usage, Usage::PartlyDiscarded | Usage::Unchecked),
         is_whole,
+        cost: item.lost(causes),
         operations: tallies().map(|tally| tally.operations).sum(),
         allocates: tallies().any(|tally| tally.allocates),
         has_loop: tallies().any(|tally| tally.has_loop),

@@ -169,10 +169,22 @@ impl<'a> Auditor<'a> {
             history.inlinings.iter().map(|it| it.0.event.subject).collect();
         let has_calls = items.iter().any(|item| item.is_call);
         let is_idle = items.iter().all(|item| item.kept == 0.0);
-        for Entry { item, value, often, is_nested } in entries {
-            let item = &mut items[item];
+        let mut is_trivial = vec![true; items.len()];
+        for entry in entries.iter().filter(|it| !inlined.contains(&it.value)) {
+            is_trivial[entry.item] &= cost::of_operation(func, entry.value) == 0.0;
+        }
+        for Entry { item: index, value, often, is_nested } in entries {
+            let item = &mut items[index];
             item.was_inlined |= inlined.contains(&value);
             let cause = match cause(history, last, value) {
+                // The call itself is all that a mere conversion or getter had to lose.
+                _ if inlined.contains(&value)
+                    && is_idle
+                    && is_trivial[index]
+                    && item.usage == Usage::Discarded =>
+                {
+                    Cause::Unused
+                }
                 _ if inlined.contains(&value) => continue,
                 // Keeping a variable in a register is what the programmer expects.
                 Some(Cause::Constant | Cause::Invariant | Cause::LastOnly)

@@ -7,7 +7,7 @@ use frontend::{Request, Target};
 use ir::{FuncId, Program, Span, Trace};
 use passes::Pipeline;
 use why::go::{Comparer, Comparison, Outcome};
-use why::{Benchmark, Blame, Cause, Finding, Judge};
+use why::{Benchmark, Blame, Finding, Judge};
 
 use super::Filter;
 use super::toolchain::Toolchain;
@@ -109,17 +109,8 @@ impl<'a> Analysis<'a> {
         let listing = go.listing(self)?;
         let mut comparer = Comparer::new(&self.program, &listing);
         for (index, case) in self.cases.iter_mut().enumerate() {
-            case.go = match before.get(index) {
-                None => comparer.compare(&case.finding),
-                Some(before) => {
-                    let losses = &before.finding.losses;
-                    let allocations =
-                        losses.iter().filter(|it| it.allocates).map(|_| Cause::OffHeap);
-                    let causes: Vec<Cause> =
-                        losses.iter().map(|it| it.cause).chain(allocations).collect();
-                    comparer.compare_suspecting(&case.finding, &causes)
-                }
-            };
+            let suspect = before.get(index).map_or(&case.finding, |before| &before.finding);
+            case.go = comparer.compare(&case.finding, suspect);
         }
         Ok(())
     }

@@ -107,7 +107,16 @@ impl<'a> Evidence<'a> {
     }
 
     pub fn allocates(&self) -> bool {
-        let allocators = ["newobject", "mallocgc", "makeslice", "newarray"];
+        let allocators = [
+            "newobject",
+            "mallocgc",
+            "makeslice",
+            "newarray",
+            "concatstring",
+            "slicebytetostring",
+            "slicerunetostring",
+            "stringtoslice",
+        ];
         let is_allocator = |name: &str| {
             name.strip_prefix("runtime.")
                 .is_none_or(|name| allocators.iter().any(|it| name.starts_with(it)))

@@ -1,8 +1,9 @@
 //! Reads what `go build -gcflags='-S -m=2'` prints: amd64 assembly, and inlining decisions.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use petgraph::graph::{DiGraph, NodeIndex};
+use petgraph::graph::DiGraph;
 use rustc_hash::FxHashMap;
 
 /// A line of a file in [`Listing::files`].
@@ -81,27 +82,39 @@ fn split_refusal(line: &str) -> Option<(String, (u32, u32))> {
 }
 
 impl Routine {
-    /// The instructions of the cycle that passes through one of these lines.
+    /// The instructions of the cycle that passes through one of these lines, less its guards.
     pub fn cycle_at(&self, is_test: impl Fn(Line) -> bool) -> Option<Vec<&Instruction>> {
-        let ends_loop = |inst: &Instruction| inst.line.is_some_and(&is_test);
-        if !self.code.iter().any(ends_loop) {
-            return None;
-        }
         let edges = (0..self.code.len())
             .flat_map(|at| self.successors(at).into_iter().map(move |to| (at as u32, to as u32)));
-        let graph = DiGraph::<(), ()>::from_edges(edges);
-        let resolve = |mut nodes: Vec<NodeIndex>| {
-            nodes.sort_unstable();
-            nodes.iter().map(|node| &self.code[node.index()]).collect::<Vec<_>>()
+        let cycles = petgraph::algo::kosaraju_scc(&DiGraph::<(), ()>::from_edges(edges));
+        let is_timed = |cycle: &BTreeSet<usize>| {
+            let mut code = cycle.iter().map(|&at| &self.code[at]);
+            // The check for stack overflow is a cycle too, and may share the line.
+            cycle.len() > 1
+                && code.clone().any(|inst| inst.line.is_some_and(&is_test))
+                && !code
+                    .any(|inst| inst.callee().is_some_and(|it| it.starts_with("runtime.morestack")))
         };
-        let cycles = petgraph::algo::kosaraju_scc(&graph).into_iter().filter(|it| it.len() > 1);
-        // The check for stack overflow is a cycle too, and may share the line.
-        let is_prologue = |inst: &&Instruction| {
-            inst.callee().is_some_and(|it| it.starts_with("runtime.morestack"))
-        };
-        cycles.map(resolve).find(|cycle| {
-            cycle.iter().any(|inst| ends_loop(inst)) && !cycle.iter().any(is_prologue)
-        })
+        let cycle = cycles
+            .iter()
+            .map(|nodes| nodes.iter().map(|it| it.index()).collect())
+            .find(is_timed)?;
+        let work = cycle.iter().filter(|&&at| !self.is_guard(at, &cycle));
+        Some(work.map(|&at| &self.code[at]).collect())
+    }
+
+    /// A test that only decides whether to leave, as a bounds check does, or the code that stands
+    /// by for a processor without some instruction.
+    fn is_guard(&self, at: usize, cycle: &BTreeSet<usize>) -> bool {
+        let inst = &self.code[at];
+        let has_fallback = || cycle.iter().any(|&other| self.code[other].is_fallback());
+        let may_leave =
+            |branch: usize| self.successors(branch).iter().any(|to| !cycle.contains(to));
+        match &inst.mnemonic {
+            _ if inst.is_fallback() || inst.operands.starts_with("runtime.x86Has") => true,
+            name if name.starts_with("TEST") && has_fallback() => true,
+            name => name.starts_with("CMP") && may_leave(at + 1),
+        }
     }
 
     fn successors(&self, at: usize) -> Vec<usize> {
@@ -133,6 +146,18 @@ impl Instruction {
         };
         !matches!(&*self.mnemonic, "JMP" | "RET" | "UNDEF")
             && !self.callee().is_some_and(never_returns)
+    }
+
+    fn is_fallback(&self) -> bool {
+        let names = [
+            "math/bits.OnesCount",
+            "math.Floor",
+            "math.Ceil",
+            "math.Trunc",
+            "math.RoundToEven",
+            "math.FMA",
+        ];
+        self.callee().is_some_and(|callee| names.iter().any(|name| callee.starts_with(name)))
     }
 
     /// The symbol that it calls, or the register.
@@ -196,7 +221,7 @@ p.BenchmarkA STEXT size=82 args=0x8
         let cycle = listing.functions[0].cycle_at(|line| line == (0, 40)).unwrap();
         assert_eq!(cycle.iter().filter_map(|it| it.callee()).collect::<Vec<_>>(), ["p.civil"]);
         let work: Vec<_> = cycle.iter().filter(|it| it.is_work()).map(|it| it.offset).collect();
-        assert_eq!(work, [16, 20]);
+        assert_eq!(work, [16]);
         assert!(listing.functions[0].cycle_at(|line| line == (0, 43)).is_none());
     }
 

@@ -10,7 +10,8 @@ mod listing;
 
 use ir::{FuncId, Program};
 
-use crate::cost::Costs;
+use crate::cost::{Costs, of_operation};
+use crate::fate::is_constant;
 use crate::story::plain_name;
 use crate::{Cause, Finding, Loss, Style, TimedLoop, Verdict};
 use expected::{Evidence, Presence};
@@ -61,17 +62,11 @@ impl<'a> Comparer<'a> {
     }
 
     /// `None` where there is nothing to compare, or Go's loop cannot be found.
-    pub fn compare(&mut self, finding: &Finding) -> Option<Comparison> {
-        let causes: Vec<Cause> = finding.losses.iter().map(|loss| loss.cause).collect();
-        self.compare_suspecting(finding, &causes)
-    }
-
-    /// Looks for losses of these kinds, whatever our own verdict. That is how a repair is checked.
-    pub fn compare_suspecting(
-        &mut self,
-        finding: &Finding,
-        causes: &[Cause],
-    ) -> Option<Comparison> {
+    /// It looks for the kinds of loss that `suspect` has: the finding itself, or what it repairs.
+    pub fn compare(&mut self, finding: &Finding, suspect: &Finding) -> Option<Comparison> {
+        let allocations = suspect.losses.iter().filter(|it| it.allocates).map(|_| Cause::OffHeap);
+        let causes: &Vec<Cause> =
+            &suspect.losses.iter().map(|it| it.cause).chain(allocations).collect();
         if finding.verdict == Verdict::NoLoop {
             let story = "does the work once too, whatever `b.N` is".into();
             return Some(Comparison { outcome: Outcome::Kept, story, folded_calls: Vec::new() });
@@ -112,6 +107,15 @@ impl<'a> Comparer<'a> {
         let least_share =
             causes.iter().map(|&cause| least_share(cause)).fold(f32::INFINITY, f32::min);
 
+        // A small loss that we found to matter does so here too.
+        let unused: f32 =
+            losses.iter().filter(|it| it.cause == Cause::Unused).map(|it| it.cost).sum();
+        let enough = (least_share * (missing + present)).min(if unused > 0.0 {
+            unused / 2.0
+        } else {
+            f32::INFINITY
+        });
+
         let has_calls =
             pieces.iter().any(|piece| piece.call.is_some() && piece.missing + piece.present > 0.0);
         let folded_calls = if timed.style == Style::Loop {
@@ -121,15 +125,16 @@ impl<'a> Comparer<'a> {
         };
         let could_go = causes.iter().any(|it| matches!(it, Cause::Unused | Cause::Constant))
             || !folded_calls.is_empty();
-        let outcome = if could_go && evidence.is_idle(has_calls) {
-            Outcome::Gone
-        } else if causes.contains(&Cause::OffHeap) && !evidence.allocates()
-            || missing > 0.0 && missing >= least_share * (missing + present)
-        {
-            Outcome::Partial
-        } else {
-            Outcome::Kept
-        };
+        let outcome =
+            if could_go && evidence.is_idle(has_calls || finding.verdict == Verdict::Eliminated) {
+                Outcome::Gone
+            } else if causes.contains(&Cause::OffHeap) && !evidence.allocates()
+                || missing > 0.0 && missing >= enough
+            {
+                Outcome::Partial
+            } else {
+                Outcome::Kept
+            };
         let story = self.story(outcome, losses, &pieces, &evidence, !folded_calls.is_empty());
         Some(Comparison {
             outcome,
@@ -199,11 +204,22 @@ fn constant_calls(
 ) -> Vec<(FuncId, ir::Value)> {
     let func = &program.funcs[timed.func];
     let is_constant = |arg: ir::Value| {
-        let hidden = if func.op(arg) == ir::Op::Opaque { func.arg(arg, 0) } else { arg };
-        crate::fate::is_constant(func, hidden) && !matches!(func.op(hidden), ir::Op::Global(_))
+        let hidden = func.op(arg) == ir::Op::Opaque;
+        hidden
+            && is_constant(func, func.arg(arg, 0))
+            && !matches!(func.op(func.arg(arg, 0)), ir::Op::Global(_))
+    };
+    // The operations that stand for `math.Sqrt` and its like were written as calls too.
+    let intrinsics = || {
+        timed
+            .work
+            .iter()
+            .copied()
+            .filter(|&it| !func.op(it).is_call() && of_operation(func, it) > 0.0)
+            .collect()
     };
     let vanished = pieces.iter().filter(|piece| piece.present == 0.0 && piece.missing > 0.0);
-    let calls =
-        vanished.filter_map(|piece| piece.call).filter(|&call| func.args(call).any(is_constant));
+    let calls = vanished.flat_map(|piece| piece.call.map_or_else(intrinsics, |call| vec![call]));
+    let calls = calls.filter(|&call| func.args(call).any(is_constant));
     calls.map(|call| (timed.func, call)).collect()
 }
