@@ -30,12 +30,18 @@ impl From<String> for Failure {
 
 impl fmt::Display for Failure {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let text: String = self.diagnostics.iter().map(|it| it.render(&self.sources)).collect();
+        let shown = self.diagnostics.iter().take(MOST_SHOWN);
+        let mut text: String = shown.map(|it| it.render(&self.sources)).collect();
+        if self.diagnostics.len() > MOST_SHOWN {
+            write!(text, "and {} more errors", self.diagnostics.len() - MOST_SHOWN)?;
+        }
         out.write_str(text.trim_end())
     }
 }
 
 impl std::error::Error for Failure {}
+
+const MOST_SHOWN: usize = 1000;
 
 /// How many characters of a long line are shown on each side of the fault.
 const EXCERPT_REACH: usize = 60;
@@ -96,6 +102,9 @@ fn write_excerpt(out: &mut String, sources: &SourceMap, span: Span) {
     let gutter = " ".repeat(number.to_string().len());
     let _ = writeln!(out, "  {number} | {lead}{}{tail}", printable(&rest[..end]));
     let _ = writeln!(out, "  {gutter} | {indent}{carets}");
+    if line.trim_end().contains('\r') {
+        out.push_str("    help: a carriage return alone does not end a line; save the file with LF or CRLF\n");
+    }
 }
 
 /// Keeps control characters in the source from reaching a terminal.

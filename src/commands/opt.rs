@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use clap::Args;
 use ir::FuncId;
 use ir::text::Printer;
@@ -46,6 +46,11 @@ pub fn run(flags: &Flags) -> Result<()> {
 pub fn read(name: &str) -> Result<ir::Program> {
     let text = std::fs::read_to_string(name).with_context(|| format!("cannot read {name}"))?;
     let mut program = ir::text::parse(name, &text).map_err(InputError)?;
+    ensure!(
+        text.contains('\n') || !text.contains('\r'),
+        "{name} ends its lines with CR alone; use LF or CRLF"
+    );
+    ensure!(!program.funcs.is_empty(), "{name} defines no functions");
     program.funcs.values_mut().for_each(|func| func.attributes.target |= func.has_body());
     Ok(program)
 }

@@ -72,6 +72,7 @@ fn a_file_that_is_not_go_text_is_named_for_what_it_is() {
         (utf16(PROGRAM), "main.go:1:1: this file is UTF-16"),
         (b"\x7fELF\x02\x01\x01\0\0\xff\x1b[2J".repeat(9999), "is this a binary file?"),
         (b"package main\n// caf\xe9\n".to_vec(), "main.go:2:7: invalid UTF-8"),
+        (b"package main\rfunc main() {}\r".to_vec(), "save the file with LF or CRLF"),
         (Vec::new(), "main.go:1:1: this file is empty"),
     ] {
         fs::write(folder.path().join("main.go"), bytes).unwrap();
@@ -84,8 +85,10 @@ fn a_file_that_is_not_go_text_is_named_for_what_it_is() {
 }
 
 #[test]
-fn a_missing_file_is_named() {
-    let folder = folder_of(&[]);
+fn a_missing_or_misnamed_file_is_named() {
+    let folder = folder_of(&[("MAIN.GO", PROGRAM), ("empty.ssa", "")]);
+    assert_refused(&run_in(&folder, &["run", "./MAIN.GO"]), "must be .go files: ./MAIN.GO");
+    assert_refused(&run_in(&folder, &["opt", "empty.ssa"]), "empty.ssa defines no functions");
     for args in [["run", "absent.go"], ["check", "absent.go"], ["opt", "absent.ssa"]] {
         assert_refused(&run_in(&folder, &args), &format!("{}: No such file", args[1]));
     }

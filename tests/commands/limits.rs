@@ -118,4 +118,32 @@ fn endless_instantiation_is_refused() {
     let forks =
         ladder(60, |n, last| format!("func f{n}[T any]() {{ f{last}[*T](); f{last}[[]T]() }}"));
     assert_refused(run_go(&format!("func f0[T any]() {{}}\n{forks}"), "f60[int]()"), "instances");
+    let forks = ladder(60, |n, last| {
+        format!("type t{n}[T any] struct{{ a *t{last}[*T]; b *t{last}[[]T] }}")
+    });
+    assert_refused(
+        run_go(&format!("type t0[T any] int\n{forks}"), "print(new(t60[int]))"),
+        "instances",
+    );
+}
+
+#[test]
+fn types_that_double_at_each_step_compile() {
+    let compare = "var a, b t60; var x, y any = a, b; print(x == y, a == b)";
+    let aliases = ladder(60, |n, last| format!("type t{n} = struct{{ a, b *t{last} }}"));
+    let empties = ladder(60, |n, last| format!("type t{n} struct{{ a, b t{last} }}"));
+    for types in [format!("type t0 int\n{aliases}"), format!("type t0 struct{{}}\n{empties}")] {
+        assert_eq!(text(&run_go(&types, compare).stderr), "truetrue");
+    }
+}
+
+#[test]
+fn a_sparse_literal_stays_out_of_the_executable() {
+    let source = "package main\nvar a = []int{1 << 33: 1}\nfunc main() { print(len(a)) }\n";
+    assert!(run_capped("a.go", source, "build").status.success());
+    let output = run_go(
+        "var a, b = [...]int32{9e6: 7, 2: 1}, []int32{9e6: 8}",
+        "print(a[9e6], a[2], b[9e6])",
+    );
+    assert_eq!(text(&output.stderr), "718");
 }

@@ -57,7 +57,8 @@ pub struct Targets {
 
 pub fn expand(targets: &[String]) -> Result<Targets, String> {
     let first = targets.first().map_or(".", String::as_str);
-    if targets.iter().any(|target| is_file(target)) {
+    let is_other_file = |target: &str| target.contains('.') && Path::new(target).is_file();
+    if targets.iter().any(|target| is_file(target) || is_other_file(target)) {
         return listed_files(targets);
     }
     let home = if is_directory(first) { first.trim_end_matches("...") } else { "." };

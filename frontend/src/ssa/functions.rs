@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::body::{Body, Source};
 use super::intrinsics::Intrinsic;
 use super::wrappers::Wrapper;
-use super::{Job, Outcome, Unit};
+use super::{Job, Outcome, Unit, give_up};
 use crate::check::Declaration;
 use crate::diagnostic::Diagnostic;
 use crate::load::PackageId;
@@ -15,8 +15,8 @@ use crate::types::{
     MAX_TYPE_NESTING, ObjectId, ObjectKind, Signature, Style, Substitution, TypeId, TypeKind,
 };
 
-/// Each generic function can instantiate two more, so a short file can ask for any number.
-const MAX_INSTANCES: usize = 100_000;
+/// Each generic function or type can instantiate two more, so a short file can ask for any number.
+pub const MAX_INSTANCES: usize = 100_000;
 
 /// A function or method, with a concrete argument for each of its type parameters.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -171,12 +171,12 @@ impl<'a> Unit<'a> {
         let id = self.declare_function(name, signature);
         self.functions.generic_instances += usize::from(!instance.args.is_empty());
         if self.functions.generic_instances > MAX_INSTANCES {
-            if self.errors.is_empty() {
-                let message = format!("more than {MAX_INSTANCES} instances of generic functions");
-                self.errors.push(Diagnostic::error(ast.span, message));
-            }
-            self.jobs.clear();
-        } else if instance.args.iter().any(|&arg| self.types.nesting(arg) > MAX_TYPE_NESTING) {
+            give_up(Diagnostic::error(
+                ast.span,
+                format!("more than {MAX_INSTANCES} instances of generic functions"),
+            ));
+        }
+        if instance.args.iter().any(|&arg| self.types.nesting(arg) > MAX_TYPE_NESTING) {
             self.errors.push(Diagnostic::error(ast.span, "type arguments nest too deeply"));
         } else if linkage == Linkage::Go {
             self.jobs.push_back(Job::Function(id, instance));

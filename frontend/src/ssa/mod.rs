@@ -14,6 +14,7 @@ mod types;
 mod wrappers;
 
 use std::collections::VecDeque;
+use std::panic::{self, AssertUnwindSafe};
 
 use ir::{FuncId, Program};
 
@@ -36,7 +37,20 @@ pub fn build<'a>(
     types: &'a Types<'a>,
     checker: Checker<'a>,
 ) -> Result<Program, Vec<Diagnostic>> {
-    let mut unit = Unit::new(workspace, types, checker);
+    let build = AssertUnwindSafe(|| build_all(Unit::new(workspace, types, checker)));
+    panic::catch_unwind(build).unwrap_or_else(|cause| match cause.downcast::<Diagnostic>() {
+        Ok(error) => Err(vec![*error]),
+        Err(fault) => panic::resume_unwind(fault),
+    })
+}
+
+/// Ends [`build`] at once, for a limit that can be met anywhere and leaves no way to go on.
+fn give_up(error: Diagnostic) -> ! {
+    panic::resume_unwind(Box::new(error))
+}
+
+fn build_all(mut unit: Unit<'_>) -> Result<Program, Vec<Diagnostic>> {
+    let workspace = unit.workspace;
     for package in workspace.ids() {
         unit.add_roots(package)?;
     }

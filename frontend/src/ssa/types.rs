@@ -2,15 +2,18 @@
 
 use ir::Ty;
 
-use super::Unit;
+use super::functions::MAX_INSTANCES;
+use super::{Unit, give_up};
+use crate::diagnostic::Diagnostic;
 use crate::syntax::ast::ChanDirection;
-use crate::types::{Basic, MemberName, Named, Style, TypeId, TypeKind};
+use crate::types::{Basic, Declared, MemberName, Named, Style, TypeId, TypeKind};
 
 #[derive(Default)]
 pub struct TypeTable {
     lowered: Vec<Option<ir::TypeId>>,
     /// Named types that are declared but not yet defined. Waiting here breaks their cycles.
     undefined: Vec<(ir::TypeId, TypeId)>,
+    generic_instances: usize,
 }
 
 impl Unit<'_> {
@@ -83,7 +86,14 @@ impl Unit<'_> {
     }
 
     fn declare_named(&mut self, ty: TypeId, named: Named<'_>) -> ir::TypeId {
-        let package = self.types.declared(named.declared).package;
+        let Declared { package, span, .. } = self.types.declared(named.declared);
+        self.table.generic_instances += usize::from(!named.args.is_empty());
+        if self.table.generic_instances > MAX_INSTANCES {
+            give_up(Diagnostic::error(
+                span,
+                format!("more than {MAX_INSTANCES} instances of generic types"),
+            ));
+        }
         let package = package.map(|id| self.workspace.package(id));
         let package_name = package.map_or("", |package| package.name.as_str());
         let shown = self.types.show(ty, Style::Reflect);

@@ -1,15 +1,16 @@
 //! Types in words, as `reflect.Type.String` and `%T` give them.
 
+use std::cell::Cell;
+
 use super::{ChanDir, Field, Name, TypeId, TypeKind, Types};
 use crate::Ty;
 
+/// Aliases can double a type's text at each step, so the rest is elided after this many parts.
+const MOST_PARTS: u32 = 20_000;
+
 impl Types {
     pub fn display(&self, ty: TypeId) -> String {
-        match self.name(ty) {
-            Some(name) if name.package_name.is_empty() => name.name.to_string(),
-            Some(name) => format!("{}.{}", name.package_name, name.name),
-            None => self.display_kind(self.kind(ty)),
-        }
+        Speller { types: self, parts_left: Cell::new(MOST_PARTS) }.display(ty)
     }
 
     /// The type of a value, as the text form writes it, but with a tuple's parts spelled out.
@@ -28,6 +29,23 @@ impl Types {
                 let parts: Vec<_> = self.parts(ty).iter().map(|p| self.display_ty(p.1)).collect();
                 format!("({})", parts.join(", "))
             }
+        }
+    }
+}
+
+struct Speller<'a> {
+    types: &'a Types,
+    parts_left: Cell<u32>,
+}
+
+impl Speller<'_> {
+    fn display(&self, ty: TypeId) -> String {
+        let is_spent = self.parts_left.replace(self.parts_left.get().saturating_sub(1)) == 0;
+        match self.types.name(ty) {
+            Some(name) if name.package_name.is_empty() => name.name.to_string(),
+            Some(name) => format!("{}.{}", name.package_name, name.name),
+            None if is_spent => "(...)".into(),
+            None => self.display_kind(self.types.kind(ty)),
         }
     }
 

@@ -4,17 +4,17 @@ use super::{Basic, TypeId, TypeKind, Types};
 
 impl Types {
     pub fn is_comparable(&self, ty: TypeId) -> bool {
-        match self.kind(ty) {
+        *self.data[ty].is_comparable.get_or_init(|| match self.kind(ty) {
             TypeKind::Slice(_) | TypeKind::Map { .. } | TypeKind::Func { .. } => false,
             &TypeKind::Array { elem, .. } => self.is_comparable(elem),
             _ => self.layout(ty).fields.iter().all(|&(_, field)| self.is_comparable(field)),
-        }
+        })
     }
 
     /// Whether two values are equal exactly when their bytes are: the type is comparable, and has
     /// no floats, strings, interfaces, padding or blank fields.
     pub fn is_plain_memory(&self, ty: TypeId) -> bool {
-        match self.kind(ty) {
+        *self.data[ty].is_plain_memory.get_or_init(|| match self.kind(ty) {
             TypeKind::Basic(basic) => !matches!(
                 basic,
                 Basic::Float32
@@ -32,6 +32,6 @@ impl Types {
                     && fields.iter().map(|field| self.size(field.ty)).sum::<u64>() == self.size(ty)
             }
             _ => false,
-        }
+        })
     }
 }

@@ -7,6 +7,8 @@ use crate::{FloatTy, Ty};
 
 /// A struct of more scalars than this lives in memory.
 const MAX_SCALARS_IN_A_VALUE: u32 = 8;
+/// So does one with more fields than this at all depths, which only empty or wrapping structs allow.
+const MAX_FIELDS_IN_A_VALUE: u32 = 256;
 
 #[derive(Clone, Debug)]
 pub struct Layout {
@@ -19,6 +21,7 @@ pub struct Layout {
     /// a pointer stands for them.
     pub ty: Option<Ty>,
     scalars: u32,
+    nested_fields: u32,
 }
 
 impl Types {
@@ -92,8 +95,8 @@ impl Types {
 
     fn compute_layout(&self, id: TypeId) -> Layout {
         match self.kind(id) {
-            TypeKind::Basic(Basic::Complex64) => self.record(id, [Basic::Float32.id(); 2]),
-            TypeKind::Basic(Basic::Complex128) => self.record(id, [Basic::Float64.id(); 2]),
+            TypeKind::Basic(Basic::Complex64) => self.complex(id, Basic::Float32),
+            TypeKind::Basic(Basic::Complex128) => self.complex(id, Basic::Float64),
             TypeKind::Basic(basic) => self.primitive(basic.ty()),
             TypeKind::Pointer(_)
             | TypeKind::Map { .. }
@@ -110,12 +113,16 @@ impl Types {
                     fields: Vec::new(),
                     ty: None,
                     scalars: 0,
+                    nested_fields: 0,
                 }
             }
             TypeKind::Tuple(fields) => self.record(id, fields.iter().copied()),
             TypeKind::Struct(fields) => {
                 let layout = self.record(id, fields.iter().map(|field| field.ty));
-                let ty = layout.ty.filter(|_| layout.scalars <= MAX_SCALARS_IN_A_VALUE);
+                let ty = layout.ty.filter(|_| {
+                    layout.scalars <= MAX_SCALARS_IN_A_VALUE
+                        && layout.nested_fields <= MAX_FIELDS_IN_A_VALUE
+                });
                 Layout { ty, ..layout }
             }
         }
@@ -130,13 +137,25 @@ impl Types {
             fields: Vec::new(),
             ty: Some(ty),
             scalars: size.div_ceil(8) as u32,
+            nested_fields: 0,
         }
+    }
+
+    fn complex(&self, id: TypeId, half: Basic) -> Layout {
+        Layout { nested_fields: 0, ..self.record(id, [half.id(); 2]) }
     }
 
     fn record(&self, id: TypeId, fields: impl IntoIterator<Item = TypeId>) -> Layout {
         let ty = Some(Ty::Tuple(id));
-        let mut all =
-            Layout { size: 0, align: 1, has_pointers: false, fields: Vec::new(), ty, scalars: 0 };
+        let mut all = Layout {
+            size: 0,
+            align: 1,
+            has_pointers: false,
+            fields: Vec::new(),
+            ty,
+            scalars: 0,
+            nested_fields: 0,
+        };
         for field in fields {
             let layout = self.layout(field);
             let offset = align_up(all.size, layout.align);
@@ -146,6 +165,8 @@ impl Types {
             all.has_pointers |= layout.has_pointers;
             all.ty = layout.ty.and(all.ty);
             all.scalars = all.scalars.saturating_add(layout.scalars);
+            all.nested_fields =
+                all.nested_fields.saturating_add(layout.nested_fields).saturating_add(1);
         }
         // The address of an empty last field must not point at the next object.
         let ends_empty = all.fields.last().is_some_and(|&(offset, _)| offset == all.size);

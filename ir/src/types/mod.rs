@@ -176,6 +176,8 @@ struct TypeData {
     methods: Vec<Method>,
     /// Computed on demand, because a type may be interned before the named types in it are defined.
     layout: OnceLock<Layout>,
+    is_comparable: OnceLock<bool>,
+    is_plain_memory: OnceLock<bool>,
 }
 
 #[derive(Clone, Debug)]
@@ -301,6 +303,12 @@ impl Types {
 
     fn push(&mut self, definition: Definition) -> TypeId {
         self.has_sizeless_slices.take();
-        self.data.push(TypeData { definition, methods: Vec::new(), layout: OnceLock::new() })
+        self.data.push(TypeData {
+            definition,
+            methods: Vec::new(),
+            layout: OnceLock::new(),
+            is_comparable: OnceLock::new(),
+            is_plain_memory: OnceLock::new(),
+        })
     }
 }

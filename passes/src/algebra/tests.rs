@@ -177,6 +177,21 @@ fn every_rule_keeps_the_meaning() {
 }
 
 #[test]
+fn every_set_in_the_source_is_checked() {
+    fn declared_under(path: &std::path::Path) -> usize {
+        let Ok(folder) = std::fs::read_dir(path) else {
+            return std::fs::read_to_string(path)
+                .unwrap()
+                .matches(concat!("RuleSet", "::new("))
+                .count();
+        };
+        folder.map(|entry| declared_under(&entry.unwrap().path())).sum()
+    }
+    let declared = declared_under(concat!(env!("CARGO_MANIFEST_DIR"), "/src").as_ref());
+    assert_eq!(declared, SETS.len(), "add the new set to `SETS`");
+}
+
+#[test]
 fn every_pattern_is_within_reach_and_has_its_own_name() {
     fn depth(pattern: &Pattern) -> u32 {
         let Pattern::Apply(_, args) = pattern else { return 0 };

@@ -11,6 +11,7 @@ import "unsafe"
 
 const (
 	maxScalars               = 8
+	maxFields                = 256
 	integerArgumentRegisters = 6
 	registersOfEachClass     = 8
 )
@@ -113,6 +114,16 @@ func assignRegisters(pieces []piece, firstInteger, integers int) (stackWords int
 	return next[onStack]
 }
 
+// nestedFields counts the fields of a struct at all depths.
+func nestedFields(t *descriptor) (count int) {
+	if kindOf(t) == Struct {
+		for _, field := range t.Fields.All() {
+			count += 1 + nestedFields(field.Type)
+		}
+	}
+	return count
+}
+
 // split returns the scalars of a value of type t, or false if it lives in memory.
 func split(t *descriptor, value int) (pieces []piece, ok bool) {
 	count, area := max(t.Size/8, 1), integerRegister
@@ -130,7 +141,7 @@ func split(t *descriptor, value int) (pieces []piece, ok bool) {
 				pieces = append(pieces, p)
 			}
 		}
-		return pieces, len(pieces) <= maxScalars
+		return pieces, len(pieces) <= maxScalars && nestedFields(t) <= maxFields
 	case Float32, Float64:
 		area = floatRegister
 	case Complex64, Complex128:

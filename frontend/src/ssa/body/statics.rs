@@ -163,7 +163,21 @@ impl<'b> Body<'b, '_> {
     }
 
     fn are_static_parts(&self, ty: TypeId, elements: &[Element]) -> bool {
-        self.parts(ty, elements).iter().all(|part| self.is_static(part.value, part.ty))
+        let parts = self.parts(ty, elements);
+        !self.is_sparse(ty, &parts) && parts.iter().all(|part| self.is_static(part.value, part.ty))
+    }
+
+    /// Whether laying these parts out would fill the executable with zeros, as `[]int{1e9: 1}` would.
+    fn is_sparse(&self, ty: TypeId, parts: &[Part<'_>]) -> bool {
+        const ALWAYS_WORTH_IT: u64 = 1 << 24;
+        const MOST_BYTES_FOR_A_PART: u64 = 1 << 16;
+        let size = |ty| self.types.layout(ty).map_or(0, |layout| layout.size);
+        let bytes = match (self.shape(ty), parts.iter().max_by_key(|part| part.index)) {
+            (_, None) => 0,
+            (TypeKind::Slice(_), Some(last)) => size(last.ty).saturating_mul(last.index + 1),
+            _ => size(ty),
+        };
+        bytes > ALWAYS_WORTH_IT.max(MOST_BYTES_FOR_A_PART * parts.len() as u64)
     }
 
     /// The address of a static struct or array.
@@ -188,6 +202,9 @@ impl<'b> Body<'b, '_> {
         ty: TypeId,
         parts: Vec<Part<'e>>,
     ) -> Vec<Part<'e>> {
+        if self.is_sparse(ty, &parts) {
+            return parts;
+        }
         let (fixed, others): (Vec<_>, _) =
             parts.into_iter().partition(|it| self.is_static(it.value, it.ty));
         if !fixed.is_empty() {
