@@ -14,7 +14,7 @@ const FUNCTIONS = [
   ["time", "parse"],
 ];
 const ROUNDS = 3;
-const CLICKS = 9;
+const EDITS = 9;
 const PATIENCE_MS = 600_000;
 
 const browser = await launch();
@@ -60,7 +60,7 @@ async function followTime(browser) {
   await page.goto(server.address);
   await page.frameLocator("#pages").locator("body[data-ready]").waitFor();
   const times = [];
-  for (let edit = 0; edit < CLICKS; edit++) {
+  for (let edit = 0; edit < EDITS; edit++) {
     const time = page.evaluate(
       (factor) =>
         new Promise((done) => {
@@ -143,8 +143,9 @@ async function visit(browser, file, selector, rounds) {
     );
   }
   const selections = [];
-  for (let click = 0; click < CLICKS; click++)
-    selections.push(await select(page, selector, (click + 0.5) / CLICKS));
+  const clicks = 3 * rounds;
+  for (let click = 0; click < clicks; click++)
+    selections.push(await select(page, selector, (click + 0.5) / clicks));
   await page.close();
   return { open, selections };
 }

@@ -12,7 +12,8 @@ import { el, withTip } from "./dom.js";
 import { drawNow, drawSoon } from "./lazy.js";
 import { inlineStack, lineName } from "./model.js";
 
-const SECTION_LINES = 60;
+const SECTION_LINES = 20;
+const SECTIONS_ON_SCREEN = 3;
 
 /**
  * Fills `pane`, and returns what shows a selection in it.
@@ -48,7 +49,8 @@ export function drawDump(pane, model, page) {
       section.lit = lit;
     }
     const focus = sections.find(({ lit }) => lit);
-    if (sections.length > 0) drawNow((focus ?? sections[0]).element);
+    const from = Math.max(0, focus ? sections.indexOf(focus) - 1 : 0);
+    for (const { element } of sections.slice(from, from + SECTIONS_ON_SCREEN)) drawNow(element);
     return focus?.element;
   };
 }

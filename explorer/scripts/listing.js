@@ -10,6 +10,7 @@ import { drawBlockTitle, drawRow, isShown } from "./rows.js";
 
 const CONTEXT_ROWS = 2;
 const FIRST_SCREEN = 12;
+const CHUNK_ROWS = 8;
 
 /**
  * Fills `pane`, and returns what shows a selection in it and finds the row to scroll to.
@@ -45,7 +46,7 @@ export function drawListing(pane, diff, flow, view) {
       element.hidden = brief && !section.changed && !block.rows.some(holds);
       const draw = (shortened = brief) => {
         const rows = drawRows(diff, block, selection, view, shortened ? () => draw(false) : null);
-        element.replaceChildren(drawBlockTitle(block, flow), el("div", "rows", ...rows));
+        element.replaceChildren(drawBlockTitle(block, flow), ...inChunks(rows));
       };
       if (!element.hidden) drawSoon(element, draw);
     }
@@ -102,4 +103,17 @@ function drawPair(diff, row, selection) {
   const right =
     row.mark === "-" ? el("div", "row absent") : drawRow(diff, row, selection, diff.after);
   return el("div", "pair", left, right);
+}
+
+/**
+ * The browser skips the chunks of a long block that are out of sight.
+ * @param {HTMLElement[]} rows
+ */
+function inChunks(rows) {
+  if (rows.length <= CHUNK_ROWS) return rows;
+  return Array.from({ length: Math.ceil(rows.length / CHUNK_ROWS) }, (_, at) => {
+    const chunk = el("div", "chunk", ...rows.slice(at * CHUNK_ROWS, (at + 1) * CHUNK_ROWS));
+    chunk.style.setProperty("--rows", String(chunk.childElementCount));
+    return chunk;
+  });
 }

@@ -45,6 +45,7 @@ export function showMiddle(scene) {
     const tabs = all("[data-view]");
     const view = (tabs.find((tab) => tab.dataset.view === address.view) ?? tabs[0]).dataset.view;
     for (const tab of tabs) tab.ariaPressed = String(tab.dataset.view === view);
+    document.body.classList.toggle("wide", view === "graph" || view === "sides");
     byId("exact").ariaPressed = String("exact" in address);
     section = lastView(diffOnShow(scene), view ?? "full")(selection);
   }

@@ -144,8 +144,9 @@ function unpackEvent(model, run, [refused, subject, place, text, rule, notes, ca
   for (const change of changes) noteChange(values, rewrite, change);
   // Moving a terminator splits or joins blocks. What goes along with it runs when it always did.
   if (rewrite.moved.some(isTerminator)) rewrite.moved = [];
-  const { created, removed, moved, edited } = rewrite;
-  for (const value of [rewrite.subject].concat(created, removed, moved, edited)) {
+  // To mend SSA form, a rewrite may add phis and change operands far from what it is about.
+  const made = rewrite.created.filter(({ form }) => form.kind !== "param");
+  for (const value of [rewrite.subject].concat(made, rewrite.removed, rewrite.moved)) {
     if (value.rewrites.at(-1) !== rewrite) value.rewrites.push(rewrite);
   }
   return rewrite;

@@ -11,6 +11,8 @@
 import { argsOf, resolve } from "./replay.js";
 
 const DEEPEST_NESTING = 3;
+/** A phi with more edges than this lists only the different values that it can take. */
+const MOST_NAMED_EDGES = 2;
 
 /** @param {Snapshot} snapshot @param {Value} value @param {Manner} manner @returns {Piece[]} */
 export function spell(snapshot, value, manner) {
@@ -83,11 +85,16 @@ function spellParam(snapshot, value, manner) {
   if (manner.exact) return [{ text: `: ${value.type}`, about: value.form.about }];
   if (block === 0) return [{ text: " = parameter", about: "What the caller passed." }];
   const index = snapshot.blocks[block]?.params.indexOf(value.id) ?? 0;
-  const inputs = (snapshot.incoming.get(block) ?? [])
-    .filter(([, edge]) => index + 1 < edge.length)
-    .map(([from, edge]) => {
-      return [...spellUse(snapshot, edge[index + 1], manner), { text: " from " }, blockName(from)];
-    });
+  const edges = (snapshot.incoming.get(block) ?? []).filter(([, edge]) => index + 1 < edge.length);
+  const passed = edges.map(([, edge]) => resolve(snapshot, edge[index + 1]));
+  const inputs =
+    edges.length > MOST_NAMED_EDGES
+      ? [...new Set(passed)].map((id) => spellUse(snapshot, id, manner))
+      : edges.map(([from], at) => [
+          ...spellUse(snapshot, passed[at], manner),
+          { text: " from " },
+          blockName(from),
+        ]);
   return [
     { text: " = " },
     { text: "φ(", about: value.form.about },

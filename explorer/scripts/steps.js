@@ -111,7 +111,9 @@ export function showStepper({ model, step }, run) {
     ? `Step ${at} of ${total}`
     : `The whole run: ${counted(total, "step")}`;
   byId("whole").hidden = !step;
-  const rounds = model.runs.filter(({ pass }) => pass === run.pass);
+  const rounds = model.runs.filter(
+    (each) => each === run || (each.pass === run.pass && each.end > each.first),
+  );
   const tabs = rounds.map(({ at, round, first, end }) =>
     button(
       "",
@@ -120,5 +122,5 @@ export function showStepper({ model, step }, run) {
     ),
   );
   byId("rounds").replaceChildren(...(rounds.length > 1 ? tabs : []));
-  all("button", byId("rounds"))[run.round - 1]?.setAttribute("aria-pressed", "true");
+  all("button", byId("rounds"))[rounds.indexOf(run)]?.setAttribute("aria-pressed", "true");
 }
