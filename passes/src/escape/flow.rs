@@ -1,9 +1,10 @@
 //! Where a function's pointers flow: what each instruction does to the classes.
 
-use ir::{Builtin, Cfg, EntityRef, FuncId, Function, Loops, Op, Ty, TypeKind, Value};
+use ir::{Builtin, Cfg, EntityRef, EntitySet, FuncId, Function, Loops, Op, Ty, TypeKind, Value};
 
 use super::classes::{Class, Classes, Lifetime};
 use super::leaks::Leak;
+use super::numbers;
 use crate::Context;
 use crate::analysis::known;
 
@@ -12,6 +13,7 @@ pub struct Flow<'a> {
     pub classes: Classes<'a>,
     /// The class of whatever the function returns.
     pub results: Class,
+    kept_numbers: EntitySet<Value>,
     func: &'a Function,
     cx: &'a Context<'a>,
 }
@@ -21,7 +23,7 @@ impl<'a> Flow<'a> {
         let mut classes = Classes::new(func.value_ids(), loops);
         let results = classes.fresh();
         classes.hold(results, Lifetime::Caller);
-        let mut flow = Flow { classes, results, func, cx };
+        let mut flow = Flow { classes, results, kept_numbers: numbers::kept(func, cfg), func, cx };
         for &param in func.params(Function::ENTRY) {
             flow.hold_content(param, Lifetime::Caller);
         }
@@ -113,6 +115,8 @@ impl<'a> Flow<'a> {
             }
             Op::Builtin(Builtin::MapFind | Builtin::MapNext, _) | Op::Recover => {
                 self.hold(inst, escaped)
+            }
+            Op::Convert if numbers::is_address(func, inst) && !self.kept_numbers.contains(inst) => {
             }
             Op::Convert | Op::Panic | Op::Defer { once: false } | Op::Machine(_) => {
                 func.args(inst).chain([inst]).for_each(|value| self.hold(value, escaped));

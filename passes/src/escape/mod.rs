@@ -11,6 +11,7 @@
 mod classes;
 mod flow;
 mod leaks;
+mod numbers;
 
 use ir::{
     Builder, Cfg, Dominators, Editor, EntityRef, Function, Loops, Op, Remark, Scope, Types, Value,

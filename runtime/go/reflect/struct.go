@@ -73,7 +73,18 @@ func (t *rtype) Field(i int) StructField {
 		panic("reflect: Field index out of bounds")
 	}
 	field := &fields[i]
-	return StructField{field.Name, field.Package, asType(field.Type), StructTag(field.Tag), field.Offset, []int{i}, field.Embedded}
+	return StructField{field.Name, field.Package, asType(field.Type), StructTag(field.Tag), field.Offset, indexOf(i), field.Embedded}
+}
+
+// As in Go, fields share their Index, which must not be changed.
+var smallIndexes [256]int
+
+func indexOf(i int) []int {
+	if i >= len(smallIndexes) {
+		return []int{i}
+	}
+	smallIndexes[i] = i
+	return smallIndexes[i : i+1 : i+1]
 }
 
 func (t *rtype) Fields() iter.Seq[StructField] {

@@ -11,6 +11,7 @@ mod call;
 mod channel;
 mod complex;
 mod conversions;
+mod crc;
 mod equal;
 mod fmt;
 mod global;

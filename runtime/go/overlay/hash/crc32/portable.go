@@ -1,2 +1,0 @@
-//phiscope:portable
-package crc32
