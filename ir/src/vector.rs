@@ -58,8 +58,10 @@ pub fn supports(op: Op, operand: Ty, result: Ty) -> bool {
         | Op::Compare(_) => Lane::of(operand).is_some(),
         Op::Binary(Div) => operand.is_float(),
         Op::Convert => match (operand, result) {
-            (Ty::Int(_), Ty::Int(_)) | (Ty::F32, Ty::F64) => true,
-            (Ty::Int(int), Ty::Float(_)) => IntTy::I32.holds(int.highest()),
+            (Ty::Int(_), Ty::Int(_)) | (Ty::Float(_), Ty::Float(_)) => true,
+            (Ty::Int(int), Ty::Float(_)) | (Ty::Float(_), Ty::Int(int)) => {
+                IntTy::I32.holds(int.highest())
+            }
             _ => false,
         },
         _ => false,

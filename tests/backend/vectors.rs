@@ -48,7 +48,9 @@ fn cases(ty: Ty) -> Vec<String> {
             ));
         }
     }
-    for to in [Ty::F32, Ty::F64].into_iter().filter(|&to| vector::supports(Op::Convert, lane, to)) {
+    let is_new =
+        |to: Ty| (lane.is_float() || to.is_float()) && vector::supports(Op::Convert, lane, to);
+    for to in [Ty::F32, Ty::F64, Ty::RUNE, Ty::BYTE].into_iter().filter(|&to| is_new(to)) {
         all.extend(to.vector(ty.lanes()).map(|to| format!("v9: {} = convert v3", name(to))));
     }
     if lane.is_float() {

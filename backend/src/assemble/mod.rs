@@ -147,9 +147,7 @@ pub fn run(
     let mut constants = constants.to_vec();
     traps::describe(func, &mut items);
     peephole::run(&mut items);
-    if !layout.loops.is_empty() {
-        spills::run(&mut items);
-    }
+    spills::run(&mut items);
     if legend.origins.is_wide() {
         widen::run(&mut items, &mut constants);
     }

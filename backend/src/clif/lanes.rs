@@ -134,6 +134,14 @@ impl Translator<'_> {
                 Ty::RUNE.vector(to.lanes()).expect("no longer than `to`"),
             );
         }
+        if let (Ty::Float(_), Ty::Int(_)) | (Ty::F64, Ty::F32) = (from, to.lane()) {
+            parts = self.convert_to_32_bits(&parts, self.func.ty(source), to.lane());
+            return if to.lane().is_float() {
+                parts
+            } else {
+                self.resize_lanes(parts, IntTy::I32, to)
+            };
+        }
         if to.lane() == Ty::F64 && from != Ty::F64 {
             let extension = if from.is_float() { Extension::Float } else { Extension::ToFloat };
             return self.extend(&parts, extension, size(to));
@@ -147,6 +155,38 @@ impl Translator<'_> {
             }
         };
         parts.iter().map(to_float).collect()
+    }
+
+    /// Floats as `f32`, or truncated to `i32` as Go does it. Each register of `f64` fills half of one.
+    fn convert_to_32_bits(&mut self, parts: &[cl::Value], from: Ty, to: Ty) -> Scalars {
+        const LOW_WORDS: [u8; 16] = [0, 1, 2, 3, 4, 5, 6, 7, 16, 17, 18, 19, 20, 21, 22, 23];
+        self.recode_for(size(from));
+        let mut results = Scalars::new();
+        for &part in parts {
+            let converted = if to.is_float() {
+                self.cursor.ins().fvdemote(part)
+            } else if from.lane() == Ty::F32 {
+                self.cursor.ins().x86_cvtt2dq(types::I32X4, part)
+            } else {
+                // Cranelift knows `cvttpd2dq` only by this pattern.
+                let zero = self.constant_here(types::I64X2, 0);
+                let long = self.cursor.ins().x86_cvtt2dq(types::I64X2, part);
+                self.cursor.ins().snarrow(long, zero)
+            };
+            results.push(self.bitcast(self.type_of(converted), converted));
+        }
+        if from.lane() == Ty::F32 || results.len() == 1 {
+            return results;
+        }
+        let join = |&pair: &[cl::Value; 2]| {
+            let joined = if self.is_wide(size(from)) {
+                self.join(pair)
+            } else {
+                self.shuffle(pair, LOW_WORDS)
+            };
+            self.retype(joined, self.type_of(pair[0]))
+        };
+        results.as_chunks().0.iter().map(join).collect()
     }
 
     /// Doubles or halves the width of the lanes until they are those of `to`.

@@ -273,7 +273,8 @@ impl File {
                 st_size: U64::new(LE, size),
             }));
         };
-        for symbol in image.symbols.iter() {
+        // `perf` would take a zeroed variable for the code that follows it in the file.
+        for symbol in image.symbols.iter().filter(|symbol| symbol.st_type() != elf::STT_OBJECT) {
             add(symbol.st_name(LE), symbol.st_type(), symbol.st_value(LE), symbol.st_size(LE));
         }
         for symbol in own {

@@ -1,8 +1,8 @@
-//! Closures, indirect calls, and the way back into a function whose deferred call recovered.
+//! Closures and indirect calls.
 
 use std::mem::offset_of;
 
-use ir::{Edge, FuncId, MachineOp, Op, Place, Routine, Ty, TypeId, Value, Values};
+use ir::{FuncId, MachineOp, Op, Ty, TypeId, Value, Values};
 use runtime::abi;
 
 use super::emitter::Emitter;
@@ -58,29 +58,4 @@ pub fn through_interface(
     args[0] = receiver;
     args.insert(0, code);
     out.emit(Op::Machine(MachineOp::CallIndirect), ty, &args)
-}
-
-/// `rt_defer_enter` returns a second time after a recovery, when registers and spill slots hold
-/// other things. So the addresses of the results wait in the frame, after the runtime's record.
-pub fn defer_frame(out: &mut Emitter<'_, '_>, inst: Value, results: &[Value]) -> Value {
-    let saved = |index: usize| size_of::<abi::DeferFrame>() + 8 * index;
-    let frame = out.scratch(saved(results.len()));
-    for (index, &address) in results.iter().enumerate() {
-        out.store(frame, saved(index) as u64, address);
-    }
-    let recovered = out.call(Routine::DeferEnter, Ty::Bool, &[frame]);
-    let (body, _) = out.join_before(inst, &[]);
-    let recovery = out.create_block();
-    out.mark_cold(recovery);
-    out.branch(recovered, Edge::new(recovery, &[]), Edge::new(body, &[]));
-
-    out.place = Place::End(recovery);
-    let types = out.signature.results.clone();
-    let values = types.into_iter().enumerate().map(|(index, ty)| {
-        let address = out.load(Ty::Ptr, frame, saved(index) as u64);
-        out.load(ty, address, 0)
-    });
-    let values: Values = values.collect();
-    out.effect(Op::Return, &values);
-    frame
 }

@@ -9,7 +9,7 @@ use ir::{
 };
 
 use super::emitter::Emitter;
-use super::{calls, interfaces, maps, memory, strings};
+use super::{calls, defers, interfaces, maps, memory, strings};
 
 /// How many times each value is used.
 pub type UseCounts = SecondaryMap<Value, u32>;
@@ -23,6 +23,7 @@ pub enum Frequency {
 }
 
 pub fn run(edit: &mut Editor<'_>, program: &Program, cfg: &Cfg) {
+    open_with_their_uses(edit, program, cfg);
     let mut uses = count_uses(edit, cfg);
     let mut loops = None;
     for &block in cfg.order().iter().rev() {
@@ -43,6 +44,25 @@ pub fn run(edit: &mut Editor<'_>, program: &Program, cfg: &Cfg) {
                     _ => out.remove(inst),
                 }
             });
+        }
+    }
+}
+
+/// The expansions that depend on everything that uses a value, and so come first.
+fn open_with_their_uses(edit: &mut Editor<'_>, program: &Program, cfg: &Cfg) {
+    let insts = cfg.order().iter().flat_map(|&block| edit.insts(block));
+    let is_wanted = |&inst: &Value| {
+        matches!(edit.op(inst), Op::DeferFrame | Op::Builtin(Builtin::BytesFromString, _))
+    };
+    let found: Vec<Value> = insts.filter(is_wanted).collect();
+    if found.is_empty() {
+        return;
+    }
+    let uses = ir::Uses::new(edit, cfg);
+    for inst in found {
+        match edit.op(inst) {
+            Op::DeferFrame => defers::open(edit, program, cfg, &uses, inst),
+            _ => strings::borrow_bytes(edit, program, &uses, inst),
         }
     }
 }
@@ -157,7 +177,7 @@ fn expand(
         Op::CallMethod { method, .. } => {
             return Some(calls::through_interface(out, ty, method, args));
         }
-        Op::DeferFrame => return Some(calls::defer_frame(out, inst, &args)),
+        Op::DeferFrame => return Some(defers::frame(out, inst, &args)),
         Op::Defer { .. } => return Some(out.call(Routine::DeferPush, ty, &args)),
         Op::RunDefers => return Some(out.call(Routine::DeferRun, ty, &args)),
         Op::Recover => {

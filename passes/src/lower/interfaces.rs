@@ -63,11 +63,12 @@ pub fn change(out: &mut Emitter<'_, '_>, value: Value, from: TypeId, to: TypeId)
 pub fn equality(out: &mut Emitter<'_, '_>, inst: Value, interface: TypeId, uses: u32) {
     let [a, b] = out.operands(inst);
     let verdict = Verdict::replacing(out, inst, false, uses);
-    let (a_type, b_type) = (dynamic_type(out, a, interface), dynamic_type(out, b, interface));
-    let types_differ = out.compare(Cmp::Ne, a_type, b_type);
+    let (a_word, b_word) = (out.part(a, part::TYPE_WORD), out.part(b, part::TYPE_WORD));
+    let types_differ = out.compare(Cmp::Ne, a_word, b_word);
     out.exit_if(types_differ, verdict.different.clone());
+    let ty = dynamic_type(out, a, interface);
     let (a_data, b_data) = (out.part(a, part::DATA_WORD), out.part(b, part::DATA_WORD));
-    let is_equal = out.call(Routine::AnyEqual, Ty::Bool, &[a_type, a_data, b_type, b_data]);
+    let is_equal = out.call(Routine::AnyEqual, Ty::Bool, &[ty, a_data, ty, b_data]);
     verdict.decide(out, is_equal);
 }
 

@@ -12,6 +12,7 @@
 //! of registers, so that no signature changes.
 
 mod calls;
+mod defers;
 mod emitter;
 mod expand;
 mod interfaces;

@@ -110,6 +110,36 @@ pub fn to_bytes(out: &mut Emitter<'_, '_>, of: TypeId, text: Value) -> Value {
     out.emit(Op::Pack, Ty::Slice, &[data, len, cap])
 }
 
+/// `[]byte(text)` needs no copy if nothing writes the bytes, keeps them or sees their capacity.
+pub fn borrow_bytes(
+    edit: &mut ir::Editor<'_>,
+    program: &ir::Program,
+    uses: &ir::Uses,
+    inst: Value,
+) {
+    let mut pending = vec![inst];
+    while let Some(value) = pending.pop() {
+        for used in uses.of(value) {
+            let ir::Use::Operand { user, index } = *used else { return };
+            match (edit.op(user), index) {
+                (Op::Extract(ir::part::DATA) | Op::ElemAddr(_) | Op::Offset, 0) => {
+                    pending.push(user)
+                }
+                (Op::Extract(ir::part::LEN) | Op::Load | Op::LoadStrided, 0)
+                | (Op::Builtin(Builtin::CopyElems, _), 1) => {}
+                _ => return,
+            }
+        }
+    }
+    edit.rewrite(inst, &"these bytes are only read, so the string's own will do", |builder| {
+        let mut out = Emitter::new(builder, program);
+        let text = out.arg(inst, 0);
+        let [data, len] = out.parts(text);
+        let bytes = out.emit(Op::Pack, Ty::Slice, &[data, len, len]);
+        out.replace(inst, bytes);
+    });
+}
+
 pub fn to_runes(out: &mut Emitter<'_, '_>, of: TypeId, text: Value) -> Value {
     let words: [Value; 2] = out.parts(text);
     let [data, len] = make(out, of, Routine::StringToRunes, &words);

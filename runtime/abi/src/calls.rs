@@ -27,16 +27,19 @@ pub struct MapIterator {
     pub reserved: [usize; 6],
 }
 
+pub const FIRST_DEFERS: usize = 3;
+
 /// Lives on the stack of each function that has a `defer`, and needs no initialization.
-/// Only the runtime looks inside.
 #[repr(C)]
 pub struct DeferFrame {
     /// `rbx`, `rbp`, `r12` to `r15`, `rsp` and the address at which to resume.
     pub registers: [usize; 8],
     pub previous: *mut DeferFrame,
+    /// Where the goroutine points at its latest frame. Storing `previous` there unlinks this one.
+    pub list: *mut *mut DeferFrame,
     pub count: usize,
     /// The first deferred calls.
-    pub first: [*const Closure; 3],
+    pub first: [*const Closure; FIRST_DEFERS],
     /// A list in the heap of the later ones, latest first.
     pub rest: *mut u8,
 }

@@ -1,7 +1,7 @@
 //! What libc would supply: copying and filling (in `memory.s`), comparing and searching.
 
-use core::arch::global_asm;
 use core::arch::x86_64::*;
+use core::arch::{asm, global_asm};
 
 use crate::os::cpu::HAS_AVX2;
 
@@ -30,6 +30,18 @@ pub unsafe fn copy_value(to: *mut u8, from: *const u8, size: usize) {
 pub fn matching_bytes(a: __m128i, b: __m128i) -> u32 {
     // SAFETY: every x86-64 processor has SSE2.
     unsafe { _mm_movemask_epi8(_mm_cmpeq_epi8(a, b)) as u32 }
+}
+
+/// Sixteen bytes that start with those of a run of `len`, unless the others might be unmapped.
+#[inline(always)]
+pub unsafe fn peek(data: *const u8, len: usize) -> Option<__m128i> {
+    const SMALLEST_PAGE: usize = 4096;
+    (len != 0 && data as usize % SMALLEST_PAGE <= SMALLEST_PAGE - 16).then(|| {
+        let bytes;
+        // Rust itself may not read past an object.
+        asm!("movdqu {}, [{}]", out(xmm_reg) bytes, in(reg) data, options(pure, readonly, nostack, preserves_flags));
+        bytes
+    })
 }
 
 #[inline(always)]

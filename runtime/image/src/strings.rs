@@ -56,6 +56,24 @@ pub unsafe fn equal(a: Str, b: Str) -> bool {
 
 #[unsafe(no_mangle)]
 unsafe extern "C" fn rt_string_compare(a: Str, b: Str) -> isize {
+    let len = a.len.min(b.len);
+    // One masked comparison, since branches on the length would be hard to predict.
+    let (Some(first), Some(second)) = (memory::peek(a.data, len), memory::peek(b.data, len)) else {
+        return compare_slowly(a, b);
+    };
+    let index = (memory::matching_bytes(first, second) ^ 0x1_ffff).trailing_zeros() as usize;
+    if index < len.min(16) {
+        isize::from(*a.data.add(index)) - isize::from(*b.data.add(index))
+    } else if len <= 16 {
+        a.len as isize - b.len as isize
+    } else {
+        return compare_slowly(a, b);
+    }
+    .signum()
+}
+
+#[inline(never)]
+unsafe extern "C" fn compare_slowly(a: Str, b: Str) -> isize {
     memory::compare(a.data, b.data, a.len.min(b.len)).then(a.len.cmp(&b.len)) as isize
 }
 
@@ -144,9 +162,34 @@ unsafe extern "C" fn rt_decode_rune(text: Str, index: usize) -> Pair<usize, usiz
     Pair(rune as usize, index + width)
 }
 
+/// Whole texts are made of runes of two or three bytes, so this decodes those itself, saving three
+/// registers instead of twenty-five.
 #[unsafe(naked)]
 #[unsafe(no_mangle)]
 unsafe extern "C" fn rt_cold_decode_rune() {
+    core::arch::naked_asm!(
+        "push rax; push rcx; push rdx",
+        "mov rdx, [rip + {mailbox} + 16]; lea rax, [rdx + 4]; cmp rax, [rip + {mailbox} + 8]; ja 4f",
+        "mov rax, [rip + {mailbox}]; mov eax, [rax + rdx]; bswap eax",
+        // 110xxxxx 10xxxxxx, from U+0080.
+        "mov ecx, eax; and ecx, 0xe0c00000; cmp ecx, 0xc0800000; jne 2f",
+        "mov ecx, eax; shr eax, 18; and eax, 0x7c0; shr ecx, 16; and ecx, 0x3f; or eax, ecx",
+        "add rdx, 2; cmp eax, 0x80; jae 3f; jmp 4f",
+        // 1110xxxx 10xxxxxx 10xxxxxx, from U+0800, but no surrogate.
+        "2: mov ecx, eax; and ecx, 0xf0c0c000; cmp ecx, 0xe0808000; jne 4f",
+        "shr eax, 8; shl al, 2; shl ax, 2; shr eax, 4",
+        "and eax, 0xffff; add rdx, 3; cmp eax, 0x800; jb 4f",
+        "lea ecx, [rax - 0xd800]; cmp ecx, 0x800; jb 4f",
+        "3: mov [rip + {mailbox}], rax; mov [rip + {mailbox} + 8], rdx",
+        "pop rdx; pop rcx; pop rax; ret",
+        "4: pop rdx; pop rcx; pop rax; jmp {any}",
+        mailbox = sym crate::call::MAILBOX,
+        any = sym cold_decode_any_rune,
+    )
+}
+
+#[unsafe(naked)]
+unsafe extern "C" fn cold_decode_any_rune() {
     crate::cold_call!(rt_decode_rune)
 }
 

@@ -25,13 +25,14 @@ unsafe extern "C" fn enter(frame: *mut DeferFrame) -> usize {
         "mov [rdi], rbx; mov [rdi + 8], rbp; mov [rdi + 16], r12; mov [rdi + 24], r13",
         "mov [rdi + 32], r14; mov [rdi + 40], r15; mov [rdi + 48], rsp",
         "mov rax, [rsp]; mov [rdi + 56], rax",
-        "mov rcx, [rip + {current}]",
-        "mov rax, [rcx + {defers}]; mov [rdi + {previous}], rax; mov [rcx + {defers}], rdi",
+        "mov rcx, [rip + {current}]; add rcx, {defers}; mov [rdi + {list}], rcx",
+        "mov rax, [rcx]; mov [rdi + {previous}], rax; mov [rcx], rdi",
         "xor eax, eax; mov [rdi + {count}], rax",
         "ret",
         current = sym scheduler::CURRENT,
         defers = const offset_of!(scheduler::Goroutine, defers),
         previous = const offset_of!(DeferFrame, previous),
+        list = const offset_of!(DeferFrame, list),
         count = const offset_of!(DeferFrame, count),
     )
 }
@@ -81,7 +82,7 @@ unsafe extern "C" fn run(frame: *mut DeferFrame) {
     while let Some(closure) = pop(frame) {
         call::closure(closure);
     }
-    scheduler::current().defers.set((*frame).previous);
+    *(*frame).list = (*frame).previous;
 }
 
 /// Runs `body` as a Go function that has deferred `closure` would.
