@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use crate::{Change, FuncId, Function, Pos, Value};
+use rustc_hash::FxHashSet;
+
+use crate::{Change, EntityRef, FuncId, Function, Pos, Value};
 
 /// The functions that were being watched, in the order of their ids.
 #[derive(Clone, Debug, Default)]
@@ -30,6 +32,34 @@ impl FunctionTrace {
     /// The function as the latest stage left it. It knows every value and position there has been.
     pub fn latest(&self) -> &Arc<Function> {
         self.before(self.stages.len())
+    }
+
+    /// The events that tell a programmer something, each with its pass. That leaves out a refusal
+    /// which a later run repeated or overturned, and the tidying of what passes themselves made.
+    pub fn news(&self) -> Vec<(&'static str, &Event)> {
+        const TIDYING: [&str; 4] = ["fold", "dce", "cse", "cfg"];
+        let is_litter = |value| {
+            self.latest().op(value).is_constant()
+                || self.maker(value).is_some_and(|pass| pass != "inline")
+        };
+        let mut judged = FxHashSet::default();
+        let is_news = |&(pass, event): &(&'static str, &Event)| {
+            !(TIDYING.contains(&pass) && is_litter(event.subject))
+                && (judged.insert((pass, event.subject)) || event.outcome == Outcome::Done)
+        };
+        let events = self
+            .stages
+            .iter()
+            .flat_map(|stage| stage.events.iter().map(|event| (stage.pass, event)));
+        let mut news: Vec<_> = events.rev().filter(is_news).collect();
+        news.reverse();
+        news
+    }
+
+    /// The pass that made a value, unless SSA construction did.
+    fn maker(&self, value: Value) -> Option<&'static str> {
+        let stage = self.stages.partition_point(|stage| stage.after.value_ids() <= value.index());
+        (value.index() >= self.initial.value_ids()).then(|| self.stages[stage].pass)
     }
 
     pub fn before(&self, stage: usize) -> &Arc<Function> {

@@ -2,19 +2,17 @@
 
 use std::collections::HashSet;
 
-use ir::{EntityRef, Event, Function, FunctionTrace, Outcome, Program, Trace, Value};
+use ir::{Event, Function, Outcome, Program, Trace};
 use serde_json::json;
 
 use super::Format;
-
-/// What these do to the constants and the scaffolding of other passes is no news about the source.
-const TIDYING: &[&str] = &["fold", "dce", "cse", "cfg"];
 
 pub fn remarks(program: &Program, trace: &Trace, format: Format) -> String {
     let mut lines = Vec::new();
     for function in &trace.functions {
         let func = function.latest();
-        for (pass, event) in final_word(function) {
+        for (pass, event) in function.news().into_iter().filter(|&(pass, _)| pass != passes::LOWER)
+        {
             let line = match format {
                 Format::Text => describe(program, func, event),
                 Format::Json => as_json(program, func, pass, event),
@@ -41,30 +39,6 @@ pub fn describe(program: &Program, func: &Function, event: &Event) -> String {
         }
         None => format!("{place}: {}", event.remark.text),
     }
-}
-
-/// The optimizer's events, less the refusals that a later run of the pass repeated or overturned.
-fn final_word(function: &FunctionTrace) -> Vec<(&'static str, &Event)> {
-    let stages = function.stages.iter().filter(|stage| stage.pass != passes::LOWER);
-    let events = stages.flat_map(|stage| stage.events.iter().map(|event| (stage.pass, event)));
-    let (mut judged, scaffolding) = (HashSet::new(), scaffolding(function));
-    let stands = |&(pass, event): &(&'static str, &Event)| {
-        let is_tidying = TIDYING.contains(&pass)
-            && (scaffolding.contains(&event.subject)
-                || function.latest().op(event.subject).is_constant());
-        !is_tidying && (judged.insert((pass, event.subject)) || event.outcome == Outcome::Done)
-    };
-    let mut kept: Vec<_> = events.rev().filter(stands).collect();
-    kept.reverse();
-    kept
-}
-
-/// The values that passes made, but for those that came with an inlined body.
-fn scaffolding(function: &FunctionTrace) -> HashSet<Value> {
-    let stages = function.stages.iter().enumerate().filter(|(_, stage)| stage.pass != "inline");
-    let made = stages
-        .flat_map(|(index, stage)| function.before(index).value_ids()..stage.after.value_ids());
-    made.map(Value::new).collect()
 }
 
 /// Where an event is in the function's own text.

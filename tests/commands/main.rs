@@ -8,6 +8,7 @@ mod common;
 mod explore;
 mod generated;
 mod limits;
+mod manual;
 mod modules;
 mod programs;
 mod serve;

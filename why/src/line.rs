@@ -52,18 +52,13 @@ fn account<'a>(
     let brought = history.inlinings.iter().flat_map(|(_, brought)| brought).copied();
     let written: Vec<Value> = own.chain(brought).filter(|&value| is_here(value)).collect();
 
-    let mut steps: Vec<Step<'a>> = Vec::new();
-    let mut judged = FxHashSet::default();
-    // Backward, so that a refusal which a later run overturned can be left out.
-    for stage in trace.stages.iter().rev() {
-        for event in stage.events.iter().rev().filter(|event| is_about(func, event, &is_here)) {
-            let is_last_word = judged.insert((stage.pass, event.subject));
-            if event.outcome == Outcome::Done || is_last_word && !func.is_removed(event.subject) {
-                steps.push(Step { pass: stage.pass, remark: &event.remark });
-            }
-        }
-    }
-    steps.reverse();
+    let stands = |&(_, event): &(_, &Event)| {
+        is_about(func, event, &is_here)
+            && (event.outcome == Outcome::Done || !func.is_removed(event.subject))
+    };
+    let news = trace.news().into_iter().filter(stands);
+    let mut steps: Vec<Step<'a>> =
+        news.map(|(pass, event)| Step { pass, remark: &event.remark }).collect();
     let mut told = FxHashSet::default();
     steps.retain(|step| told.insert(&step.remark.text));
 
