@@ -95,7 +95,6 @@ pub struct Loss {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Remains {
     #[default]
-    Nothing,
     EmptyLoop,
     Checks,
     Sink,

@@ -129,7 +129,7 @@ impl<'a> Judge<'a> {
             benchmark: benchmark.clone(),
             verdict: if benchmark.doubt.is_some() { Verdict::Unknown } else { Verdict::NoLoop },
             losses: Vec::new(),
-            remains: Remains::Nothing,
+            remains: Remains::EmptyLoop,
         };
         let mut verdicts = Vec::new();
         for (index, timed) in benchmark.loops.iter().enumerate() {
@@ -227,9 +227,12 @@ fn verdict(ledger: &Ledger, lost: &[(&Item, Cause)]) -> Verdict {
 
 fn remains(ledger: &Ledger, lost: &[(&Item, Cause)]) -> Remains {
     match () {
-        () if !ledger.loop_remains => Remains::Nothing,
         () if is_work_left(ledger, lost) => Remains::SomeWork,
-        () if ledger.has_stores || lost.iter().any(|it| it.1 != Cause::Unused) => Remains::Sink,
+        () if ledger.has_stores
+            || lost.iter().any(|it| matches!(it.1, Cause::Constant | Cause::Invariant)) =>
+        {
+            Remains::Sink
+        }
         () if ledger.has_checks => Remains::Checks,
         () => Remains::EmptyLoop,
     }

@@ -18,7 +18,7 @@ const MAX_HELPER_DEPTH: u32 = 3;
 
 #[derive(Clone, Debug)]
 pub struct Item {
-    /// The call, or the last operation of the line.
+    /// The call, or the last operation of the line that is no sink.
     pub value: Value,
     pub is_call: bool,
     pub callee: Option<FuncId>,
@@ -52,7 +52,6 @@ impl Item {
 
 pub struct Ledger {
     pub items: Vec<Item>,
-    pub loop_remains: bool,
     /// Whether the loop still holds run-time checks, or stores.
     pub has_checks: bool,
     pub has_stores: bool,
@@ -101,7 +100,6 @@ impl<'a> Auditor<'a> {
                 .filter(|&it| work.contains(&key(last, it)))
         };
         Some(Ledger {
-            loop_remains: !shape.is_empty(),
             has_checks: left().any(|inst| matches!(last.op(inst), Op::Check(_))),
             has_stores: left().any(|inst| last.op(inst) == Op::Store),
             items: region.items,
@@ -129,7 +127,14 @@ impl<'a> Auditor<'a> {
             items.push(new_item(call, true));
         }
         let mut item_of_line = FxHashMap::default();
-        for &inst in work.iter().rev().filter(|&&inst| cost::of_operation(func, inst) > 0.0) {
+        let mut operations: Vec<Value> = work
+            .iter()
+            .rev()
+            .copied()
+            .filter(|&inst| cost::of_operation(func, inst) > 0.0)
+            .collect();
+        operations.sort_by_key(|&inst| usage::is_sink(func, inst));
+        for inst in operations {
             let line = self.program.sources.locate(func.position(inst).span.lo).map(|it| it.line);
             item_at.entry(key(func, inst)).or_insert_with(|| {
                 *item_of_line.entry(line).or_insert_with(|| {

@@ -50,10 +50,6 @@ impl Shape {
         Some((often[block], loops.innermost(block) != *id))
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.loops.is_empty()
-    }
-
     /// The blocks that can run in the same iteration as `block`.
     pub fn paths_through(&self, func: &Function, block: Block) -> FxHashSet<Block> {
         let Flow { cfg, loops } = &self.flow;

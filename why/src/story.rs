@@ -41,8 +41,7 @@ impl Finding {
 
 fn remains(remains: Remains) -> &'static str {
     match remains {
-        Remains::Nothing => "nothing: the loop was left empty, and went too",
-        Remains::EmptyLoop => "an empty loop",
+        Remains::EmptyLoop => "at most an empty loop",
         Remains::Checks => "a loop that holds only run-time checks",
         Remains::Sink => "a loop that only saves a result that it already has",
         Remains::SomeWork => "only the rest of the work",

@@ -10,6 +10,8 @@ use crate::inline::Weight;
 
 /// The runtime promises that functions so named compute a number and do nothing else.
 const PURE_RUNTIME_PREFIX: &str = "rt_math_";
+/// And that these only read what they are given.
+const READING_RUNTIME: [&str; 1] = ["rt_count_runes"];
 
 #[derive(Clone, Debug)]
 pub struct Summary {
@@ -34,6 +36,9 @@ pub fn effects(cx: &Context<'_>, func: &Function, inst: Value) -> Effects {
         (Some(summary), _) => summary.effects,
         (_, Linkage::Runtime(symbol)) if symbol.starts_with(PURE_RUNTIME_PREFIX) => {
             Effects::GUARDED
+        }
+        (_, Linkage::Runtime(symbol)) if READING_RUNTIME.contains(&symbol.as_str()) => {
+            Effects::GUARDED | Effects::READS
         }
         _ => Effects::ALL,
     }

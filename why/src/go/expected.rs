@@ -21,6 +21,8 @@ pub struct Presence {
     pub called: Option<FuncId>,
     /// Whether a function in it that Go inlines has a loop.
     pub has_loop: bool,
+    /// Whether it allocates, outside the functions that Go calls.
+    pub allocates: bool,
 }
 
 pub struct Evidence<'a> {
@@ -30,6 +32,8 @@ pub struct Evidence<'a> {
     counts: FxHashMap<Line, u32>,
     /// For each line of the loop itself, how many operations it has besides calls and sinks.
     own_lines: FxHashMap<Line, u32>,
+    /// The functions that Go calls, and that the work as we see it has not yet accounted for.
+    strange_calls: Vec<&'a str>,
 }
 
 /// The operations of each line.
@@ -96,7 +100,10 @@ impl<'a> Evidence<'a> {
         {
             *counts.entry(line).or_default() += 1;
         }
-        Some(Evidence { code, counts, own_lines })
+        let callees = code.iter().filter_map(|inst| inst.callee());
+        let strange_calls =
+            callees.filter(|it| it.contains('.') && !it.starts_with("runtime.")).collect();
+        Some(Evidence { code, counts, own_lines, strange_calls })
     }
 
     pub fn calls(&self) -> bool {
@@ -106,7 +113,13 @@ impl<'a> Evidence<'a> {
             .any(|it| !it.starts_with("runtime.gcWriteBarrier"))
     }
 
-    pub fn allocates(&self) -> bool {
+    /// Go has assembly for some functions, and its own source for our built-in packages.
+    pub fn strange_call(&self) -> Option<&'a str> {
+        self.strange_calls.first().map(|symbol| symbol.rsplit('/').next().unwrap_or(symbol))
+    }
+
+    /// If the allocation is not `in_view`, it may be in any function that the loop calls.
+    pub fn allocates(&self, in_view: bool) -> bool {
         let allocators = [
             "newobject",
             "mallocgc",
@@ -119,7 +132,7 @@ impl<'a> Evidence<'a> {
         ];
         let is_allocator = |name: &str| {
             name.strip_prefix("runtime.")
-                .is_none_or(|name| allocators.iter().any(|it| name.starts_with(it)))
+                .map_or(!in_view, |name| allocators.iter().any(|it| name.starts_with(it)))
         };
         self.code.iter().filter_map(|inst| inst.callee()).any(is_allocator)
     }
@@ -163,7 +176,7 @@ impl<'a> Evidence<'a> {
 
     /// Counts a call as present if Go makes it, and otherwise expects the lines of the callee.
     fn expand(
-        &self,
+        &mut self,
         comparer: &mut Comparer<'a>,
         (caller, call, callee): (&Function, Value, Option<FuncId>),
         (often, depth): (f32, u32),
@@ -184,6 +197,9 @@ impl<'a> Evidence<'a> {
             |func: &&Function| func.has_body() && depth > 0 && comparer.is_on_disk(func);
         match func.filter(is_visible) {
             _ if is_made => {
+                self.strange_calls.retain(|symbol| {
+                    func.is_none_or(|it| bare_name(symbol) != bare_name(&it.name))
+                });
                 piece.present += often * comparer.costs.of(caller, call);
                 piece.called = piece.called.or(callee);
             }
@@ -199,6 +215,7 @@ impl<'a> Evidence<'a> {
                 for &block in flow.cfg.order().iter().filter(|&&block| rates[block] > 0.0) {
                     let often = often * rates[block];
                     for inst in func.insts(block) {
+                        piece.allocates |= cost::allocates(func, inst);
                         match func.op(inst) {
                             Op::Call(id) => self.expand(
                                 comparer,
@@ -208,6 +225,8 @@ impl<'a> Evidence<'a> {
                                 lines,
                             ),
                             op if op.is_call() => piece.present += often,
+                            // A generic test for NaN is nothing where the type has none.
+                            Op::Compare(_) if func.arg(inst, 0) == func.arg(inst, 1) => {}
                             op => expect(
                                 lines,
                                 comparer.line(func, inst),

@@ -64,9 +64,6 @@ impl<'a> Comparer<'a> {
     /// `None` where there is nothing to compare, or Go's loop cannot be found.
     /// It looks for the kinds of loss that `suspect` has: the finding itself, or what it repairs.
     pub fn compare(&mut self, finding: &Finding, suspect: &Finding) -> Option<Comparison> {
-        let allocations = suspect.losses.iter().filter(|it| it.allocates).map(|_| Cause::OffHeap);
-        let causes: &Vec<Cause> =
-            &suspect.losses.iter().map(|it| it.cause).chain(allocations).collect();
         if finding.verdict == Verdict::NoLoop {
             let story = "does the work once too, whatever `b.N` is".into();
             return Some(Comparison { outcome: Outcome::Kept, story, folded_calls: Vec::new() });
@@ -76,7 +73,7 @@ impl<'a> Comparer<'a> {
             .map(|(index, timed)| {
                 let losses: Vec<&Loss> =
                     finding.losses.iter().filter(|it| it.timed_loop == index).collect();
-                self.timed_loop(finding, timed, &losses, causes)
+                self.timed_loop(finding, timed, &losses, &suspect.losses)
             })
             .collect::<Option<_>>()?;
         let agree = each.iter().all(|it| it.outcome == each[0].outcome);
@@ -90,51 +87,38 @@ impl<'a> Comparer<'a> {
         finding: &Finding,
         timed: &TimedLoop,
         losses: &[&Loss],
-        causes: &[Cause],
+        suspected: &[Loss],
     ) -> Option<Comparison> {
         let mut evidence =
             Evidence::find(self, &self.program.funcs[finding.benchmark.root].name, timed)?;
         let pieces = evidence.weigh(self, timed);
-        let is_suspect = |piece: &&Presence| {
-            losses.is_empty()
-                || losses.iter().any(|it| {
-                    it.is_call == piece.call.is_some()
-                        && piece.call.is_none_or(|call| call == it.value)
-                })
-        };
-        let present: f32 = pieces.iter().map(|piece| piece.present).sum();
-        let missing: f32 = pieces.iter().filter(is_suspect).map(|piece| piece.missing).sum();
-        let least_share =
-            causes.iter().map(|&cause| least_share(cause)).fold(f32::INFINITY, f32::min);
-
-        // A small loss that we found to matter does so here too.
-        let unused: f32 =
-            losses.iter().filter(|it| it.cause == Cause::Unused).map(|it| it.cost).sum();
-        let enough = (least_share * (missing + present)).min(if unused > 0.0 {
-            unused / 2.0
-        } else {
-            f32::INFINITY
-        });
-
-        let has_calls =
-            pieces.iter().any(|piece| piece.call.is_some() && piece.missing + piece.present > 0.0);
+        let suspects = |cause: Cause| suspected.iter().any(|loss| loss.cause == cause);
         let folded_calls = if timed.style == Style::Loop {
             constant_calls(self.program, timed, &pieces)
         } else {
             Vec::new()
         };
-        let could_go = causes.iter().any(|it| matches!(it, Cause::Unused | Cause::Constant))
-            || !folded_calls.is_empty();
-        let outcome =
-            if could_go && evidence.is_idle(has_calls || finding.verdict == Verdict::Eliminated) {
-                Outcome::Gone
-            } else if causes.contains(&Cause::OffHeap) && !evidence.allocates()
-                || missing > 0.0 && missing >= enough
-            {
-                Outcome::Partial
+        let could_go =
+            suspects(Cause::Unused) || suspects(Cause::Constant) || !folded_calls.is_empty();
+        let has_calls =
+            pieces.iter().any(|piece| piece.call.is_some() && piece.missing + piece.present > 0.0);
+        let lacks_allocation = suspected.iter().any(|loss| loss.allocates)
+            && !evidence.allocates(pieces.iter().any(|piece| piece.allocates));
+        let lacks_lines = evidence.strange_call().is_none()
+            && if losses.is_empty() {
+                is_still_short(&pieces, suspected)
             } else {
-                Outcome::Kept
+                is_short(&pieces, losses)
             };
+        let outcome = match () {
+            () if could_go
+                && evidence.is_idle(has_calls || finding.verdict == Verdict::Eliminated) =>
+            {
+                Outcome::Gone
+            }
+            () if lacks_allocation || lacks_lines => Outcome::Partial,
+            () => Outcome::Kept,
+        };
         let story = self.story(outcome, losses, &pieces, &evidence, !folded_calls.is_empty());
         Some(Comparison {
             outcome,
@@ -169,6 +153,9 @@ impl<'a> Comparer<'a> {
             (Outcome::Partial, ..) => "loses part of this work too".into(),
             (Outcome::Kept, None, _) => "keeps the work".into(),
             (Outcome::Kept, Some(_), Some(callee)) => self.luck(callee),
+            (Outcome::Kept, Some(_), None) if let Some(symbol) = evidence.strange_call() => {
+                format!("keeps the work only by luck: it does not inline `{symbol}`")
+            }
             (Outcome::Kept, Some(Cause::Invariant | Cause::LastOnly), None) => {
                 "keeps the work, only because it does not move code out of loops".into()
             }
@@ -187,13 +174,35 @@ impl<'a> Comparer<'a> {
     }
 }
 
-/// How much of the work must be missing from Go's lines before we believe it.
-fn least_share(cause: Cause) -> f32 {
-    match cause {
-        Cause::Unused => 0.1,
-        Cause::Constant => 0.5,
-        Cause::Invariant | Cause::LastOnly | Cause::OffHeap => f32::INFINITY,
-    }
+/// Whether Go's loop lacks enough of the work that we lose. Go moves nothing out of loops.
+fn is_short(pieces: &[Presence], losses: &[&Loss]) -> bool {
+    let total: f32 = pieces.iter().map(|piece| piece.present + piece.missing).sum();
+    let lacks = |cause: Cause, enough: &dyn Fn(f32) -> f32| {
+        let of_cause = || losses.iter().filter(|loss| loss.cause == cause);
+        let is_lost = |piece: &&Presence| {
+            of_cause().any(|loss| piece.call == loss.is_call.then_some(loss.value))
+        };
+        let missing: f32 = pieces.iter().filter(is_lost).map(|piece| piece.missing).sum();
+        missing > 0.0 && missing >= enough(of_cause().map(|loss| loss.cost).sum())
+    };
+    // A small loss that we found to matter does so here too.
+    lacks(Cause::Unused, &|lost| (total / 10.0).min(lost / 2.0))
+        || lacks(Cause::Constant, &|_| total / 2.0)
+}
+
+/// The same for a repaired loop. Each piece stands alone, so that what a repair adds hides nothing.
+fn is_still_short(pieces: &[Presence], repaired: &[Loss]) -> bool {
+    repaired.iter().any(|loss| {
+        let share = match loss.cause {
+            Cause::Unused if !loss.is_whole => 0.1,
+            Cause::Unused => 0.3,
+            Cause::Constant => 0.5,
+            Cause::Invariant | Cause::LastOnly | Cause::OffHeap => return false,
+        };
+        let mut alike = pieces.iter().filter(|piece| piece.call.is_some() == loss.is_call);
+        let is_main = loss.is_call || repaired.iter().all(|other| !other.is_call);
+        is_main && alike.any(|piece| piece.missing > share * (piece.missing + piece.present))
+    })
 }
 
 /// The calls that Go inlined, of which nothing is left, and that have a constant argument.
