@@ -33,7 +33,6 @@ impl<'a> Body<'_, 'a> {
         let ExprKind::Call { callee, args, spread } = &expr.kind else {
             unreachable!("it is a call")
         };
-        self.evaluate_parts_early(expr);
         let outer = self.builder.pos;
         self.at(expr.span, point(expr));
         let results = match self.facts.mode(callee.id) {

@@ -10,7 +10,10 @@ impl Body<'_, '_> {
     /// What assigning the operand to a variable of this type stores.
     pub(super) fn assignable(&mut self, operand: Operand, ty: TypeId) -> Operand {
         let changes = operand.ty != ty && self.types.is_interface(ty);
-        Operand { value: if changes { self.to_interface(operand, ty) } else { operand.value }, ty }
+        Operand {
+            value: if changes { self.wrap_in_interface(operand, ty) } else { operand.value },
+            ty,
+        }
     }
 
     /// `ty(expr)`, owned.

@@ -175,10 +175,11 @@ impl Body<'_, '_> {
     /// The values of a call with any number of results.
     pub(super) fn all_values(&mut self, call: &Expr) -> Operands {
         let call = call.without_parens();
-        self.take_early(call).unwrap_or_else(|| self.call_expr(call))
+        self.evaluate_early(call);
+        self.take_early(call).unwrap_or_default()
     }
 
-    /// The `count` owned values of a call, or of an expression that can also say whether it
+    /// The owned values of a call, or of an expression that can also say whether it
     /// succeeded.
     pub(super) fn several_values(&mut self, expr: &Expr) -> Operands {
         let expr = expr.without_parens();

@@ -6,7 +6,7 @@ use super::{Body, Operand};
 use crate::types::TypeId;
 
 impl Body<'_, '_> {
-    pub(super) fn to_interface(&mut self, operand: Operand, ty: TypeId) -> Value {
+    pub(super) fn wrap_in_interface(&mut self, operand: Operand, ty: TypeId) -> Value {
         if self.types.is_interface(operand.ty) {
             return self.change_interface(operand, ty);
         }

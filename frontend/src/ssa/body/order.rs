@@ -36,21 +36,15 @@ impl Body<'_, '_> {
         if !self.is_ordered(expr) {
             return self.evaluate_parts_early(expr);
         }
-        self.evaluate_parts_early_if_strict(expr);
+        // Logical operators and long literals order their own parts.
+        if !matches!(expr.kind, ExprKind::Binary { .. } | ExprKind::Composite { .. }) {
+            self.evaluate_parts_early(expr);
+        }
         let operands = match expr.kind {
             ExprKind::Call { .. } => self.call_expr(expr),
             _ => Operands::from_slice(&[self.owned(expr)]),
         };
         self.early.insert(expr.id, operands);
-    }
-
-    /// Logical operators, calls and long literals order their own parts.
-    fn evaluate_parts_early_if_strict(&mut self, expr: &Expr) {
-        if let ExprKind::Slice { .. } | ExprKind::TypeAssert { .. } | ExprKind::Unary { .. } =
-            expr.kind
-        {
-            self.evaluate_parts_early(expr);
-        }
     }
 
     pub(super) fn evaluate_parts_early(&mut self, expr: &Expr) {
