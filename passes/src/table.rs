@@ -50,7 +50,7 @@ pub const PASSES: &[Pass] = &[
     pass("stores", crate::stores::run, "Removes stores that are overwritten before they are read."),
     pass("nilcheck", crate::nilcheck::run, "Removes nil checks of pointers that were already tested."),
     pass("rotate", crate::loops::rotate::run, "Moves each loop's test to the bottom.").late(),
-    pass("licm", crate::loops::licm::run, "Does once, before a loop, what every iteration would repeat."),
+    pass("licm", crate::loops::licm::run, "Does once, before a loop, what every iteration would repeat.").late(),
     pass("sink", crate::loops::sink::run, "Does once, after a loop, what only its last iteration needs."),
     pass("flatten", crate::loops::flatten::run, "Replaces a short loop by a copy of its body for each iteration."),
     pass("vectorize", crate::loops::vectorize::run, "Runs several iterations at once, in the lanes of vectors.").late(),
@@ -59,6 +59,7 @@ pub const PASSES: &[Pass] = &[
     pass("unroll", crate::loops::unroll::run, "Runs several iterations of a small loop for each test.").late(),
     pass("carry", crate::loops::carry::run, "Keeps in a register what the next iteration would load again.").late(),
     pass("idioms", crate::loops::idioms::run, "Loads, stores, zeroes and copies whole what is written piece by piece.").late(),
+    pass("reassociate", crate::loops::reassociate::run, "Reorders integer sums so that they wait less.").late(),
 ];
 
 /// The tuned order.
@@ -70,8 +71,8 @@ pub const DEFAULT: &[&str] = &[
     // Simplify.
     "cse", "loads", "nilcheck", "fold", "thread", "cfg", "bce", "dce",
     // Loops.
-    "switch", "select", "rotate", "fold", "cfg", "licm", "sink", "unswitch", "cfg",
-    "vectorize", "version", "carry", "idioms", "unroll", "fold", "cse", "licm",
+    "cse", "licm", "switch", "select", "rotate", "cfg", "dce", "licm", "sink", "unswitch",
+    "vectorize", "version", "carry", "idioms", "unroll", "fold", "cse", "dce", "reassociate",
     // Prepare for the machine.
     "between", "strength", "stores", "cfg", "dce",
 ];

@@ -16,6 +16,12 @@ pub fn simplify(func: &Function, cx: &Context<'_>, inst: Value) -> Option<Simple
         Op::Check(Check::Nil) if is_never_nil(func, arg(0)) => {
             Simpler::nothing("never-nil", "that address is never nil")
         }
+        Op::Check(Check::Nil)
+            if matches!(func.op(arg(0)), Op::ElemAddr(_))
+                && !crate::loops::is_punned(func, cx, arg(0)) =>
+        {
+            Simpler::nothing("never-nil", "an element that is in range has an address")
+        }
         Op::SliceAddr(_) | Op::Offset if is_zero(1) => {
             Simpler::is("offset-zero", "it starts at the start", Expr::of(func, arg(0)))
         }

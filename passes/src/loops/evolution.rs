@@ -29,7 +29,7 @@ impl Stride {
         self.factor.is_none().then_some(self.scale)
     }
 
-    fn times(self, number: i64) -> Stride {
+    pub fn times(self, number: i64) -> Stride {
         match self.scale.wrapping_mul(number) {
             0 => Stride::ZERO,
             scale => Stride { scale, ..self },
@@ -39,9 +39,8 @@ impl Stride {
     fn plus(self, other: Stride) -> Option<Stride> {
         match (self, other) {
             (Stride::ZERO, sum) | (sum, Stride::ZERO) => Some(sum),
-            // Strides that cancel may rest on trust, which an invariant must not.
-            _ => Some(Stride { scale: self.scale.wrapping_add(other.scale), ..self })
-                .filter(|sum| self.factor == other.factor && sum.scale != 0),
+            _ => (self.factor == other.factor)
+                .then(|| Stride { scale: self.scale.wrapping_add(other.scale), ..self }.times(1)),
         }
     }
 }
@@ -106,21 +105,21 @@ impl Evolution {
         self.stride(value) == Some(Stride::ZERO)
     }
 
-    /// Says that a load or division gives the same each time, and may be made in front of the loop.
-    pub fn assume_invariant(&mut self, inst: Value) {
-        self.strides.insert(inst, Some(Stride::ZERO));
+    /// Overrules the analysis, as for a load that gives the same each time.
+    pub fn assume(&mut self, value: Value, stride: Option<Stride>) {
+        self.strides.insert(value, stride);
     }
 
     pub fn visit(&mut self, func: &Function, types: &Types, inst: Value) {
         let stride = self.derive(func, types, inst);
-        self.strides.insert(inst, stride);
-        let widens = || {
-            func.op(inst) == Op::Convert && is_widening(func, inst)
-                || func.args(inst).any(|arg| self.widens(arg))
-        };
-        if stride.is_some_and(|it| it != Stride::ZERO) && widens() {
-            self.trusting.push(inst);
-        }
+        let is_trusted = stride.is_some()
+            && (func.args(inst).any(|arg| self.widens(arg))
+                || stride != Some(Stride::ZERO)
+                    && func.op(inst) == Op::Convert
+                    && is_widening(func, inst));
+        // Strides that cancel may rest on trust, which an invariant must not.
+        self.strides.insert(inst, stride.filter(|&it| !is_trusted || it != Stride::ZERO));
+        self.trusting.extend(is_trusted.then_some(inst));
     }
 
     fn derive(&self, func: &Function, types: &Types, inst: Value) -> Option<Stride> {
@@ -134,7 +133,11 @@ impl Evolution {
         let constant = |index| func.constant(func.arg(inst, index)).map(|bits| bits as i64);
         match (func.op(inst), func.ty(inst)) {
             (Op::FieldAddr { .. }, _) => of(0),
-            (Op::ElemAddr(elem), _) => of(0)?.plus(of(1)?.times(types.size(elem) as i64)),
+            // A reslice with no capacity stays put, but then nothing is accessed through it.
+            (Op::SliceAddr(_), _) if of(2).is_none() || of(1) == Some(Stride::ZERO) => None,
+            (Op::ElemAddr(elem) | Op::SliceAddr(elem), _) => {
+                of(0)?.plus(of(1)?.times(types.size(elem) as i64))
+            }
             (Op::Offset, _) | (Op::Binary(BinOp::Add), Ty::Int(_)) => of(0)?.plus(of(1)?),
             (Op::Binary(BinOp::Sub), Ty::Int(_)) => of(0)?.plus(of(1)?.times(-1)),
             (Op::Unary(UnOp::Neg | UnOp::Not), Ty::Int(_)) => Some(of(0)?.times(-1)),

@@ -37,6 +37,8 @@ struct Rehearsal {
     size: usize,
     /// The branches and slow operations that the copies are spared.
     saved: usize,
+    /// The elements stored so far: what they are in, and their indices.
+    stored: rustc_hash::FxHashSet<(Value, u64)>,
 }
 
 pub fn run(edit: &mut Editor<'_>, cx: &Context<'_>) {
@@ -143,6 +145,14 @@ impl Rehearsal {
                 iteration.known.insert(inst, result);
             }
             (Op::Select, _) if iteration.get(func, func.arg(inst, 0)).is_some() => self.saved += 2,
+            (Op::Load | Op::Store, _)
+                if let Some(element) = iteration.element(func, func.arg(inst, 0)) =>
+            {
+                // What an earlier iteration stored can stay in a register.
+                let is_forwarded = op == Op::Load && self.stored.contains(&element);
+                *(if is_forwarded { &mut self.saved } else { &mut self.size }) += 1;
+                self.stored.extend((op == Op::Store).then_some(element));
+            }
             _ => self.size += 1,
         }
     }
@@ -154,6 +164,13 @@ impl Iteration {
         constant
             .map(|bits| Scalar { ty: func.ty(value), bits })
             .or_else(|| self.known.get(&value).copied())
+    }
+
+    /// A known element of an array on the stack.
+    fn element(&self, func: &Function, address: Value) -> Option<(Value, u64)> {
+        let [array, index] =
+            matches!(func.op(address), Op::ElemAddr(_)).then(|| func.operands(address))?;
+        matches!(func.op(array), Op::Slot { .. }).then_some((array, self.get(func, index)?.bits))
     }
 
     /// The parameters of a block to which all these edges pass the same constant.

@@ -11,6 +11,7 @@ pub mod idioms;
 pub mod licm;
 mod nest;
 mod prelude;
+pub mod reassociate;
 pub mod rotate;
 mod safety;
 pub mod sink;
@@ -19,3 +20,5 @@ pub mod unroll;
 pub mod unswitch;
 pub mod vectorize;
 pub mod version;
+
+pub use safety::is_punned;

@@ -6,7 +6,7 @@
 
 use ir::{Builder, Check, Cmp, Function, IntTy, LoopId, Op, Value, Values, part};
 
-use super::evolution::Evolution;
+use super::evolution::{Evolution, Stride};
 use super::guards::{Guards, LONGEST_STRIDE, bottom_counter};
 use super::nest::Nest;
 use super::safety::{Writes, may_stop};
@@ -52,7 +52,7 @@ impl Prelude {
                     if (is_head || reach == Reach::Anywhere)
                         && plan.can_take(func, writes, inst, is_reached && is_head)
                     {
-                        plan.evolution.assume_invariant(inst);
+                        plan.evolution.assume(inst, Some(Stride::ZERO));
                         plan.steps.push(inst);
                     } else if may_stop(func, cx, inst) {
                         is_reached = false;

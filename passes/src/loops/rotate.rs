@@ -10,7 +10,9 @@ use ir::{Block, Builder, Edge, EdgeId, Editor, Function, LoopId, Op, Place, Uses
 
 use super::nest::{Nest, Order, because, block_like, for_each_loop, redirect, size};
 use crate::Context;
+use crate::analysis::induction::comparison;
 use crate::copy::Copier;
+use crate::fold::always_take;
 use crate::repair::Repair;
 
 const LARGEST_TEST: usize = 12;
@@ -65,6 +67,18 @@ fn rotate(builder: &mut Builder<'_>, cx: &Context<'_>, nest: &Nest, id: LoopId, 
     repair.finish(builder, cx.types);
     absorb(builder, &it.entries, guard);
     absorb(builder, &it.back_edges, it.header);
+    if first_test(builder, guard) == Some(stay.index == 0) {
+        always_take(builder, EdgeId { from: guard, ..stay });
+    }
+}
+
+/// The outcome of the test in front, if it compares two constants.
+fn first_test(func: &Function, guard: Block) -> Option<bool> {
+    let (cmp, a, b) = comparison(func, func.arg(func.terminator(guard), 0), true)?;
+    Some(ir::eval::holds(
+        cmp,
+        Some(func.int_constant(a)?.value().cmp(&func.int_constant(b)?.value())),
+    ))
 }
 
 /// Drops the parameters of a block that just one edge leads to.

@@ -89,8 +89,7 @@ pub fn is_valid_at(
 ) -> bool {
     let address = func.arg(access, 0);
     let pointer = struct_of(func, address);
-    let author = func.position(access).inlined.map_or(func, |site| &cx.program.funcs[site.callee]);
-    if author.attributes.puns {
+    if is_punned(func, cx, access) {
         return false;
     }
     if matches!(func.op(pointer), Op::Global(_) | Op::Slot { count: 1.., .. } | Op::New(_)) {
@@ -108,6 +107,11 @@ pub fn is_valid_at(
         matches!(func.op(inst), Op::Load | Op::Store | Op::Check(Check::Nil))
             && struct_of(func, func.arg(inst, 0)) == pointer
     })
+}
+
+/// Whether an instruction was written in code that uses `unsafe`, so that its types may lie.
+pub fn is_punned(func: &Function, cx: &Context<'_>, inst: Value) -> bool {
+    func.position(inst).inlined.map_or(func, |site| &cx.program.funcs[site.callee]).attributes.puns
 }
 
 fn struct_of(func: &Function, mut address: Value) -> Value {

@@ -5,7 +5,7 @@
 //! Soundness: the tests have no effects, and if one fails a copy of the loop runs with all its
 //! checks. So a panic still comes at the same iteration, after the same effects.
 
-use ir::{Builder, Editor, Function, LoopId, Op, Remark, Scope, Uses, Value};
+use ir::{Builder, Editor, Function, LoopId, Op, Place, Remark, Scope, Ty, Uses, Value};
 
 use super::guards::{Guards, is_fallback};
 use super::nest::{Nest, Order, because, for_each_loop, size};
@@ -90,12 +90,16 @@ fn version(
     let mut guards = Guards::open(builder, nest, id);
     guards.fallback.target = copier.block(it.header);
     prelude.emit(builder, &guards);
-    builder.jump(guards.entry.target, &guards.entry.args);
+    let jump = builder.jump(guards.entry.target, &guards.entry.args);
     repair.finish(builder, cx.types);
-    for &step in &prelude.steps {
-        if !matches!(builder.op(step), Op::Check(_)) {
-            let in_front = prelude.evolution.first(builder, step);
-            builder.replace(step, in_front);
+    builder.place = Place::Before(jump);
+    for inst in nest.insts(builder, id).collect::<Vec<_>>() {
+        if prelude.evolution.is_invariant(inst)
+            && builder.ty(inst) != Ty::Void
+            && !builder.op(inst).is_constant()
+        {
+            let in_front = prelude.evolution.first(builder, inst);
+            builder.replace(inst, in_front);
         }
     }
 }

@@ -9,7 +9,7 @@ use crate::Context;
 use crate::algebra::Expr;
 use crate::loops::evolution::{Evolution, Stride};
 use crate::loops::guards::{Guards, is_fallback};
-use crate::loops::nest::{Nest, Order, because, for_each_loop};
+use crate::loops::nest::{Nest, because};
 use crate::loops::prelude::{Prelude, Reach};
 use crate::loops::safety::Writes;
 
@@ -23,48 +23,29 @@ struct Run {
     from: Option<Value>,
 }
 
-pub fn run(edit: &mut Editor<'_>, cx: &Context<'_>) {
-    for_each_loop(edit, Order::InnerFirst, |edit, nest, id| {
-        let it = &nest.loops[id];
-        let Some(run) = (it.blocks.len() == 1 && !is_fallback(nest, id))
-            .then(|| find(edit, cx, it.header))
-            .flatten()
-        else {
-            return;
-        };
-        let mut prelude = Prelude::plan(
-            edit,
-            cx,
-            nest,
-            id,
-            &Writes::new(edit, cx, nest, id),
-            Reach::EveryIteration,
-        );
-        let steps_along = |address| {
-            prelude.evolution.stride(address)
-                == Some(Stride::constant(cx.types.size(run.elem) as i64))
-        };
-        let qualifies = prelude.counter.is_some()
-            && run.from.into_iter().chain([run.to]).all(steps_along)
-            && edit
-                .params(it.header)
-                .iter()
-                .all(|&param| prelude.evolution.stride(param).is_some())
-            && edit.insts(it.header).all(|inst| {
-                !matches!(edit.op(inst), Op::Check(_)) || prelude.steps.contains(&inst)
-            });
-        if qualifies {
-            let why = match run.from {
-                Some(_) => {
-                    because("copy-loop", "copies the elements all at once, unless they overlap")
-                }
-                None => because("clear-loop", "zeroes the elements all at once"),
-            };
-            edit.rewrite(nest.subject(edit, id), &why, |builder| {
-                call_runtime(builder, cx, nest, id, &mut prelude, &run)
-            });
-        }
-    });
+pub fn visit(edit: &mut Editor<'_>, cx: &Context<'_>, nest: &Nest, id: LoopId) -> Option<()> {
+    let it = &nest.loops[id];
+    let run =
+        (it.blocks.len() == 1 && !is_fallback(nest, id)).then(|| find(edit, cx, it.header))??;
+    let mut prelude =
+        Prelude::plan(edit, cx, nest, id, &Writes::new(edit, cx, nest, id), Reach::EveryIteration);
+    let steps_along = |address| {
+        prelude.evolution.stride(address) == Some(Stride::constant(cx.types.size(run.elem) as i64))
+    };
+    let qualifies = prelude.counter.is_some()
+        && run.from.into_iter().chain([run.to]).all(steps_along)
+        && edit.params(it.header).iter().all(|&param| prelude.evolution.stride(param).is_some())
+        && edit
+            .insts(it.header)
+            .all(|inst| !matches!(edit.op(inst), Op::Check(_)) || prelude.steps.contains(&inst));
+    let why = match run.from {
+        _ if !qualifies => return None,
+        Some(_) => because("copy-loop", "copies the elements all at once, unless they overlap"),
+        None => because("clear-loop", "zeroes the elements all at once"),
+    };
+    edit.rewrite(nest.subject(edit, id), &why, |builder| {
+        call_runtime(builder, cx, nest, id, &mut prelude, &run)
+    })
 }
 
 /// The one write of a block, if it zeroes an element or copies another to it.
@@ -141,7 +122,7 @@ fn call_runtime(
 }
 
 /// What the variables of a loop are after `count` iterations. All are induction variables.
-pub fn advanced(
+fn advanced(
     builder: &mut Builder<'_>,
     evolution: &mut Evolution,
     guards: &Guards,

@@ -2,12 +2,15 @@
 //!
 //! A vector loop is put in front of the original, which finishes the iterations that are left
 //! over, or runs them all if a test in front fails. `survey` decides whether a loop qualifies, with
-//! `reductions`, `overlap` and `widths`. `skeleton` builds the new loop, and `widen` its instructions.
+//! `reductions`, `overlap` and `widths`. `skeleton` builds the new loop, `predicate` its body, and
+//! `widen` each instruction. For a loop around other loops there are `outer` and `lockstep`.
 //!
 //! Soundness: every check is tested in front, so the vector loop cannot panic. No lane reads or
 //! writes what an earlier lane has still to write or read. Each lane computes exactly what its
 //! iteration would have. Only sums of integers change their order, so floats stay the same to the bit.
 
+mod lockstep;
+mod outer;
 mod overlap;
 mod predicate;
 mod reductions;
@@ -31,12 +34,15 @@ pub fn run(edit: &mut Editor<'_>, cx: &Context<'_>) {
         return;
     }
     for_each_loop(edit, Order::InnerFirst, |edit, nest, id| {
-        if !nest.loops[id].is_innermost || is_fallback(nest, id) {
+        let it = &nest.loops[id];
+        if is_fallback(nest, id)
+            || it.blocks.iter().any(|&block| nest.loops.depth(block) > it.depth + 1)
+        {
             return;
         }
         let subject = nest.subject(edit, id);
         match survey::survey(edit, cx, nest, id) {
-            Ok(mut plan) => {
+            Ok((mut plan, outer)) => {
                 let (lanes, tests) = (plan.lanes, plan.overlaps.len());
                 let why = |_: Scope<'_>| {
                     let remark = Remark::new(format!(
@@ -51,7 +57,7 @@ pub fn run(edit: &mut Editor<'_>, cx: &Context<'_>) {
                     }
                 };
                 edit.rewrite(subject, &why, |builder| {
-                    skeleton::build(builder, cx, nest, id, &mut plan)
+                    skeleton::build(builder, cx, nest, id, &mut plan, outer.as_ref())
                 });
             }
             Err(Refusal(reason, value)) => edit.keep(subject, &|scope: Scope<'_>| {

@@ -34,12 +34,18 @@ pub fn tests(
             {
                 continue;
             }
-            match distance(func, cx.types, earlier.address, later.address)
-                .filter(|_| in_step(earlier, later))
-            {
+            let ahead = distance(func, cx.types, earlier.address, later.address)
+                .filter(|_| in_step(earlier, later));
+            match ahead.map(|ahead| ahead.wrapping_mul(later.stride.scale.signum())) {
                 Some(ahead) if (1..later.size * i64::from(lanes)).contains(&ahead) => {
                     return Err(Refusal(
                         "a nearby iteration depends on what is at {}",
+                        later.address,
+                    ));
+                }
+                None if earlier.stride.factor.or(later.stride.factor).is_some() => {
+                    return Err(Refusal(
+                        "{} may overlap an access whose stride is not known",
                         later.address,
                     ));
                 }
@@ -58,7 +64,9 @@ pub fn tests(
 }
 
 fn in_step(a: &Access, b: &Access) -> bool {
-    a.size == b.size && a.stride == a.size && b.stride == b.size
+    a.size == b.size
+        && a.stride == b.stride
+        && a.stride.as_constant().is_some_and(|stride| stride.abs() == a.size)
 }
 
 impl Overlap {
@@ -75,12 +83,13 @@ impl Overlap {
         if in_step(&earlier, &later) {
             // The later access of one lane must not reach what the earlier access of a higher lane did.
             let ([from, to], reach) = (firsts, i128::from(later.size) * i128::from(lanes));
-            return guards.require(builder, !(to - from - 1).compare_with(Cmp::Lt, reach - 1));
+            let ahead = if later.stride.scale < 0 { from - to } else { to - from };
+            return guards.require(builder, !(ahead - 1).compare_with(Cmp::Lt, reach - 1));
         }
         let [a, b] = [(earlier, &firsts[0]), (later, &firsts[1])].map(|(access, first)| {
             let last = prelude.last_value(builder, guards, access.address);
             let (first, last) = (first.clone(), Expr::of(builder, last));
-            let (low, high) = if access.stride < 0 { (last, first) } else { (first, last) };
+            let (low, high) = if access.stride.scale < 0 { (last, first) } else { (first, last) };
             (low, high + i128::from(access.size))
         });
         guards.require(builder, a.1.compare(Cmp::Le, b.0) | b.1.compare(Cmp::Le, a.0));

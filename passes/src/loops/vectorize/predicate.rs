@@ -34,17 +34,13 @@ pub fn write_body(builder: &mut Builder<'_>, nest: &Nest, widener: &mut Widener<
             let is_needed =
                 widener.plan.needed.contains(&value) && !widener.plan.widths.shape(value).is_splat;
             let access = widener.plan.accesses.iter().find(|access| access.inst == value).copied();
-            let vector = match (builder.op(value), access) {
+            match (builder.op(value), access) {
                 (Op::Store, _) => store(builder, widener, value, mask),
-                _ if !is_needed => continue,
-                (_, Some(access)) => {
-                    widener.load(builder, access.address, access.stride, builder.ty(value))
-                }
+                (_, Some(access)) => widener.load(builder, access),
+                _ if !is_needed => {}
                 (Op::Param, _) => choose(builder, widener, value, &arrivals),
                 _ => widener.compute(builder, value),
-            };
-            builder.note_clone(vector, value);
-            widener.vectors.insert(value, vector);
+            }
         }
     }
 }
@@ -84,7 +80,7 @@ fn choose(
     widener: &mut Widener<'_>,
     param: Value,
     arrivals: &[(EdgeId, Option<Value>)],
-) -> Value {
+) {
     let (index, lane) = (
         builder.param_index(param).expect("it is a parameter"),
         widener.plan.widths.shape(param).lane,
@@ -103,22 +99,18 @@ fn choose(
         let vector = widener.vector(builder, value, lane);
         chosen = mask.map_or(vector, |mask| widener.select(builder, mask, vector, chosen));
     }
-    chosen
+    widener.vectors.insert(param, chosen);
 }
 
 /// The lanes that would not have stored write back what was there. Nothing can tell, as goroutines
 /// do not run in parallel.
-fn store(
-    builder: &mut Builder<'_>,
-    widener: &mut Widener<'_>,
-    store: Value,
-    mask: Option<Value>,
-) -> Value {
+fn store(builder: &mut Builder<'_>, widener: &mut Widener<'_>, store: Value, mask: Option<Value>) {
     let (address, mut stored) =
         (widener.scalar(builder, builder.arg(store, 0)), widener.stored(builder, store));
     if let Some(mask) = mask {
         let old = builder.emit(Op::Load, builder.ty(stored), &[address]);
         stored = widener.select(builder, mask, stored, old);
     }
-    builder.effect(Op::Store, &[address, stored])
+    let copy = builder.effect(Op::Store, &[address, stored]);
+    builder.note_clone(copy, store);
 }

@@ -8,14 +8,15 @@
 //! ```
 
 use ir::{
-    BinOp, Builder, Check, Cmp, Edge, Function, IntTy, LoopId, Op, Place, Ty, Uses, Value, Values,
+    BinOp, Builder, Check, Cmp, Edge, Function, LoopId, Op, Place, Ty, Uses, Value, Values,
     VectorOp, part,
 };
 
-use super::predicate;
+use super::outer::Outer;
 use super::reductions::{Kind, Reduction};
 use super::survey::{Extent, Plan};
 use super::widen::Widener;
+use super::{lockstep, predicate};
 use crate::Context;
 use crate::algebra::Expr;
 use crate::loops::guards::Guards;
@@ -28,6 +29,7 @@ pub fn build(
     nest: &Nest,
     id: LoopId,
     plan: &mut Plan,
+    outer: Option<&Outer>,
 ) {
     let (it, pos, lanes) = (&nest.loops[id], builder.pos, plan.lanes);
     let (params, nexts) =
@@ -46,16 +48,26 @@ pub fn build(
     let total = Expr::of(builder, total);
     guards.require(builder, !total.clone().compare_with(Cmp::Lt, lanes.into()));
     require_safety(builder, cx, &guards, plan);
+    outer
+        .into_iter()
+        .for_each(|outer| lockstep::require_short_strides(builder, &guards, plan, outer));
     let counter = plan.counter;
     let covered = (total.clone() & -i128::from(lanes)).to(counter.variable.ty);
     let end = (Expr::of(builder, counter.variable.start) + covered * counter.step).emit(builder);
 
     let (front, header) = (builder.current_block(), builder.create_block());
-    let mut widener = Widener::new(plan, front);
+    let mut widener = Widener::new(plan, cx.types, front);
     builder.place = Place::End(header);
     let carried: Values =
         params.iter().map(|&param| open_variable(builder, &mut widener, param)).collect();
-    predicate::write_body(builder, nest, &mut widener);
+    match outer {
+        None => predicate::write_body(builder, nest, &mut widener),
+        Some(outer) => {
+            let redo =
+                Guards { entry: guards.entry.clone(), fallback: Edge::new(it.header, &carried) };
+            lockstep::write_body(builder, &mut widener, outer, &redo, counter.test.stay.from);
+        }
+    }
     builder.pos = pos;
     let advanced: Values = params
         .iter()
@@ -105,7 +117,9 @@ fn require_safety(builder: &mut Builder<'_>, cx: &Context<'_>, guards: &Guards, 
     let prelude = &mut plan.prelude;
     prelude.emit(builder, guards);
     for access in &plan.accesses {
-        prelude.evolution.first(builder, access.address);
+        if prelude.evolution.widens(access.address) {
+            prelude.evolution.first(builder, access.address);
+        }
         let length = match access.extent {
             None => continue,
             Some(Extent::LengthOf(slice)) => {
@@ -138,7 +152,10 @@ fn open_variable(builder: &mut Builder<'_>, widener: &mut Widener<'_>, param: Va
     if is_reduction {
         widener.vectors.insert(param, new);
     } else {
-        widener.scalars.insert(param, new);
+        let ahead = if widener.plan.is_reversed { widener.plan.lanes - 1 } else { 0 };
+        let in_first_lane =
+            if ahead == 0 { new } else { step_ahead(builder, widener, param, new, ahead) };
+        widener.scalars.insert(param, in_first_lane);
         if widener.plan.needed.contains(&param) && !widener.plan.widths.shape(param).is_splat {
             widener.counter(builder, param);
         }
@@ -171,14 +188,7 @@ fn advance(
 ) -> Value {
     let (lane, lanes) = (builder.ty(param), widener.plan.lanes);
     let Some(Reduction { next, kind, .. }) = reduction(widener, param) else {
-        let step = widener.in_front(builder, |it, builder| {
-            let evolution = &mut it.plan.prelude.evolution;
-            let stride = evolution.stride(param).expect("it is an induction variable");
-            (evolution.amount(builder, stride) * i128::from(lanes))
-                .to(lane.as_int().unwrap_or(IntTy::I64))
-                .emit(builder)
-        });
-        return builder.binary(BinOp::Add, now, step);
+        return step_ahead(builder, widener, param, now, lanes);
     };
     let computed = widener.vector(builder, next, lane);
     let so_far = match kind {
@@ -189,6 +199,24 @@ fn advance(
         }
     };
     builder.binary(BinOp::Add, so_far, computed)
+}
+
+fn step_ahead(
+    builder: &mut Builder<'_>,
+    widener: &mut Widener<'_>,
+    param: Value,
+    now: Value,
+    iterations: u32,
+) -> Value {
+    let step = widener.in_front(builder, |it, builder| {
+        let evolution = &mut it.plan.prelude.evolution;
+        let (stride, ty) = evolution
+            .stride(param)
+            .zip(builder.ty(param).as_int())
+            .expect("it is an induction variable");
+        (evolution.amount(builder, stride) * i128::from(iterations)).to(ty).emit(builder)
+    });
+    builder.binary(BinOp::Add, now, step)
 }
 
 /// In a polynomial, each lane is still to be multiplied once for each lane after it.

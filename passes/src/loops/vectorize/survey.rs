@@ -4,15 +4,17 @@ use ir::{Block, Function, LoopId, Op, Ty, TypeKind, Value, part};
 use rustc_hash::FxHashSet;
 
 use super::Refusal;
+use super::outer::{self, Outer};
 use super::overlap::{self, Overlap};
-use super::reductions::{self, Reduction};
+use super::reductions::{self, Kind, Reduction};
 use super::widths::Widths;
 use crate::Context;
 use crate::analysis::induction::Counter;
-use crate::loops::guards::bottom_counter;
+use crate::loops::evolution::Stride;
+use crate::loops::guards::{LONGEST_STRIDE, bottom_counter};
 use crate::loops::nest::{Nest, size};
 use crate::loops::prelude::{Prelude, Reach};
-use crate::loops::safety::Writes;
+use crate::loops::safety::{Writes, is_punned};
 use crate::loops::stretch::{inputs, stretches};
 
 const LARGEST_LOOP: usize = 200;
@@ -20,7 +22,7 @@ const LARGEST_LOOP: usize = 200;
 pub struct Plan {
     pub counter: Counter,
     pub prelude: Prelude,
-    /// In an order in which each follows all that lead to it, and whether every iteration runs it.
+    /// In reverse postorder, and whether every iteration runs it.
     pub blocks: Vec<(Block, bool)>,
     pub accesses: Vec<Access>,
     pub reductions: Vec<Reduction>,
@@ -28,6 +30,8 @@ pub struct Plan {
     pub needed: FxHashSet<Value>,
     pub widths: Widths,
     pub lanes: u32,
+    /// Whether the first lane has the latest iteration, because the stores go down through memory.
+    pub is_reversed: bool,
     pub overlaps: Vec<Overlap>,
 }
 
@@ -37,7 +41,7 @@ pub struct Access {
     pub inst: Value,
     pub address: Value,
     pub size: i64,
-    pub stride: i64,
+    pub stride: Stride,
     /// For an access under an `if`, which now happens in every lane: what its index must be below.
     pub extent: Option<Extent>,
 }
@@ -49,29 +53,58 @@ pub enum Extent {
     Constant(u64),
 }
 
-pub fn survey(func: &Function, cx: &Context<'_>, nest: &Nest, id: LoopId) -> Result<Plan, Refusal> {
-    let counter = simple_counter(func, cx, nest, id)?;
+pub fn survey(
+    func: &Function,
+    cx: &Context<'_>,
+    nest: &Nest,
+    id: LoopId,
+) -> Result<(Plan, Option<Outer>), Refusal> {
+    let (counter, subject) = (simple_counter(func, cx, nest, id)?, nest.subject(func, id));
     let writes = Writes::new(func, cx, nest, id);
     let prelude = Prelude::plan(func, cx, nest, id, &writes, Reach::Anywhere);
     let blocks: Vec<(Block, bool)> = stretches(nest, id)
         .iter()
         .flat_map(|it| it.blocks().map(|block| (block, block == it.head)))
         .collect();
-    let reductions = reductions::find(func, nest, id, &prelude.evolution)?;
-    let accesses = accesses(func, cx, &blocks, &prelude)?;
-    let needed = needed(func, nest, id, &prelude, &accesses, &reductions);
-    let widths = Widths::choose(func, cx, nest, &blocks, &prelude.evolution, &needed, &reductions)?;
-    let subject = nest.subject(func, id);
-    if reductions.is_empty() && accesses.iter().all(|it| func.op(it.inst) == Op::Load) {
-        return Err(Refusal("it stores nothing and sums nothing", subject));
-    }
-    let lanes =
-        widths.lanes(counter.trips(func)).ok_or(Refusal("it has too few iterations", subject))?;
-    if widths.cost(lanes) >= size(func, &nest.loops[id].blocks) * lanes as usize {
+    let (outer, reductions, accesses) = if nest.loops[id].is_innermost {
+        (
+            None,
+            reductions::find(func, nest, id, &prelude.evolution)?,
+            accesses(func, cx, &blocks, &prelude)?,
+        )
+    } else {
+        let (outer, accesses) =
+            outer::survey(func, cx, nest, id, &blocks, &prelude, &writes.aliases)?;
+        (Some(outer), Vec::new(), accesses)
+    };
+    let (needed, widths, overlaps) = Default::default();
+    let mut plan = Plan {
+        counter,
+        prelude,
+        blocks,
+        accesses,
+        reductions,
+        needed,
+        widths,
+        lanes: 0,
+        is_reversed: false,
+        overlaps,
+    };
+    plan.is_reversed = is_reversed(func, &plan, subject)?;
+    let is_uniform = |value| outer.as_ref().is_some_and(|outer| outer.across.is_invariant(value));
+    plan.needed = self::needed(func, nest, id, &plan, is_uniform);
+    plan.widths = Widths::choose(func, cx, nest, &plan, is_uniform)?;
+    plan.lanes = plan
+        .widths
+        .lanes(counter.trips(func))
+        .ok_or(Refusal("it has too few iterations", subject))?;
+    if plan.widths.cost(plan.lanes) >= size(func, &nest.loops[id].blocks) * plan.lanes as usize {
         return Err(Refusal("the vector instructions would be slower", subject));
     }
-    let overlaps = overlap::tests(func, cx, &writes.aliases, &accesses, lanes)?;
-    Ok(Plan { counter, prelude, blocks, accesses, reductions, needed, widths, lanes, overlaps })
+    if outer.is_none() {
+        plan.overlaps = overlap::tests(func, cx, &writes.aliases, &plan.accesses, plan.lanes)?;
+    }
+    Ok((plan, outer))
 }
 
 /// The counter of a small loop that has no other way out, and no instruction that is plainly scalar.
@@ -84,6 +117,7 @@ fn simple_counter(
     let (it, subject) = (&nest.loops[id], nest.subject(func, id));
     for inst in nest.insts(func, id) {
         match func.op(inst) {
+            _ if func.ty(inst).lanes() > 1 => return Err(Refusal("it has vectors already", inst)),
             Op::Jump | Op::Branch | Op::Check(_) | Op::Assert(_) | Op::Load | Op::Store => {}
             op if op.is_call() => return Err(Refusal("it makes a call, {}", inst)),
             _ if func.effects(inst).is_pure() => {}
@@ -101,6 +135,36 @@ fn simple_counter(
         return Err(Refusal("it is too large", subject));
     }
     Ok(counter)
+}
+
+impl Access {
+    pub fn new(
+        func: &Function,
+        cx: &Context<'_>,
+        inst: Value,
+        stride: Option<Stride>,
+    ) -> Result<Access, Refusal> {
+        let mut access = Access {
+            inst,
+            address: func.arg(inst, 0),
+            size: 0,
+            stride: Stride::ZERO,
+            extent: None,
+        };
+        access.size = cx.types.value_size(access.ty(func)) as i64;
+        let is_usable = |it: &Stride| match func.op(inst) {
+            Op::Load => i128::from(it.scale).abs() < LONGEST_STRIDE,
+            _ => it.as_constant().is_some_and(|scale| scale.unsigned_abs() == access.size as u64),
+        };
+        access.stride = stride
+            .filter(is_usable)
+            .ok_or(Refusal("{} does not step from one element to the next", access.address))?;
+        Ok(access)
+    }
+
+    pub fn ty(&self, func: &Function) -> Ty {
+        func.ty(if func.op(self.inst) == Op::Load { self.inst } else { func.arg(self.inst, 1) })
+    }
 }
 
 fn accesses(
@@ -124,39 +188,34 @@ fn accesses(
         if !is_access(inst) {
             continue;
         }
-        let (address, is_load) = (func.arg(inst, 0), func.op(inst) == Op::Load);
-        let size =
-            cx.types.value_size(func.ty(if is_load { inst } else { func.arg(inst, 1) })) as i64;
-        let stride = prelude.evolution.stride(address).and_then(|it| it.as_constant());
-        let stride = stride.filter(|&stride| stride == size || is_load && stride == 0);
-        let stride =
-            stride.ok_or(Refusal("{} does not step from one element to the next", address))?;
+        let mut access = Access::new(func, cx, inst, prelude.evolution.stride(func.arg(inst, 0)))?;
         let always_touches =
-            |(other, always)| always && is_access(other) && func.arg(other, 0) == address;
-        let extent =
-            match always || prelude.has_tested_index(func, inst) || insts().any(always_touches) {
-                true => None,
-                false => Some(extent(func, cx, prelude, address).ok_or(Refusal(
-                    "{} may be out of range where its condition is false",
-                    address,
-                ))?),
-            };
-        accesses.push(Access { inst, address, size, stride, extent });
+            |(other, always)| always && is_access(other) && func.arg(other, 0) == access.address;
+        if !always && !prelude.has_tested_index(func, inst) && !insts().any(always_touches) {
+            let refusal =
+                Refusal("{} may be out of range where its condition is false", access.address);
+            access.extent = Some(extent(func, cx, prelude, access.address).ok_or(refusal)?);
+        }
+        accesses.push(access);
     }
     Ok(accesses)
 }
 
 /// How many elements there are in what an address indexes.
-fn extent(func: &Function, cx: &Context<'_>, prelude: &Prelude, address: Value) -> Option<Extent> {
+pub fn extent(
+    func: &Function,
+    cx: &Context<'_>,
+    prelude: &Prelude,
+    address: Value,
+) -> Option<Extent> {
     let Op::ElemAddr(elem) = func.op(address) else { return None };
     let [array, index] = func.operands(address);
     let of_array = |ty| match *cx.types.kind(cx.types.underlying(ty)) {
         TypeKind::Array { elem: own, len } if own == elem => Some(Extent::Constant(len)),
         _ => None,
     };
-    let author = func.position(address).inlined.map_or(func, |site| &cx.program.funcs[site.callee]);
     match func.op(array) {
-        _ if author.attributes.puns
+        _ if is_punned(func, cx, address)
             || !prelude.evolution.is_invariant(array)
             || !prelude.can_bound(index) =>
         {
@@ -173,32 +232,54 @@ fn extent(func: &Function, cx: &Context<'_>, prelude: &Prelude, address: Value) 
     }
 }
 
+/// A vector is stored upward, so all stores must go the same way.
+fn is_reversed(func: &Function, plan: &Plan, subject: Value) -> Result<bool, Refusal> {
+    let mut goes_down = plan
+        .accesses
+        .iter()
+        .filter(|it| func.op(it.inst) == Op::Store)
+        .map(|it| it.stride.scale < 0);
+    let has_order =
+        plan.reductions.iter().any(|it| matches!(it.kind, Kind::Sum { factor: 0 | 2.. }));
+    match goes_down.next() {
+        None if plan.reductions.is_empty() => {
+            Err(Refusal("it stores nothing and sums nothing", subject))
+        }
+        None => Ok(false),
+        Some(first) if goes_down.all(|other| other == first) && !(first && has_order) => Ok(first),
+        Some(_) => Err(Refusal("it works in two directions", subject)),
+    }
+}
+
 /// What is stored, summed or branched on, and all that it is computed from within the loop.
 fn needed(
     func: &Function,
     nest: &Nest,
     id: LoopId,
-    prelude: &Prelude,
-    accesses: &[Access],
-    reductions: &[Reduction],
+    plan: &Plan,
+    is_uniform: impl Fn(Value) -> bool,
 ) -> FxHashSet<Value> {
     let it = &nest.loops[id];
-    let stored =
-        accesses.iter().filter(|it| func.op(it.inst) == Op::Store).map(|it| func.arg(it.inst, 1));
-    let branches = it
-        .blocks
+    let stored = plan
+        .accesses
         .iter()
-        .filter(|&&block| block != it.back_edges[0].from)
-        .flat_map(|&block| func.args(func.terminator(block)));
+        .filter(|it| func.op(it.inst) == Op::Store)
+        .map(|it| func.arg(it.inst, 1));
+    let masked =
+        it.blocks.iter().filter(|&&block| it.is_innermost && block != it.back_edges[0].from);
+    let conditions = masked.flat_map(|&block| func.args(func.terminator(block)));
     let mut pending: Vec<Value> =
-        stored.chain(branches).chain(reductions.iter().map(|it| it.next)).collect();
+        stored.chain(conditions).chain(plan.reductions.iter().map(|it| it.next)).collect();
     let mut needed = FxHashSet::default();
     while let Some(value) = pending.pop() {
-        if !needed.insert(value) || prelude.evolution.is_invariant(value) {
+        if !needed.insert(value)
+            || plan.prelude.evolution.is_invariant(value)
+            || is_uniform(value)
+            || load_of(func, value).is_some()
+        {
             continue;
         }
         match (func.op(value), func.block_of(value)) {
-            (Op::Load, _) => {}
             (Op::Param, Some(block)) if block != it.header => {
                 pending.extend(passed_to(func, nest, value))
             }
@@ -207,6 +288,12 @@ fn needed(
         }
     }
     needed
+}
+
+/// The load that gives a value, or the struct that the value is a field of.
+pub fn load_of(func: &Function, value: Value) -> Option<Value> {
+    let whole = if let Op::Extract(_) = func.op(value) { func.arg(value, 0) } else { value };
+    (func.op(whole) == Op::Load).then_some(whole)
 }
 
 /// What each edge into its block passes to a parameter.

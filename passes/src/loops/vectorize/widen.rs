@@ -3,12 +3,14 @@
 use ir::{BinOp, Block, Builder, Cmp, Int, Op, Place, Ty, Value, Values, VectorOp};
 use rustc_hash::FxHashMap;
 
-use super::survey::Plan;
+use super::survey::{Access, Plan, load_of};
 use super::widths::{Division, mask_lane, size_of};
 use crate::analysis::range::Range;
+use crate::loops::evolution::Stride;
 
 pub struct Widener<'a> {
     pub plan: &'a mut Plan,
+    types: &'a ir::Types,
     /// The block in front of the vector loop. It has no terminator yet.
     pub front: Block,
     /// What values are in the first lane.
@@ -18,9 +20,10 @@ pub struct Widener<'a> {
 }
 
 impl<'a> Widener<'a> {
-    pub fn new(plan: &'a mut Plan, front: Block) -> Widener<'a> {
+    pub fn new(plan: &'a mut Plan, types: &'a ir::Types, front: Block) -> Widener<'a> {
         Widener {
             plan,
+            types,
             front,
             scalars: FxHashMap::default(),
             vectors: FxHashMap::default(),
@@ -30,6 +33,12 @@ impl<'a> Widener<'a> {
 
     pub fn vector_of(&self, lane: Ty) -> Ty {
         lane.vector(self.plan.lanes).expect("the number of lanes suits every width")
+    }
+
+    /// The lane that a value is kept in.
+    pub fn lane(&self, func: &ir::Function, value: Value) -> Ty {
+        let lane = self.plan.widths.shape(value).lane;
+        if func.ty(value) == Ty::Bool { mask_lane(size_of(lane)) } else { lane }
     }
 
     /// Does something in front of the loop.
@@ -144,7 +153,7 @@ impl<'a> Widener<'a> {
 
     /// The mask of a boolean, in whatever width it was computed.
     pub fn mask(&mut self, builder: &mut Builder<'_>, condition: Value) -> Value {
-        self.vector(builder, condition, mask_lane(size_of(self.plan.widths.shape(condition).lane)))
+        self.vector(builder, condition, self.lane(builder, condition))
     }
 
     /// The lanes of an induction variable.
@@ -153,6 +162,7 @@ impl<'a> Widener<'a> {
             builder.ty(param),
             self.plan.prelude.evolution.stride(param).expect("it is an induction variable"),
         );
+        let stride = if self.plan.is_reversed { stride.times(-1) } else { stride };
         let offsets = self.in_front(builder, |it, builder| {
             let step = it.plan.prelude.evolution.amount(builder, stride).emit(builder);
             let (step, iota) = (
@@ -169,25 +179,58 @@ impl<'a> Widener<'a> {
         self.vectors.insert(param, builder.binary(BinOp::Add, first, offsets));
     }
 
-    /// The vector at an address, or the same element in every lane if the address does not move.
-    pub fn load(
+    /// Makes a load, or for a struct, a load of each field that is needed.
+    pub fn load(&mut self, builder: &mut Builder<'_>, access: Access) {
+        let mut wanted: Values = self
+            .plan
+            .needed
+            .iter()
+            .copied()
+            .filter(|&it| load_of(builder, it) == Some(access.inst))
+            .collect();
+        wanted.sort_unstable();
+        for value in wanted {
+            let (mut address, lane) =
+                (self.scalar(builder, access.address), self.lane(builder, value));
+            if let Op::Extract(field) = builder.op(value) {
+                let offset = builder.int(
+                    Ty::INT,
+                    self.types.parts(builder.ty(access.inst))[field as usize].0.into(),
+                );
+                address = builder.emit(Op::Offset, Ty::Ptr, &[address, offset]);
+            }
+            if access.stride == Stride::ZERO {
+                let scalar = builder.emit(Op::Load, builder.ty(value), &[address]);
+                self.vectors.insert(value, self.splat(builder, scalar, lane));
+                continue;
+            }
+            let mut loaded = self.load_lanes(builder, address, access.stride, lane);
+            builder.note_clone(loaded, access.inst);
+            if builder.ty(value) == Ty::Bool {
+                loaded = builder.emit(Op::Unary(ir::UnOp::Neg), builder.ty(loaded), &[loaded]);
+            }
+            self.vectors.insert(value, loaded);
+        }
+    }
+
+    fn load_lanes(
         &mut self,
         builder: &mut Builder<'_>,
         address: Value,
-        stride: i64,
-        ty: Ty,
+        stride: Stride,
+        lane: Ty,
     ) -> Value {
-        let address = self.scalar(builder, address);
-        let lane = if ty == Ty::Bool { mask_lane(1) } else { ty };
-        if stride == 0 {
-            let scalar = builder.emit(Op::Load, ty, &[address]);
-            return self.splat(builder, scalar, lane);
-        }
-        let loaded = builder.emit(Op::Load, self.vector_of(lane), &[address]);
-        if ty == Ty::Bool {
-            builder.emit(Op::Unary(ir::UnOp::Neg), builder.ty(loaded), &[loaded])
-        } else {
-            loaded
+        let stride = if self.plan.is_reversed { stride.times(-1) } else { stride };
+        match stride.as_constant() {
+            Some(bytes) if bytes == i64::from(size_of(lane)) => {
+                builder.emit(Op::Load, self.vector_of(lane), &[address])
+            }
+            _ => {
+                let bytes = self.in_front(builder, |it, builder| {
+                    it.plan.prelude.evolution.amount(builder, stride).emit(builder)
+                });
+                builder.emit(Op::LoadStrided, self.vector_of(lane), &[address, bytes])
+            }
         }
     }
 
@@ -202,14 +245,17 @@ impl<'a> Widener<'a> {
     }
 
     /// The vector form of an instruction that touches no memory.
-    pub fn compute(&mut self, builder: &mut Builder<'_>, inst: Value) -> Value {
+    pub fn compute(&mut self, builder: &mut Builder<'_>, inst: Value) {
+        if load_of(builder, inst).is_none() {
+            let vector = self.vector_form(builder, inst);
+            builder.note_clone(vector, inst);
+            self.vectors.insert(inst, vector);
+        }
+    }
+
+    fn vector_form(&mut self, builder: &mut Builder<'_>, inst: Value) -> Value {
         let (op, lane) = (builder.op(inst), self.plan.widths.shape(inst).lane);
         let args: Values = builder.args(inst).collect();
-        let lane = if builder.ty(inst) == Ty::Bool && !matches!(op, Op::Compare(_)) {
-            mask_lane(size_of(lane))
-        } else {
-            lane
-        };
         let is_zero = |it: &Self, arg| it.plan.widths.shape(arg).range == Some(Range::exactly(0));
         match op {
             Op::Convert if builder.ty(args[0]) == Ty::Bool => {
@@ -217,7 +263,9 @@ impl<'a> Widener<'a> {
                 self.with_constant(builder, BinOp::And, mask, 1)
             }
             Op::Convert if builder.ty(args[0]).is_float() || lane.is_float() => {
-                let operand = self.vector(builder, args[0], builder.ty(args[0]));
+                let from =
+                    if builder.ty(args[0]).is_float() { builder.ty(args[0]) } else { Ty::RUNE };
+                let operand = self.vector(builder, args[0], from);
                 self.resize(builder, operand, lane)
             }
             Op::Convert => self.vector(builder, args[0], lane),

@@ -3,12 +3,12 @@
 //! Go code widens bytes to `int` before adding them. In lanes of 16 bits that sum takes a quarter
 //! of the instructions. Each lane holds its value exactly, so nothing else changes.
 
-use ir::{BinOp, Block, Function, IntTy, Op, Ty, UnOp, Value};
-use rustc_hash::{FxHashMap, FxHashSet};
+use ir::{BinOp, Function, IntTy, Op, Ty, UnOp, Value};
+use rustc_hash::FxHashMap;
 
 use super::Refusal;
-use super::reductions::{Kind, Reduction};
-use super::survey::passed_to;
+use super::reductions::Kind;
+use super::survey::{Access, Plan, load_of, passed_to};
 use crate::Context;
 use crate::analysis::range::Range;
 use crate::loops::evolution::Evolution;
@@ -34,6 +34,8 @@ pub struct Widths {
     shapes: FxHashMap<Value, Shape>,
     /// The size of the lane of each vector instruction, and how many instructions it takes.
     work: Vec<(u32, usize)>,
+    /// The size of the lane of the boolean that was computed last.
+    latest_mask: u32,
 }
 
 impl Widths {
@@ -41,11 +43,10 @@ impl Widths {
         func: &Function,
         cx: &Context<'_>,
         nest: &Nest,
-        blocks: &[(Block, bool)],
-        evolution: &Evolution,
-        needed: &FxHashSet<Value>,
-        reductions: &[Reduction],
+        plan: &Plan,
+        is_uniform: impl Fn(Value) -> bool,
     ) -> Result<Widths, Refusal> {
+        let (Plan { blocks, needed, reductions, .. }, evolution) = (plan, &plan.prelude.evolution);
         let mut widths = Widths::default();
         let mut invariants: Vec<Value> =
             needed.iter().copied().filter(|&value| evolution.is_invariant(value)).collect();
@@ -77,12 +78,22 @@ impl Widths {
             .filter(|value| needed.contains(value))
         {
             if !widths.shapes.contains_key(&value) {
-                let shape = widths.derive(func, cx, nest, evolution, value)?;
+                let access = load_of(func, value)
+                    .and_then(|load| plan.accesses.iter().find(|it| it.inst == load));
+                let is_given = access.is_some() || is_uniform(value);
+                let shape = if is_given {
+                    own_shape(func, value)?
+                } else {
+                    widths.derive(func, cx, nest, evolution, value)?
+                };
+                let weight = access.map_or(weight(func, value, shape.lane), |it| {
+                    load_weight(it, size_of(shape.lane))
+                });
+                if func.ty(value) == Ty::Bool {
+                    widths.latest_mask = size_of(shape.lane);
+                }
                 widths.shapes.insert(value, shape);
-                widths.work.extend(
-                    (!shape.is_splat)
-                        .then(|| (size_of(shape.lane), weight(func, value, shape.lane))),
-                );
+                widths.work.extend((!shape.is_splat).then(|| (size_of(shape.lane), weight)));
             }
         }
         for store in blocks
@@ -132,7 +143,6 @@ impl Widths {
             (own_shape(func, value)?, func.op(value), Refusal("{} has no vector form", value));
         let is_header = |block| nest.loops.headed_by(block).is_some();
         let operands: Vec<Shape> = match op {
-            Op::Load => return Ok(own),
             Op::Param if func.block_of(value).is_some_and(is_header) => return Ok(own),
             Op::Param => passed_to(func, nest, value).map(|arg| self.shape(arg)).collect(),
             Op::Binary(op) if op.is_shift() => {
@@ -155,8 +165,16 @@ impl Widths {
         };
         let (operand_ty, ty) =
             (func.args(value).next().map_or(func.ty(value), |arg| func.ty(arg)), func.ty(value));
-        let widest =
-            operands.iter().filter(|it| !it.is_splat).map(|it| size_of(it.lane)).max().unwrap_or(1);
+        // A choice between constants is best made as wide as its mask.
+        let chooses = matches!(op, Op::Param | Op::Select).then_some(self.latest_mask);
+        let widest = operands
+            .iter()
+            .filter(|it| !it.is_splat)
+            .map(|it| size_of(it.lane))
+            .max()
+            .or(chooses)
+            .unwrap_or(1)
+            .max(1);
         let ranges = || operands.iter().filter_map(|it| it.range);
         match (op, ty) {
             (Op::Compare(_), _) if operand_ty != Ty::Bool => {
@@ -175,6 +193,11 @@ impl Widths {
                 Ok(if range.fits(int) { operands[0] } else { own })
             }
             (Op::Param | Op::Select, Ty::Float(_)) => Ok(own),
+            (Op::Convert, Ty::Float(_))
+                if operands[0].range.is_some_and(|it| it.fits(IntTy::I32)) =>
+            {
+                Ok(own)
+            }
             (_, Ty::Int(int)) if op != Op::Convert => {
                 integer_shape(op, int, &ranges().collect::<Vec<_>>(), widest).ok_or(refusal)
             }
@@ -282,6 +305,15 @@ pub fn size_of(lane: Ty) -> u32 {
 
 pub fn mask_lane(size: u32) -> Ty {
     Ty::Int([IntTy::I8, IntTy::I16, IntTy::I32, IntTy::I64][size.ilog2() as usize])
+}
+
+/// Lanes that lie a few elements apart are shuffled together. Others are loaded one by one.
+fn load_weight(access: &Access, size: u32) -> usize {
+    match access.stride.as_constant().map(|stride| stride.unsigned_abs().div_ceil(size.into())) {
+        Some(0 | 1) => 1,
+        Some(apart @ ..=4) => 3 * apart as usize,
+        _ => (3 * REGISTER / size) as usize,
+    }
 }
 
 /// The processor lacks some operations on the widest and narrowest lanes.

@@ -1,0 +1,244 @@
+//! Writes the body of an outer loop, whose lanes go through its branches and inner loops together.
+
+use ir::{Block, Builder, Check, Cmp, Edge, EdgeId, IntTy, Op, Place, Value, Values};
+use rustc_hash::FxHashMap;
+
+use super::outer::Outer;
+use super::survey::Access;
+use super::widen::Widener;
+use crate::algebra::Expr;
+use crate::loops::evolution::Stride;
+use crate::loops::guards::{Guards, LONGEST_STRIDE};
+use crate::loops::prelude::passes;
+
+struct Lockstep<'a, 'p> {
+    widener: &'a mut Widener<'p>,
+    outer: &'a Outer,
+    /// Sends the iterations at hand back to the original loop.
+    redo: &'a Guards,
+    copies: FxHashMap<Block, Block>,
+    /// What each cell holds at the cursor. Every block takes these as its first parameters.
+    held: Values,
+}
+
+/// The cursor starts at the top of the vector loop, and ends at its bottom.
+pub fn write_body(
+    builder: &mut Builder<'_>,
+    widener: &mut Widener<'_>,
+    outer: &Outer,
+    redo: &Guards,
+    latch: Block,
+) {
+    let blocks: Vec<Block> = widener.plan.blocks.iter().map(|it| it.0).collect();
+    let mut it =
+        Lockstep { widener, outer, redo, copies: FxHashMap::default(), held: Values::new() };
+    for cell in &outer.cells {
+        let (address, ty) = (
+            it.widener.scalar(builder, cell.store.address),
+            it.widener.vector_of(cell.store.ty(builder)),
+        );
+        it.held.push(if cell.is_read {
+            builder.emit(Op::Load, ty, &[address])
+        } else {
+            builder.emit(Op::Const(0), ty, &[])
+        });
+    }
+    blocks[1..].iter().for_each(|&block| it.open(builder, block));
+    let mut bottom = builder.place;
+    for (index, &block) in blocks.iter().enumerate() {
+        if index > 0 {
+            it.enter(builder, block);
+        }
+        builder
+            .insts(block)
+            .collect::<Vec<_>>()
+            .into_iter()
+            .for_each(|inst| it.write(builder, inst));
+        if block == latch {
+            for (cell, &held) in outer.cells.iter().zip(&it.held) {
+                builder.pos = builder.pos(cell.store.inst);
+                let store =
+                    builder.effect(Op::Store, &[it.widener.scalars[&cell.store.address], held]);
+                builder.note_clone(store, cell.store.inst);
+            }
+            bottom = builder.place;
+        } else {
+            it.leave(builder, block);
+        }
+    }
+    builder.place = bottom;
+}
+
+/// Tests in front of the loop that no stride is negative or long enough to wrap.
+pub fn require_short_strides(
+    builder: &mut Builder<'_>,
+    guards: &Guards,
+    plan: &mut super::survey::Plan,
+    outer: &Outer,
+) {
+    let insts = plan.blocks.iter().flat_map(|&(block, _)| builder.insts(block));
+    let operands = insts
+        .filter(|&inst| matches!(builder.op(inst), Op::Check(_) | Op::Load))
+        .flat_map(|inst| builder.args(inst));
+    let mut factors: Vec<Value> =
+        operands.filter_map(|operand| outer.across.stride(operand)?.factor).collect();
+    factors.sort_unstable();
+    factors.dedup();
+    for factor in factors {
+        let factor = plan.prelude.evolution.first(builder, factor);
+        guards.require(
+            builder,
+            Expr::of(builder, factor).to(IntTy::U64).compare_with(Cmp::Lt, LONGEST_STRIDE / 64),
+        );
+    }
+}
+
+impl Lockstep<'_, '_> {
+    fn is_scalar(&self, value: Value) -> bool {
+        self.outer.across.stride(value).is_some()
+    }
+
+    fn is_vector(&self, value: Value) -> bool {
+        self.widener.plan.needed.contains(&value) && !self.widener.plan.widths.shape(value).is_splat
+    }
+
+    /// A parameter that is the same in every lane is passed once, and spread where it arrives.
+    fn passes_vector(&self, param: Value) -> bool {
+        self.is_vector(param) && !self.outer.across.is_invariant(param)
+    }
+
+    fn open(&mut self, builder: &mut Builder<'_>, block: Block) {
+        let copy = builder.create_block();
+        self.copies.insert(block, copy);
+        self.held.iter().for_each(|&held| _ = builder.add_param(copy, builder.ty(held)));
+        for param in Values::from_slice(builder.params(block)) {
+            builder.pos = builder.pos(param);
+            if self.is_scalar(param) {
+                self.widener.scalars.insert(param, builder.add_param(copy, builder.ty(param)));
+            }
+            if self.passes_vector(param) {
+                let ty = self.widener.vector_of(self.widener.lane(builder, param));
+                self.widener.vectors.insert(param, builder.add_param(copy, ty));
+            }
+        }
+    }
+
+    fn enter(&mut self, builder: &mut Builder<'_>, block: Block) {
+        builder.place = Place::End(self.copies[&block]);
+        self.held = Values::from_slice(&builder.params(self.copies[&block])[..self.held.len()]);
+        Values::from_slice(builder.params(block))
+            .into_iter()
+            .for_each(|param| self.spread(builder, param));
+    }
+
+    fn spread(&mut self, builder: &mut Builder<'_>, value: Value) {
+        if self.is_vector(value) && self.outer.across.is_invariant(value) {
+            let vector = self.widener.splat(
+                builder,
+                self.widener.scalars[&value],
+                self.widener.lane(builder, value),
+            );
+            self.widener.vectors.insert(value, vector);
+        }
+    }
+
+    fn leave(&mut self, builder: &mut Builder<'_>, block: Block) {
+        let terminator = builder.terminator(block);
+        let condition: Values = builder.args(terminator).collect();
+        let condition: Values =
+            condition.iter().map(|&it| self.widener.scalar(builder, it)).collect();
+        let edges: Vec<Edge> = builder.edges(block).map(|edge| self.edge(builder, edge)).collect();
+        builder.pos = builder.pos(terminator);
+        builder.terminate(builder.op(terminator), &condition, edges);
+    }
+
+    fn edge(&mut self, builder: &mut Builder<'_>, id: EdgeId) -> Edge {
+        let (original, mut args) = (builder.edge(id), self.held.clone());
+        for (param, arg) in
+            Values::from_slice(builder.params(original.target)).into_iter().zip(original.args)
+        {
+            if self.is_scalar(param) {
+                args.push(self.widener.scalar(builder, arg));
+            }
+            if self.passes_vector(param) {
+                args.push(self.widener.vector(builder, arg, self.widener.lane(builder, param)));
+            }
+        }
+        Edge { target: self.copies[&original.target], args }
+    }
+
+    fn write(&mut self, builder: &mut Builder<'_>, inst: Value) {
+        let (op, plan) = (builder.op(inst), &self.widener.plan);
+        if op.is_terminator()
+            || matches!(op, Op::Assert(_))
+            || plan.prelude.evolution.is_invariant(inst)
+        {
+            return;
+        }
+        builder.pos = builder.pos(inst);
+        let access = plan.accesses.iter().find(|access| access.inst == inst).copied();
+        let cell = access.and_then(|access| {
+            self.outer.cells.iter().position(|cell| cell.store.address == access.address)
+        });
+        access.into_iter().for_each(|access| self.test_overlaps(builder, access));
+        match (op, cell) {
+            (Op::Check(check), _) => return self.test_check(builder, inst, check),
+            (Op::Store, Some(cell)) => return self.held[cell] = self.widener.stored(builder, inst),
+            (_, Some(cell)) => return self.widener.vectors.extend([(inst, self.held[cell])]),
+            _ if self.is_scalar(inst) => _ = self.widener.scalar(builder, inst),
+            _ => {}
+        }
+        match access {
+            _ if self.outer.across.is_invariant(inst) => self.spread(builder, inst),
+            Some(access) => self.widener.load(builder, access),
+            None if self.is_vector(inst) => self.widener.compute(builder, inst),
+            None => {}
+        }
+    }
+
+    /// How far the last lane is from the first.
+    fn reach(&mut self, builder: &mut Builder<'_>, stride: Stride) -> Expr<Value> {
+        let reach = self.widener.in_front(builder, |it, builder| {
+            (it.plan.prelude.evolution.amount(builder, stride) * i128::from(it.plan.lanes - 1))
+                .to(IntTy::U64)
+                .emit(builder)
+        });
+        Expr::of(builder, reach)
+    }
+
+    /// The lanes between the first and the last pass if those do.
+    fn test_check(&mut self, builder: &mut Builder<'_>, inst: Value, check: Check) {
+        let operands: Values = builder.args(inst).collect();
+        let mut lanes: Values =
+            operands.iter().map(|&it| self.widener.scalar(builder, it)).collect();
+        self.redo.require(builder, passes(builder, check, &lanes));
+        if operands.iter().all(|&it| self.outer.across.is_invariant(it)) {
+            return;
+        }
+        for (lane, &operand) in
+            lanes.iter_mut().zip(&operands).filter(|it| !self.outer.across.is_invariant(*it.1))
+        {
+            let reach = self
+                .reach(builder, self.outer.across.stride(operand).expect("the survey saw to it"));
+            *lane = (Expr::of(builder, *lane).to(IntTy::U64) + reach).emit(builder);
+        }
+        self.redo.require(builder, passes(builder, check, &lanes));
+    }
+
+    fn test_overlaps(&mut self, builder: &mut Builder<'_>, access: Access) {
+        for &(_, cell) in self.outer.suspects.iter().filter(|it| it.0 == access.inst) {
+            let size = self.outer.across.stride(cell).expect("a cell has a stride").scale;
+            let span = self.reach(builder, access.stride) + i128::from(access.size - 1);
+            let [own, cell] =
+                [access.address, cell].map(|address| self.widener.scalar(builder, address));
+            // Counted from the lowest address whose last byte reaches the cell.
+            let lowest = Expr::of(builder, cell).to(IntTy::U64) - span.clone();
+            let distance = Expr::of(builder, own).to(IntTy::U64) - lowest;
+            self.redo.require(
+                builder,
+                (span + i128::from(size) * i128::from(self.widener.plan.lanes))
+                    .compare(Cmp::Le, distance),
+            );
+        }
+    }
+}
