@@ -5,12 +5,13 @@
 //!
 //! Soundness: both arms now always run, so they may hold only instructions with no effects at all.
 
-use ir::{
+use ir::{BinOp, Cmp,
     Block, Builder, Cfg, Edge, EdgeId, Editor, Effects, Function, Op, Place, Remark, Scope, Ty,
     Value, Values,
 };
 
 use crate::Context;
+use crate::analysis::induction::comparison;
 
 /// How many instructions, with the selects, are cheaper than a branch.
 const MAX_COST: usize = 5;
@@ -42,7 +43,7 @@ pub fn run(edit: &mut Editor<'_>, _: &Context<'_>) {
                 .count();
         if chosen.is_empty()
             || cost > MAX_COST
-            || !chosen.iter().all(|&it| matches!(edit.ty(it), Ty::Int(_) | Ty::Bool | Ty::Ptr))
+            || !(chosen.iter().all(|&it| matches!(edit.ty(it), Ty::Int(_) | Ty::Bool | Ty::Ptr)) || cost == 1 && keeps_extreme(edit, branch, &arms))
         {
             continue;
         }
@@ -93,8 +94,28 @@ fn convert(builder: &mut Builder<'_>, block: Block, arms: &[Arm; 2]) {
         builder.remove_block(arm);
     }
     let choose = |(&a, &b): (&Value, &Value)| {
-        if a == b { a } else { builder.emit(Op::Select, builder.ty(a), &[condition, a, b]) }
+        if a == b { a } else { choose_between(builder, condition, a, b) }
     };
     let args: Values = arms[0].onward.args.iter().zip(&arms[1].onward.args).map(choose).collect();
     builder.jump(arms[0].onward.target, &args);
+}
+
+/// Whether a branch chooses between the two floats that it compares. The machine has an
+/// instruction for that, and for no other choice of floats.
+fn keeps_extreme(func: &Function, branch: Value, arms: &[Arm; 2]) -> bool {
+    let condition = func.arg(branch, 0);
+    let mut choices = arms[0].onward.args.iter().zip(&arms[1].onward.args).filter(|(a, b)| a != b);
+    func.op(condition) == Op::Compare(Cmp::Lt)
+        && func.ty(func.arg(condition, 0)).is_float()
+        && choices.all(|(&a, &b)| [[a, b], [b, a]].contains(&func.operands(condition)))
+}
+
+/// A choice of the smaller or larger of two integers is written as that, which `vectorize` knows.
+fn choose_between(builder: &mut Builder<'_>, condition: Value, a: Value, b: Value) -> Value {
+    let is = |x: Value, y: Value| x == y || builder.int_constant(x).is_some() && builder.int_constant(x) == builder.int_constant(y);
+    match comparison(builder, condition, true) {
+        Some((Cmp::Lt | Cmp::Le, low, high)) if is(low, a) && is(high, b) => builder.binary(BinOp::Min, a, b),
+        Some((Cmp::Lt | Cmp::Le, low, high)) if is(low, b) && is(high, a) => builder.binary(BinOp::Max, a, b),
+        _ => builder.emit(Op::Select, builder.ty(a), &[condition, a, b]),
+    }
 }

@@ -55,6 +55,7 @@ pub const PASSES: &[Pass] = &[
     pass("flatten", crate::loops::flatten::run, "Replaces a short loop by a copy of its body for each iteration."),
     pass("vectorize", crate::loops::vectorize::run, "Runs several iterations at once, in the lanes of vectors.").late(),
     pass("version", crate::loops::version::run, "Tests a loop's bounds once, and runs a copy without checks.").late(),
+        pass("split", crate::loops::split::run, "Gives the middle of a loop a copy without the cases for its edges.").late(),
     pass("unswitch", crate::loops::unswitch::run, "Makes a branch that never changes once, before its loop.").late(),
     pass("unroll", crate::loops::unroll::run, "Runs several iterations of a small loop for each test.").late(),
     pass("carry", crate::loops::carry::run, "Keeps in a register what the next iteration would load again.").late(),
@@ -71,7 +72,7 @@ pub const DEFAULT: &[&str] = &[
     // Simplify.
     "cse", "loads", "nilcheck", "fold", "thread", "cfg", "bce", "dce",
     // Loops.
-    "cse", "licm", "switch", "select", "rotate", "cfg", "dce", "licm", "sink", "unswitch",
+    "cse", "licm", "switch", "select", "rotate", "split", "cfg", "dce", "licm", "sink", "unswitch",
     "vectorize", "version", "carry", "idioms", "unroll", "fold", "cse", "dce", "reassociate",
     // Prepare for the machine.
     "between", "strength", "stores", "cfg", "dce",

@@ -110,6 +110,11 @@ impl Evolution {
         self.strides.insert(value, stride);
     }
 
+    /// Overrules what [`Evolution::first`] gives.
+    pub fn assume_first(&mut self, value: Value, first: Value) {
+        self.firsts.insert(value, first);
+    }
+
     pub fn visit(&mut self, func: &Function, types: &Types, inst: Value) {
         let stride = self.derive(func, types, inst);
         let is_trusted = stride.is_some()

@@ -1,12 +1,13 @@
 //! Tests in front of a loop, which choose between a fast copy of it and one that is always right.
 
-use ir::{Builder, Cmp, Edge, EdgeId, Function, LoopId, Place, Value};
+use ir::{Block, Builder, Cmp, Edge, EdgeId, Function, LoopId, Place, Value};
 
 use super::evolution::Evolution;
 use super::nest::{Nest, preheader};
 use crate::Context;
 use crate::algebra::Expr;
 use crate::analysis::induction::Counter;
+use crate::copy::Copier;
 
 /// With fewer iterations than this, and strides below [`LONGEST_STRIDE`], no product of the two wraps.
 const MOST_TRIPS: i128 = 1 << 32;
@@ -79,4 +80,17 @@ impl Guards {
 /// A rotated loop of the program's own has one way in.
 pub fn is_fallback(nest: &Nest, id: LoopId) -> bool {
     nest.loops[id].entries.len() > 1
+}
+
+/// Ends at the cursor the copy of a loop's latch. It goes back to `top` while the counter
+/// `goes_on`. Then the loop's own test says whether to leave, or to go on at `rest`.
+pub fn finish_copy(builder: &mut Builder<'_>, copier: &mut Copier<'_>, counter: &Counter, [top, rest]: [Block; 2], goes_on: impl FnOnce(Expr<Value>) -> Expr<Value>) {
+    let (stay, tail) = (counter.test.stay, builder.create_block());
+    let passed = copier.edge(builder, stay).args;
+    let next = passed[builder.param_index(counter.variable.param).expect("it is a parameter")];
+    let goes_on = goes_on(Expr::of(builder, next)).emit(builder);
+    builder.branch(goes_on, Edge::new(top, &passed), Edge::new(tail, &[]));
+    builder.place = Place::End(tail);
+    copier.copy_terminator(builder, stay.from);
+    builder.set_edge(EdgeId { from: tail, ..stay }, Edge::new(rest, &passed));
 }

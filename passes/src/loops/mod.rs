@@ -5,6 +5,8 @@
 
 pub mod carry;
 mod evolution;
+mod extent;
+pub mod split;
 pub mod flatten;
 mod guards;
 pub mod idioms;

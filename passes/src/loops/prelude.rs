@@ -7,6 +7,7 @@
 use ir::{Builder, Check, Cmp, Function, IntTy, LoopId, Op, Value, Values, part};
 
 use super::evolution::{Evolution, Stride};
+use super::extent::Extent;
 use super::guards::{Guards, LONGEST_STRIDE, bottom_counter};
 use super::nest::Nest;
 use super::safety::{Writes, may_stop};
@@ -20,6 +21,8 @@ pub struct Prelude {
     pub evolution: Evolution,
     /// The checks to test and the loads and divisions to make, in order.
     pub steps: Vec<Value>,
+    /// The addresses whose indices are tested although they have no check.
+    extents: Vec<(Value, Extent)>,
     last_iteration: Option<Value>,
 }
 
@@ -41,7 +44,7 @@ impl Prelude {
     ) -> Prelude {
         let (counter, evolution) =
             (bottom_counter(func, cx, nest, id), Evolution::new(&nest.induction(func, cx), id));
-        let mut plan = Prelude { counter, evolution, steps: Vec::new(), last_iteration: None };
+        let mut plan = Prelude { counter, evolution, steps: Vec::new(), extents: Vec::new(), last_iteration: None };
         // Whether the first iteration is sure to get this far, once the tests so far have passed.
         let mut is_reached = true;
         for stretch in stretches(nest, id) {
@@ -50,7 +53,7 @@ impl Prelude {
                 for inst in func.insts(block) {
                     plan.evolution.visit(func, cx.types, inst);
                     if (is_head || reach == Reach::Anywhere)
-                        && plan.can_take(func, writes, inst, is_reached && is_head)
+                        && plan.can_take(func, cx, writes, inst, is_reached && is_head)
                     {
                         plan.evolution.assume(inst, Some(Stride::ZERO));
                         plan.steps.push(inst);
@@ -64,30 +67,31 @@ impl Prelude {
         plan
     }
 
-    fn can_take(
-        &self,
-        func: &Function,
-        writes: &Writes<'_>,
-        inst: Value,
-        is_reached: bool,
-    ) -> bool {
-        let is_invariant = || func.args(inst).all(|arg| self.evolution.is_invariant(arg));
+    fn can_take(&mut self, func: &Function, cx: &Context<'_>, writes: &Writes<'_>, inst: Value, is_reached: bool) -> bool {
+        let is_invariant = func.args(inst).all(|arg| self.evolution.is_invariant(arg));
+        let tests_divisor = |&step: &Value| func.op(step) == Op::Check(Check::Divisor) && func.arg(step, 0) == func.arg(inst, 1);
         match func.op(inst) {
-            Op::Check(check) => {
-                is_invariant() || check.is_range() && func.args(inst).all(|arg| self.can_bound(arg))
-            }
-            Op::Load => {
-                is_invariant()
-                    && (is_reached || self.has_tested_index(func, inst))
-                    && writes.clobberer(func, inst).is_none()
-            }
-            Op::Binary(_) => is_reached && is_invariant() && !self.evolution.is_invariant(inst),
+            Op::Check(check) => is_invariant || check.is_range() && func.args(inst).all(|arg| self.can_bound(arg)),
+            Op::Load => is_invariant && writes.clobberer(func, inst).is_none() && (is_reached || self.secure(func, cx, inst)),
+            Op::Binary(_) => is_invariant && !self.evolution.is_invariant(inst) && (is_reached || self.steps.iter().any(tests_divisor)),
             _ => false,
         }
     }
 
+    /// Sees to it that the tests put an access in range in every iteration, if they can.
+    pub fn secure(&mut self, func: &Function, cx: &Context<'_>, access: Value) -> bool {
+        let address = func.arg(access, 0);
+        if self.has_tested_index(func, access) || self.extents.iter().any(|it| it.0 == address) {
+            return true;
+        }
+        let is_bounded = |index| self.evolution.is_invariant(index) || self.can_bound(index);
+        let extent = Extent::of(func, cx, &self.evolution, address).filter(|_| is_bounded(func.arg(address, 1)));
+        self.extents.extend(extent.map(|extent| (address, extent)));
+        extent.is_some()
+    }
+
     /// Whether [`Prelude::require`] can test this operand.
-    pub fn can_bound(&self, value: Value) -> bool {
+    fn can_bound(&self, value: Value) -> bool {
         self.counter.is_some()
             && self
                 .evolution
@@ -96,7 +100,7 @@ impl Prelude {
     }
 
     /// Whether an access is to `s[i]`, and `i < len(s)` is among the tests.
-    pub fn has_tested_index(&self, func: &Function, access: Value) -> bool {
+    fn has_tested_index(&self, func: &Function, access: Value) -> bool {
         let address = func.arg(access, 0);
         let whole = |value, part| (func.op(value) == Op::Extract(part)).then(|| func.arg(value, 0));
         let tests_it = |&step: &Value| {
@@ -115,13 +119,25 @@ impl Prelude {
                 Op::Check(check) => {
                     self.require(builder, guards, check, &builder.args(step).collect::<Values>())
                 }
-                _ => _ = self.evolution.first(builder, step),
+                _ => {
+                    let address = builder.arg(step, 0);
+                    self.require_extents(builder, guards, |it| it == address);
+                    self.evolution.first(builder, step);
+                }
             }
+        }
+        self.require_extents(builder, guards, |_| true);
+    }
+
+    fn require_extents(&mut self, builder: &mut Builder<'_>, guards: &Guards, is_due: impl Fn(Value) -> bool) {
+        for (address, extent) in self.extents.extract_if(.., |it| is_due(it.0)).collect::<Vec<_>>() {
+            let length = extent.emit(builder, &mut self.evolution);
+            self.require(builder, guards, Check::Bounds, &[builder.arg(address, 1), length]);
         }
     }
 
     /// Tests that a check with these operands would pass in every iteration.
-    pub fn require(
+    fn require(
         &mut self,
         builder: &mut Builder<'_>,
         guards: &Guards,

@@ -4,10 +4,10 @@
 //!
 //! Soundness: the only tests dropped are those that the count of iterations shows to pass.
 
-use ir::{Builder, Cmp, Edge, Editor, LoopId, Place, Remark, Scope, Ty, Uses};
+use ir::{Builder, Cmp, Editor, LoopId, Place, Remark, Scope, Ty, Uses};
 
 use super::evolution::Evolution;
-use super::guards::{Guards, bottom_counter, is_fallback};
+use super::guards::{Guards, bottom_counter, finish_copy, is_fallback};
 use super::nest::{Nest, Order, because, for_each_loop, size};
 use crate::Context;
 use crate::algebra::Expr;
@@ -56,7 +56,7 @@ pub fn run(edit: &mut Editor<'_>, cx: &Context<'_>) {
 }
 
 fn unroll(builder: &mut Builder<'_>, cx: &Context<'_>, nest: &Nest, id: LoopId, counter: &Counter) {
-    let (it, latch, pos) = (&nest.loops[id], counter.test.stay.from, builder.pos);
+    let (it, latch) = (&nest.loops[id], counter.test.stay.from);
     let mut repair = Repair::new(builder, &Uses::new(builder, &nest.cfg), &it.blocks);
     let mut evolution = Evolution::of(&nest.induction(builder, cx), id);
     let guards = Guards::open(builder, nest, id);
@@ -79,20 +79,7 @@ fn unroll(builder: &mut Builder<'_>, cx: &Context<'_>, nest: &Nest, id: LoopId, 
         builder.reopen(copier.block(latch));
     }
 
-    // The last copy keeps its test, which says whether any iterations are left over.
-    builder.pos = pos;
-    let (index, tail) = (
-        builder.param_index(counter.variable.param).expect("it is a parameter"),
-        builder.create_block(),
-    );
-    let goes_on = builder.compare(Cmp::Ne, passed[index], end);
-    builder.branch(
-        goes_on,
-        Edge::new(top.expect("there is a copy"), &passed),
-        Edge::new(tail, &[]),
-    );
-    builder.place = Place::End(tail);
-    copier.copy_terminator(builder, latch);
-    builder.set_edge(ir::EdgeId { from: tail, ..counter.test.stay }, Edge::new(it.header, &passed));
+    let (top, end) = (top.expect("there is a copy"), Expr::of(builder, end));
+    finish_copy(builder, &mut copier, counter, [top, it.header], |next| next.compare(Cmp::Ne, end));
     repair.finish(builder, cx.types);
 }

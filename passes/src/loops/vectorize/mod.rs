@@ -14,6 +14,7 @@ mod outer;
 mod overlap;
 mod predicate;
 mod reductions;
+mod serial;
 mod skeleton;
 mod survey;
 mod widen;

@@ -8,7 +8,7 @@
 use ir::{Block, Function, LoopId, Op, Value};
 
 use super::Refusal;
-use super::survey::{Access, extent, passed_to};
+use super::survey::{Access, passed_to};
 use crate::Context;
 use crate::analysis::alias::Aliases;
 use crate::analysis::induction::Step;
@@ -42,8 +42,7 @@ pub fn survey(
     nest: &Nest,
     id: LoopId,
     blocks: &[(Block, bool)],
-    prelude: &Prelude,
-    aliases: &Aliases<'_>,
+    prelude: &mut Prelude, aliases: &Aliases<'_>,
 ) -> Result<(Outer, Vec<Access>), Refusal> {
     let it = &nest.loops[id];
     if let Some(&param) =
@@ -105,10 +104,6 @@ pub fn survey(
         };
         suspects.extend(accesses.iter().filter(may_overlap).map(|it| (it.inst, address)));
     }
-    accesses.iter_mut().for_each(|it| {
-        it.extent =
-            cells.iter().find(|cell| cell.store.inst == it.inst).and_then(|cell| cell.store.extent)
-    });
     Ok((Outer { across, cells, suspects }, accesses))
 }
 
@@ -116,16 +111,15 @@ pub fn survey(
 fn complete(
     func: &Function,
     cx: &Context<'_>,
-    prelude: &Prelude,
-    accesses: &[Access],
+    prelude: &mut Prelude, accesses: &[Access],
     cell: &mut Cell,
 ) -> Option<()> {
     let Access { inst, address, size, .. } = cell.store;
     let ty = func.ty(func.arg(inst, 1));
     let mut own = accesses.iter().filter(|it| it.address == address);
     cell.is_read |= own.clone().any(|it| func.op(it.inst) == Op::Load);
-    if cell.is_read && !prelude.has_tested_index(func, inst) {
-        cell.store.extent = Some(extent(func, cx, prelude, address)?);
+    if cell.is_read && !prelude.secure(func, cx, inst) {
+        return None;
     }
     (prelude.evolution.stride(address) == Some(Stride::constant(size))
         && ty != ir::Ty::Bool

@@ -5,6 +5,7 @@ use ir::{BinOp, Function, LoopId, Op, Value};
 use rustc_hash::FxHashMap;
 
 use super::Refusal;
+use super::serial::Serial;
 use super::survey::passed_to;
 use crate::loops::evolution::Evolution;
 use crate::loops::nest::Nest;
@@ -28,34 +29,30 @@ pub enum Kind {
 
 const UNCHANGED: Kind = Kind::Sum { factor: 1 };
 
-/// Every variable of the loop that is no induction variable must be a reduction.
-pub fn find(
-    func: &Function,
-    nest: &Nest,
-    id: LoopId,
-    evolution: &Evolution,
-) -> Result<Vec<Reduction>, Refusal> {
+/// Sorts the variables that are not induction variables into reductions and those that run in order.
+pub fn find(func: &Function, nest: &Nest, id: LoopId, evolution: &Evolution) -> Result<(Vec<Reduction>, Serial), Refusal> {
     let it = &nest.loops[id];
     let nexts: Vec<Value> = func.edge_args(it.back_edges[0]).collect();
-    let variables = func.params(it.header).iter().copied().zip(nexts.iter().copied());
-    let reduction = |(param, next): (Value, Value)| {
-        if func.ty(param).is_float() {
-            return Err(Refusal(
-                "{} is a float that each iteration updates, and another order would round differently",
-                param,
-            ));
+    let (mut reductions, mut others) = (Vec::new(), Vec::new());
+    for (&param, &next) in func.params(it.header).iter().zip(&nexts).filter(|it| evolution.stride(*it.0).is_none()) {
+        let chain = func.ty(param).as_int().and_then(|_| follow(func, nest, id, param));
+        let feeds_only_itself = |chain: &FxHashMap<Value, Kind>| nexts.iter().filter(|it| chain.contains_key(it)).count() == 1;
+        match chain.filter(feeds_only_itself).and_then(|chain| chain.get(&next).copied()) {
+            Some(kind) => reductions.push(Reduction { param, next, kind }),
+            None => others.push((param, next)),
         }
-        let refusal = Refusal("each iteration needs the {} of the one before", param);
-        let chain =
-            func.ty(param).as_int().and_then(|_| follow(func, nest, id, param)).ok_or(refusal)?;
-        let feeds_only_itself = nexts.iter().filter(|it| chain.contains_key(it)).count() == 1;
-        chain
-            .get(&next)
-            .filter(|_| feeds_only_itself)
-            .map(|&kind| Reduction { param, next, kind })
-            .ok_or(refusal)
-    };
-    variables.filter(|&(param, _)| evolution.stride(param).is_none()).map(reduction).collect()
+    }
+    let Some(&(first, _)) = others.first() else { return Ok((reductions, Serial::default())) };
+    let is_apart = |serial: &Serial| !reductions.iter().any(|it| serial.has(it.next));
+    let serial = Serial::find(func, nest, id, evolution, others).filter(is_apart).ok_or(refusal(func, first))?;
+    Ok((reductions, serial))
+}
+
+pub fn refusal(func: &Function, param: Value) -> Refusal {
+    match func.ty(param).is_float() {
+        true => Refusal("{} is a float that each iteration updates, and another order would round differently", param),
+        false => Refusal("each iteration needs the {} of the one before", param),
+    }
 }
 
 /// All that depends on `param`, if each such value is of a [`Kind`].

@@ -8,15 +8,15 @@
 //! ```
 
 use ir::{
-    BinOp, Builder, Check, Cmp, Edge, Function, LoopId, Op, Place, Ty, Uses, Value, Values,
-    VectorOp, part,
+    BinOp, Builder, Cmp, Edge, Function, IntTy, LoopId, Op, Place, Uses, Value, Values,
+    VectorOp,
 };
 
 use super::outer::Outer;
 use super::reductions::{Kind, Reduction};
-use super::survey::{Extent, Plan};
+use super::survey::Plan;
 use super::widen::Widener;
-use super::{lockstep, predicate};
+use super::{lockstep, predicate, serial};
 use crate::Context;
 use crate::algebra::Expr;
 use crate::loops::guards::Guards;
@@ -47,7 +47,7 @@ pub fn build(
         (plan.prelude.last_iteration(builder, &guards) + i128::from(may_finish)).emit(builder);
     let total = Expr::of(builder, total);
     guards.require(builder, !total.clone().compare_with(Cmp::Lt, lanes.into()));
-    require_safety(builder, cx, &guards, plan);
+    require_safety(builder, &guards, plan);
     outer
         .into_iter()
         .for_each(|outer| lockstep::require_short_strides(builder, &guards, plan, outer));
@@ -68,8 +68,8 @@ pub fn build(
             lockstep::write_body(builder, &mut widener, outer, &redo, counter.test.stay.from);
         }
     }
-    builder.pos = pos;
-    let advanced: Values = params
+    serial::write(builder, &mut widener);
+ builder.pos = pos; let advanced: Values = params
         .iter()
         .zip(&carried)
         .map(|(&param, &now)| advance(builder, &mut widener, param, now))
@@ -113,25 +113,19 @@ pub fn build(
 }
 
 /// Tests that no check fails, that every lane is in range, and that no two accesses overlap.
-fn require_safety(builder: &mut Builder<'_>, cx: &Context<'_>, guards: &Guards, plan: &mut Plan) {
+fn require_safety(builder: &mut Builder<'_>, guards: &Guards, plan: &mut Plan) {
     let prelude = &mut plan.prelude;
     prelude.emit(builder, guards);
     for access in &plan.accesses {
         if prelude.evolution.widens(access.address) {
             prelude.evolution.first(builder, access.address);
         }
-        let length = match access.extent {
-            None => continue,
-            Some(Extent::LengthOf(slice)) => {
-                let slice = prelude.evolution.first(builder, slice);
-                builder.extract(cx.types, slice, part::LEN)
-            }
-            Some(Extent::Count(count)) => count,
-            Some(Extent::Constant(count)) => builder.int(Ty::INT, count.into()),
-        };
-        prelude.require(builder, guards, Check::Bounds, &[builder.arg(access.address, 1), length]);
     }
     prelude.require_no_wrapping(builder, guards);
+    for &(value, range) in &plan.widths.assumed {
+        let value = prelude.evolution.first(builder, value);
+        guards.require(builder, (Expr::of(builder, value).to(IntTy::U64) - range.low).compare_with(Cmp::Le, range.high - range.low));
+    }
     plan.overlaps
         .iter()
         .for_each(|overlap| overlap.require_none(builder, guards, prelude, plan.lanes));
@@ -188,7 +182,8 @@ fn advance(
 ) -> Value {
     let (lane, lanes) = (builder.ty(param), widener.plan.lanes);
     let Some(Reduction { next, kind, .. }) = reduction(widener, param) else {
-        return step_ahead(builder, widener, param, now, lanes);
+        let is_serial = widener.plan.prelude.evolution.stride(param).is_none();
+        return if is_serial { widener.scalars[&param] } else { step_ahead(builder, widener, param, now, lanes) };
     };
     let computed = widener.vector(builder, next, lane);
     let so_far = match kind {

@@ -1,12 +1,13 @@
 //! Decides whether a loop can be vectorized, and gathers all that building the vector loop needs.
 
-use ir::{Block, Function, LoopId, Op, Ty, TypeKind, Value, part};
+use ir::{Block, Function, LoopId, Op, Ty, Value};
 use rustc_hash::FxHashSet;
 
 use super::Refusal;
 use super::outer::{self, Outer};
 use super::overlap::{self, Overlap};
 use super::reductions::{self, Kind, Reduction};
+use super::serial::Serial;
 use super::widths::Widths;
 use crate::Context;
 use crate::analysis::induction::Counter;
@@ -14,7 +15,7 @@ use crate::loops::evolution::Stride;
 use crate::loops::guards::{LONGEST_STRIDE, bottom_counter};
 use crate::loops::nest::{Nest, size};
 use crate::loops::prelude::{Prelude, Reach};
-use crate::loops::safety::{Writes, is_punned};
+use crate::loops::safety::Writes;
 use crate::loops::stretch::{inputs, stretches};
 
 const LARGEST_LOOP: usize = 200;
@@ -26,6 +27,7 @@ pub struct Plan {
     pub blocks: Vec<(Block, bool)>,
     pub accesses: Vec<Access>,
     pub reductions: Vec<Reduction>,
+    pub serial: Serial,
     /// The values of the loop that are needed as vectors.
     pub needed: FxHashSet<Value>,
     pub widths: Widths,
@@ -42,15 +44,6 @@ pub struct Access {
     pub address: Value,
     pub size: i64,
     pub stride: Stride,
-    /// For an access under an `if`, which now happens in every lane: what its index must be below.
-    pub extent: Option<Extent>,
-}
-
-#[derive(Clone, Copy)]
-pub enum Extent {
-    LengthOf(Value),
-    Count(Value),
-    Constant(u64),
 }
 
 pub fn survey(
@@ -61,45 +54,31 @@ pub fn survey(
 ) -> Result<(Plan, Option<Outer>), Refusal> {
     let (counter, subject) = (simple_counter(func, cx, nest, id)?, nest.subject(func, id));
     let writes = Writes::new(func, cx, nest, id);
-    let prelude = Prelude::plan(func, cx, nest, id, &writes, Reach::Anywhere);
+    let mut prelude = Prelude::plan(func, cx, nest, id, &writes, Reach::Anywhere);
     let blocks: Vec<(Block, bool)> = stretches(nest, id)
         .iter()
         .flat_map(|it| it.blocks().map(|block| (block, block == it.head)))
         .collect();
-    let (outer, reductions, accesses) = if nest.loops[id].is_innermost {
-        (
-            None,
-            reductions::find(func, nest, id, &prelude.evolution)?,
-            accesses(func, cx, &blocks, &prelude)?,
-        )
+    let (outer, (reductions, serial), accesses) = if nest.loops[id].is_innermost {
+        (None, reductions::find(func, nest, id, &prelude.evolution)?, accesses(func, cx, &blocks, &mut prelude)?)
     } else {
-        let (outer, accesses) =
-            outer::survey(func, cx, nest, id, &blocks, &prelude, &writes.aliases)?;
-        (Some(outer), Vec::new(), accesses)
+        let (outer, accesses) = outer::survey(func, cx, nest, id, &blocks, &mut prelude, &writes.aliases)?;
+        (Some(outer), Default::default(), accesses)
     };
     let (needed, widths, overlaps) = Default::default();
-    let mut plan = Plan {
-        counter,
-        prelude,
-        blocks,
-        accesses,
-        reductions,
-        needed,
-        widths,
-        lanes: 0,
-        is_reversed: false,
-        overlaps,
-    };
+    let mut plan = Plan { counter, prelude, blocks, accesses, reductions, serial, needed, widths, lanes: 0, is_reversed: false, overlaps };
     plan.is_reversed = is_reversed(func, &plan, subject)?;
     let is_uniform = |value| outer.as_ref().is_some_and(|outer| outer.across.is_invariant(value));
     plan.needed = self::needed(func, nest, id, &plan, is_uniform);
-    plan.widths = Widths::choose(func, cx, nest, &plan, is_uniform)?;
-    plan.lanes = plan
-        .widths
-        .lanes(counter.trips(func))
-        .ok_or(Refusal("it has too few iterations", subject))?;
-    if plan.widths.cost(plan.lanes) >= size(func, &nest.loops[id].blocks) * plan.lanes as usize {
-        return Err(Refusal("the vector instructions would be slower", subject));
+    plan.widths = Widths::choose(func, cx, nest, &plan, &is_uniform)?;
+    plan.lanes = plan.widths.lanes(counter.trips(func)).ok_or(Refusal("it has too few iterations", subject))?;
+    let (scalar, vector) = (size(func, &nest.loops[id].blocks) * plan.lanes as usize, plan.widths.cost(plan.lanes));
+    let in_order = (plan.serial.insts.len() + plan.serial.inputs.len()) * plan.lanes as usize;
+    match plan.serial.variables.first() {
+        // The processor overlaps the rest of a small loop with the part that has to wait.
+        Some(&(param, _)) if 5 * in_order + vector >= scalar => return Err(reductions::refusal(func, param)),
+        _ if vector >= scalar => return Err(Refusal("the vector instructions would be slower", subject)),
+        _ => {}
     }
     if outer.is_none() {
         plan.overlaps = overlap::tests(func, cx, &writes.aliases, &plan.accesses, plan.lanes)?;
@@ -149,7 +128,6 @@ impl Access {
             address: func.arg(inst, 0),
             size: 0,
             stride: Stride::ZERO,
-            extent: None,
         };
         access.size = cx.types.value_size(access.ty(func)) as i64;
         let is_usable = |it: &Stride| match func.op(inst) {
@@ -170,15 +148,14 @@ impl Access {
 fn accesses(
     func: &Function,
     cx: &Context<'_>,
-    blocks: &[(Block, bool)],
-    prelude: &Prelude,
-) -> Result<Vec<Access>, Refusal> {
+    blocks: &[(Block, bool)], prelude: &mut Prelude) -> Result<Vec<Access>, Refusal> {
     let insts = || {
         blocks.iter().flat_map(|&(block, always)| func.insts(block).map(move |inst| (inst, always)))
     };
     let is_access = |inst| matches!(func.op(inst), Op::Load | Op::Store);
     let mut accesses = Vec::new();
-    for (inst, always) in insts().filter(|(inst, _)| !prelude.steps.contains(inst)) {
+    let steps = prelude.steps.clone();
+ for (inst, always) in insts().filter(|(inst, _)| !steps.contains(inst)) {
         if let Op::Check(_) = func.op(inst) {
             return Err(Refusal(
                 "the check of {} cannot be made in front of it",
@@ -188,48 +165,15 @@ fn accesses(
         if !is_access(inst) {
             continue;
         }
-        let mut access = Access::new(func, cx, inst, prelude.evolution.stride(func.arg(inst, 0)))?;
+        let access = Access::new(func, cx, inst, prelude.evolution.stride(func.arg(inst, 0)))?;
         let always_touches =
             |(other, always)| always && is_access(other) && func.arg(other, 0) == access.address;
-        if !always && !prelude.has_tested_index(func, inst) && !insts().any(always_touches) {
-            let refusal =
-                Refusal("{} may be out of range where its condition is false", access.address);
-            access.extent = Some(extent(func, cx, prelude, access.address).ok_or(refusal)?);
+        if !always && !insts().any(always_touches) && !prelude.secure(func, cx, inst) {
+            return Err(Refusal("{} may be out of range where its condition is false", access.address));
         }
         accesses.push(access);
     }
     Ok(accesses)
-}
-
-/// How many elements there are in what an address indexes.
-pub fn extent(
-    func: &Function,
-    cx: &Context<'_>,
-    prelude: &Prelude,
-    address: Value,
-) -> Option<Extent> {
-    let Op::ElemAddr(elem) = func.op(address) else { return None };
-    let [array, index] = func.operands(address);
-    let of_array = |ty| match *cx.types.kind(cx.types.underlying(ty)) {
-        TypeKind::Array { elem: own, len } if own == elem => Some(Extent::Constant(len)),
-        _ => None,
-    };
-    match func.op(array) {
-        _ if is_punned(func, cx, address)
-            || !prelude.evolution.is_invariant(array)
-            || !prelude.can_bound(index) =>
-        {
-            None
-        }
-        Op::Extract(part::DATA) if matches!(func.ty(func.arg(array, 0)), Ty::Slice | Ty::Str) => {
-            Some(Extent::LengthOf(func.arg(array, 0)))
-        }
-        Op::NewArray(own) if own == elem => Some(Extent::Count(func.arg(array, 0))),
-        Op::Slot { ty, count, .. } if ty == elem => Some(Extent::Constant(count.into())),
-        Op::Slot { ty, count: 1, .. } | Op::New(ty) => of_array(ty),
-        Op::Global(global) => of_array(cx.program.globals[global].ty),
-        _ => None,
-    }
 }
 
 /// A vector is stored upward, so all stores must go the same way.
@@ -239,10 +183,9 @@ fn is_reversed(func: &Function, plan: &Plan, subject: Value) -> Result<bool, Ref
         .iter()
         .filter(|it| func.op(it.inst) == Op::Store)
         .map(|it| it.stride.scale < 0);
-    let has_order =
-        plan.reductions.iter().any(|it| matches!(it.kind, Kind::Sum { factor: 0 | 2.. }));
+    let has_order = !plan.serial.variables.is_empty() || plan.reductions.iter().any(|it| matches!(it.kind, Kind::Sum { factor: 0 | 2.. }));
     match goes_down.next() {
-        None if plan.reductions.is_empty() => {
+        None if plan.reductions.is_empty() && !has_order => {
             Err(Refusal("it stores nothing and sums nothing", subject))
         }
         None => Ok(false),
@@ -269,7 +212,7 @@ fn needed(
         it.blocks.iter().filter(|&&block| it.is_innermost && block != it.back_edges[0].from);
     let conditions = masked.flat_map(|&block| func.args(func.terminator(block)));
     let mut pending: Vec<Value> =
-        stored.chain(conditions).chain(plan.reductions.iter().map(|it| it.next)).collect();
+        stored.chain(conditions).chain(plan.reductions.iter().map(|it| it.next)).chain(plan.serial.inputs.iter().copied()).collect();
     let mut needed = FxHashSet::default();
     while let Some(value) = pending.pop() {
         if !needed.insert(value)

@@ -266,7 +266,8 @@ impl<'a> Widener<'a> {
                 let from =
                     if builder.ty(args[0]).is_float() { builder.ty(args[0]) } else { Ty::RUNE };
                 let operand = self.vector(builder, args[0], from);
-                self.resize(builder, operand, lane)
+                let converted = self.resize(builder, operand, if lane.is_float() { lane } else { Ty::RUNE });
+                self.resize(builder, converted, lane)
             }
             Op::Convert => self.vector(builder, args[0], lane),
             Op::Select => {
@@ -313,9 +314,21 @@ impl<'a> Widener<'a> {
     fn divide(&mut self, builder: &mut Builder<'_>, op: BinOp, args: &[Value], lane: Ty) -> Value {
         let [range, divisor] = [0, 1]
             .map(|index| self.plan.widths.shape(args[index]).range.expect("it is an integer"));
-        let Division { multiplier, shift, .. } =
-            Division::by(range, divisor.low).expect("the survey allowed it");
         let dividend = self.vector(builder, args[0], lane);
+        let Some(Division { multiplier, shift, .. }) = divisor.single().and_then(|it| Division::by(range, it)) else {
+            // A quotient that is not whole is further from a whole number than rounding can move it.
+            let all = range.union(divisor);
+            let float = if all.low > -(1 << 24) && all.high < 1 << 24 { Ty::F32 } else { Ty::F64 };
+            let divisor = self.vector(builder, args[1], lane);
+            let [x, y] = [dividend, divisor].map(|it| self.resize(builder, it, float));
+            let exact = builder.binary(BinOp::Div, x, y);
+            let quotient = self.resize(builder, exact, lane);
+            if op == BinOp::Div {
+                return quotient;
+            }
+            let multiple = builder.binary(BinOp::Mul, quotient, divisor);
+            return builder.binary(BinOp::Sub, dividend, multiple);
+        };
         let mut scaled = if multiplier == 1 {
             dividend
         } else {
