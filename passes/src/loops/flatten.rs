@@ -17,7 +17,7 @@ use crate::repair::Repair;
 
 const MOST_ITERATIONS: usize = 96;
 /// How many instructions the copies may have, by the most iterations that they may be of.
-const SIZES: [(usize, usize); 3] = [(4, 320), (9, 160), (16, 64)];
+const SIZES: [(usize, usize); 3] = [(4, 256), (9, 128), (16, 48)];
 /// The limit where knowing the counter saves a fifth of the work, or more.
 const LARGEST: usize = 1500;
 /// How many instructions the pass may add to one function.
@@ -53,6 +53,8 @@ pub fn run(edit: &mut Editor<'_>, cx: &Context<'_>) {
         let calls = nest.calls(edit, id);
         let usual =
             SIZES.iter().find(|&&(most, _)| count <= most + 1 && !calls).map_or(0, |limit| limit.1);
+        // Deep in a nest it is likely the window of a filter, which must be flat to be vectorized.
+        let usual = if it.depth > 2 { 2 * usual } else { usual };
         let limit = if 4 * rehearsal.saved >= rehearsal.size && !calls { LARGEST } else { usual };
         if rehearsal.size > limit.min(room) && count > 1 {
             return edit.keep(subject, &|_: Scope<'_>| {

@@ -6,7 +6,7 @@
 //!
 //! Soundness: the header is copied onto the way in, so the same instructions run in the same order.
 
-use ir::{Block, Builder, Edge, EdgeId, Editor, Function, LoopId, Op, Place, Uses, Values};
+use ir::{Block, Builder, Edge, EdgeId, Editor, Function, LoopId, Op, Place, Uses, Value};
 
 use super::nest::{Nest, Order, because, block_like, for_each_loop, redirect, size};
 use crate::Context;
@@ -81,10 +81,13 @@ fn first_test(func: &Function, guard: Block) -> Option<bool> {
     ))
 }
 
-/// Drops the parameters of a block that just one edge leads to.
+/// Drops the parameters of a block to which all its edges pass the same.
 fn absorb(builder: &mut Builder<'_>, incoming: &[EdgeId], block: Block) {
-    let &[edge] = incoming else { return };
-    let (params, args) = (Values::from_slice(builder.params(block)), builder.edge(edge).args);
-    builder.set_edge(edge, Edge::new(block, &[]));
-    params.into_iter().zip(args).for_each(|(param, arg)| builder.replace(param, arg));
+    let agreed = |(index, &param): (usize, &Value)| {
+        let first = builder.edge_arg(incoming[0], index);
+        incoming.iter().all(|&edge| builder.edge_arg(edge, index) == first).then_some((param, first))
+    };
+    let pairs: Vec<(Value, Value)> = builder.params(block).iter().enumerate().filter_map(agreed).collect();
+    builder.drop_edge_args(incoming, |param| pairs.iter().any(|pair| pair.0 == param));
+    pairs.into_iter().for_each(|(param, arg)| builder.replace(param, arg));
 }

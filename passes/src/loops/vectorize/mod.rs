@@ -34,10 +34,11 @@ pub fn run(edit: &mut Editor<'_>, cx: &Context<'_>) {
     if edit.attributes.initializer {
         return;
     }
-    for_each_loop(edit, Order::InnerFirst, |edit, nest, id| {
+    // Outer loops first, as the inner loop of a filter is often too short to fill a vector.
+    for_each_loop(edit, Order::OuterFirst, |edit, nest, id| {
         let it = &nest.loops[id];
-        if is_fallback(nest, id)
-            || it.blocks.iter().any(|&block| nest.loops.depth(block) > it.depth + 1)
+        let has_vectors = nest.insts(edit, id).any(|inst| edit.ty(inst).lanes() > 1);
+        if has_vectors || is_fallback(nest, id) || it.blocks.iter().any(|&block| nest.loops.depth(block) > it.depth + 1)
         {
             return;
         }

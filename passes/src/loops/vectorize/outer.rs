@@ -91,6 +91,12 @@ pub fn survey(
             }
         }
     }
+    // Where the lanes lie apart, an inner loop that can be vectorized does better.
+    let has_float = blocks.iter().flat_map(|&(block, _)| func.params(block)).any(|&param| func.ty(param).is_float());
+    let lies_apart = |it: &&Access| it.stride != Stride::ZERO && it.stride != Stride::constant(it.size);
+    if let Some(access) = accesses.iter().find(lies_apart).filter(|_| !has_float) {
+        return Err(Refusal("{} does not step from one element to the next", access.address));
+    }
     let mut suspects = Vec::new();
     for (index, cell) in cells.iter_mut().enumerate() {
         complete(func, cx, prelude, &accesses, cell)

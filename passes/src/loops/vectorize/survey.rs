@@ -18,7 +18,7 @@ use crate::loops::prelude::{Prelude, Reach};
 use crate::loops::safety::Writes;
 use crate::loops::stretch::{inputs, stretches};
 
-const LARGEST_LOOP: usize = 200;
+const LARGEST_LOOP: usize = 300;
 
 pub struct Plan {
     pub counter: Counter,
@@ -96,7 +96,6 @@ fn simple_counter(
     let (it, subject) = (&nest.loops[id], nest.subject(func, id));
     for inst in nest.insts(func, id) {
         match func.op(inst) {
-            _ if func.ty(inst).lanes() > 1 => return Err(Refusal("it has vectors already", inst)),
             Op::Jump | Op::Branch | Op::Check(_) | Op::Assert(_) | Op::Load | Op::Store => {}
             op if op.is_call() => return Err(Refusal("it makes a call, {}", inst)),
             _ if func.effects(inst).is_pure() => {}
