@@ -5,9 +5,9 @@
 //!
 //! Soundness: both arms now always run, so they may hold only instructions with no effects at all.
 
-use ir::{BinOp, Cmp,
-    Block, Builder, Cfg, Edge, EdgeId, Editor, Effects, Function, Op, Place, Remark, Scope, Ty,
-    Value, Values,
+use ir::{
+    BinOp, Block, Builder, Cfg, Cmp, Edge, EdgeId, Editor, Effects, Function, Op, Place, Remark,
+    Scope, Ty, Value, Values,
 };
 
 use crate::Context;
@@ -43,7 +43,8 @@ pub fn run(edit: &mut Editor<'_>, _: &Context<'_>) {
                 .count();
         if chosen.is_empty()
             || cost > MAX_COST
-            || !(chosen.iter().all(|&it| matches!(edit.ty(it), Ty::Int(_) | Ty::Bool | Ty::Ptr)) || cost == 1 && keeps_extreme(edit, branch, &arms))
+            || !(chosen.iter().all(|&it| matches!(edit.ty(it), Ty::Int(_) | Ty::Bool | Ty::Ptr))
+                || cost == 1 && keeps_extreme(edit, branch, &arms))
         {
             continue;
         }
@@ -112,10 +113,18 @@ fn keeps_extreme(func: &Function, branch: Value, arms: &[Arm; 2]) -> bool {
 
 /// A choice of the smaller or larger of two integers is written as that, which `vectorize` knows.
 fn choose_between(builder: &mut Builder<'_>, condition: Value, a: Value, b: Value) -> Value {
-    let is = |x: Value, y: Value| x == y || builder.int_constant(x).is_some() && builder.int_constant(x) == builder.int_constant(y);
+    let is = |x: Value, y: Value| {
+        x == y
+            || builder.int_constant(x).is_some()
+                && builder.int_constant(x) == builder.int_constant(y)
+    };
     match comparison(builder, condition, true) {
-        Some((Cmp::Lt | Cmp::Le, low, high)) if is(low, a) && is(high, b) => builder.binary(BinOp::Min, a, b),
-        Some((Cmp::Lt | Cmp::Le, low, high)) if is(low, b) && is(high, a) => builder.binary(BinOp::Max, a, b),
+        Some((Cmp::Lt | Cmp::Le, low, high)) if is(low, a) && is(high, b) => {
+            builder.binary(BinOp::Min, a, b)
+        }
+        Some((Cmp::Lt | Cmp::Le, low, high)) if is(low, b) && is(high, a) => {
+            builder.binary(BinOp::Max, a, b)
+        }
         _ => builder.emit(Op::Select, builder.ty(a), &[condition, a, b]),
     }
 }

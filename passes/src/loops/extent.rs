@@ -15,7 +15,12 @@ pub enum Extent {
 }
 
 impl Extent {
-    pub fn of(func: &Function, cx: &Context<'_>, evolution: &Evolution, address: Value) -> Option<Extent> {
+    pub fn of(
+        func: &Function,
+        cx: &Context<'_>,
+        evolution: &Evolution,
+        address: Value,
+    ) -> Option<Extent> {
         let Op::ElemAddr(elem) = func.op(address) else { return None };
         let array = func.arg(address, 0);
         let of_array = |ty| match *cx.types.kind(cx.types.underlying(ty)) {
@@ -24,7 +29,11 @@ impl Extent {
         };
         match func.op(array) {
             _ if is_punned(func, cx, address) || !evolution.is_invariant(array) => None,
-            Op::Extract(part::DATA) if matches!(func.ty(func.arg(array, 0)), Ty::Slice | Ty::Str) => Some(Extent::LengthOf(func.arg(array, 0))),
+            Op::Extract(part::DATA)
+                if matches!(func.ty(func.arg(array, 0)), Ty::Slice | Ty::Str) =>
+            {
+                Some(Extent::LengthOf(func.arg(array, 0)))
+            }
             Op::NewArray(own) if own == elem => Some(Extent::Count(func.arg(array, 0))),
             Op::Slot { ty, count, .. } if ty == elem => Some(Extent::Constant(count.into())),
             Op::Slot { ty, count: 1, .. } | Op::New(ty) => of_array(ty),

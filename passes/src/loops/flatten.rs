@@ -17,7 +17,7 @@ use crate::repair::Repair;
 
 const MOST_ITERATIONS: usize = 96;
 /// How many instructions the copies may have, by the most iterations that they may be of.
-const SIZES: [(usize, usize); 3] = [(4, 256), (9, 128), (16, 48)];
+const SIZES: [(usize, usize); 3] = [(5, 256), (9, 128), (16, 48)];
 /// The limit where knowing the counter saves a fifth of the work, or more.
 const LARGEST: usize = 1500;
 /// How many instructions the pass may add to one function.

@@ -84,7 +84,13 @@ pub fn is_fallback(nest: &Nest, id: LoopId) -> bool {
 
 /// Ends at the cursor the copy of a loop's latch. It goes back to `top` while the counter
 /// `goes_on`. Then the loop's own test says whether to leave, or to go on at `rest`.
-pub fn finish_copy(builder: &mut Builder<'_>, copier: &mut Copier<'_>, counter: &Counter, [top, rest]: [Block; 2], goes_on: impl FnOnce(Expr<Value>) -> Expr<Value>) {
+pub fn finish_copy(
+    builder: &mut Builder<'_>,
+    copier: &mut Copier<'_>,
+    counter: &Counter,
+    [top, rest]: [Block; 2],
+    goes_on: impl FnOnce(Expr<Value>) -> Expr<Value>,
+) {
     let (stay, tail) = (counter.test.stay, builder.create_block());
     let passed = copier.edge(builder, stay).args;
     let next = passed[builder.param_index(counter.variable.param).expect("it is a parameter")];

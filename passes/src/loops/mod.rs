@@ -6,7 +6,6 @@
 pub mod carry;
 mod evolution;
 mod extent;
-pub mod split;
 pub mod flatten;
 mod guards;
 pub mod idioms;
@@ -17,6 +16,7 @@ pub mod reassociate;
 pub mod rotate;
 mod safety;
 pub mod sink;
+pub mod split;
 mod stretch;
 pub mod unroll;
 pub mod unswitch;

@@ -44,7 +44,13 @@ impl Prelude {
     ) -> Prelude {
         let (counter, evolution) =
             (bottom_counter(func, cx, nest, id), Evolution::new(&nest.induction(func, cx), id));
-        let mut plan = Prelude { counter, evolution, steps: Vec::new(), extents: Vec::new(), last_iteration: None };
+        let mut plan = Prelude {
+            counter,
+            evolution,
+            steps: Vec::new(),
+            extents: Vec::new(),
+            last_iteration: None,
+        };
         // Whether the first iteration is sure to get this far, once the tests so far have passed.
         let mut is_reached = true;
         for stretch in stretches(nest, id) {
@@ -67,13 +73,32 @@ impl Prelude {
         plan
     }
 
-    fn can_take(&mut self, func: &Function, cx: &Context<'_>, writes: &Writes<'_>, inst: Value, is_reached: bool) -> bool {
+    fn can_take(
+        &mut self,
+        func: &Function,
+        cx: &Context<'_>,
+        writes: &Writes<'_>,
+        inst: Value,
+        is_reached: bool,
+    ) -> bool {
         let is_invariant = func.args(inst).all(|arg| self.evolution.is_invariant(arg));
-        let tests_divisor = |&step: &Value| func.op(step) == Op::Check(Check::Divisor) && func.arg(step, 0) == func.arg(inst, 1);
+        let tests_divisor = |&step: &Value| {
+            func.op(step) == Op::Check(Check::Divisor) && func.arg(step, 0) == func.arg(inst, 1)
+        };
         match func.op(inst) {
-            Op::Check(check) => is_invariant || check.is_range() && func.args(inst).all(|arg| self.can_bound(arg)),
-            Op::Load => is_invariant && writes.clobberer(func, inst).is_none() && (is_reached || self.secure(func, cx, inst)),
-            Op::Binary(_) => is_invariant && !self.evolution.is_invariant(inst) && (is_reached || self.steps.iter().any(tests_divisor)),
+            Op::Check(check) => {
+                is_invariant || check.is_range() && func.args(inst).all(|arg| self.can_bound(arg))
+            }
+            Op::Load => {
+                is_invariant
+                    && writes.clobberer(func, inst).is_none()
+                    && (is_reached || self.secure(func, cx, inst))
+            }
+            Op::Binary(_) => {
+                is_invariant
+                    && !self.evolution.is_invariant(inst)
+                    && (is_reached || self.steps.iter().any(tests_divisor))
+            }
             _ => false,
         }
     }
@@ -85,7 +110,8 @@ impl Prelude {
             return true;
         }
         let is_bounded = |index| self.evolution.is_invariant(index) || self.can_bound(index);
-        let extent = Extent::of(func, cx, &self.evolution, address).filter(|_| is_bounded(func.arg(address, 1)));
+        let extent = Extent::of(func, cx, &self.evolution, address)
+            .filter(|_| is_bounded(func.arg(address, 1)));
         self.extents.extend(extent.map(|extent| (address, extent)));
         extent.is_some()
     }
@@ -129,8 +155,14 @@ impl Prelude {
         self.require_extents(builder, guards, |_| true);
     }
 
-    fn require_extents(&mut self, builder: &mut Builder<'_>, guards: &Guards, is_due: impl Fn(Value) -> bool) {
-        for (address, extent) in self.extents.extract_if(.., |it| is_due(it.0)).collect::<Vec<_>>() {
+    fn require_extents(
+        &mut self,
+        builder: &mut Builder<'_>,
+        guards: &Guards,
+        is_due: impl Fn(Value) -> bool,
+    ) {
+        for (address, extent) in self.extents.extract_if(.., |it| is_due(it.0)).collect::<Vec<_>>()
+        {
             let length = extent.emit(builder, &mut self.evolution);
             self.require(builder, guards, Check::Bounds, &[builder.arg(address, 1), length]);
         }

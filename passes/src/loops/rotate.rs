@@ -85,9 +85,13 @@ fn first_test(func: &Function, guard: Block) -> Option<bool> {
 fn absorb(builder: &mut Builder<'_>, incoming: &[EdgeId], block: Block) {
     let agreed = |(index, &param): (usize, &Value)| {
         let first = builder.edge_arg(incoming[0], index);
-        incoming.iter().all(|&edge| builder.edge_arg(edge, index) == first).then_some((param, first))
+        incoming
+            .iter()
+            .all(|&edge| builder.edge_arg(edge, index) == first)
+            .then_some((param, first))
     };
-    let pairs: Vec<(Value, Value)> = builder.params(block).iter().enumerate().filter_map(agreed).collect();
+    let pairs: Vec<(Value, Value)> =
+        builder.params(block).iter().enumerate().filter_map(agreed).collect();
     builder.drop_edge_args(incoming, |param| pairs.iter().any(|pair| pair.0 == param));
     pairs.into_iter().for_each(|(param, arg)| builder.replace(param, arg));
 }

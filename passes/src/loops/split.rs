@@ -9,7 +9,10 @@
 
 use std::cmp::Ordering;
 
-use ir::{BinOp, Block, Builder, Cmp, Edge, EdgeId, Editor, Function, IntTy, LoopId, Op, Place, Ty, Uses, Value};
+use ir::{
+    BinOp, Block, Builder, Cmp, Edge, EdgeId, Editor, Function, IntTy, LoopId, Op, Place, Ty, Uses,
+    Value,
+};
 use rustc_hash::FxHashMap;
 
 use super::evolution::Evolution;
@@ -51,27 +54,65 @@ pub fn run(edit: &mut Editor<'_>, cx: &Context<'_>) {
     }
     for_each_loop(edit, Order::InnerFirst, |edit, nest, id| {
         let it = &nest.loops[id];
-        let is_plain = |inst| matches!(edit.op(inst), Op::Jump | Op::Branch | Op::Check(_) | Op::Assert(_) | Op::Load | Op::Store) || edit.effects(inst).is_pure();
-        if !it.is_innermost || is_fallback(nest, id) || !nest.insts(edit, id).all(is_plain) || size(edit, &it.blocks) > LARGEST_LOOP {
+        let is_plain = |inst| {
+            matches!(
+                edit.op(inst),
+                Op::Jump | Op::Branch | Op::Check(_) | Op::Assert(_) | Op::Load | Op::Store
+            ) || edit.effects(inst).is_pure()
+        };
+        if !it.is_innermost
+            || is_fallback(nest, id)
+            || !nest.insts(edit, id).all(is_plain)
+            || size(edit, &it.blocks) > LARGEST_LOOP
+        {
             return;
         }
-        let counter = bottom_counter(edit, cx, nest, id).filter(|it| it.variable.ty == IntTy::I64 && it.step.abs() == 1);
-        let Some((counter, mut middle)) = counter.and_then(|counter| Some((counter, Middle::find(edit, cx, nest, id, &counter)?))) else { return };
-        let why = because("split", "made a copy of the loop for its middle iterations, where no index is clamped, wraps or meets an edge");
-        edit.rewrite(nest.subject(edit, id), &why, |builder| split(builder, cx, nest, id, &counter, &mut middle));
+        let counter = bottom_counter(edit, cx, nest, id)
+            .filter(|it| it.variable.ty == IntTy::I64 && it.step.abs() == 1);
+        let Some((counter, mut middle)) = counter
+            .and_then(|counter| Some((counter, Middle::find(edit, cx, nest, id, &counter)?)))
+        else {
+            return;
+        };
+        let why = because(
+            "split",
+            "made a copy of the loop for its middle iterations, where no index is clamped, wraps or meets an edge",
+        );
+        edit.rewrite(nest.subject(edit, id), &why, |builder| {
+            split(builder, cx, nest, id, &counter, &mut middle)
+        });
     });
 }
 
 impl Middle {
     /// `None` unless some edge case goes, and every access is left with a stride.
-    fn find(func: &Function, cx: &Context<'_>, nest: &Nest, id: LoopId, counter: &Counter) -> Option<Middle> {
+    fn find(
+        func: &Function,
+        cx: &Context<'_>,
+        nest: &Nest,
+        id: LoopId,
+        counter: &Counter,
+    ) -> Option<Middle> {
         let (it, test) = (&nest.loops[id], func.arg(func.terminator(counter.test.stay.from), 0));
-        let mut middle = Middle { evolution: Evolution::new(&nest.induction(func, cx), id), regimes: Vec::new(), outcomes: FxHashMap::default() };
+        let mut middle = Middle {
+            evolution: Evolution::new(&nest.induction(func, cx), id),
+            regimes: Vec::new(),
+            outcomes: FxHashMap::default(),
+        };
         let (mut taken, mut walks): (Vec<EdgeId>, bool) = (Vec::new(), false);
         for &block in &it.blocks {
-            match taken.iter().copied().filter(|&edge| func.target(edge) == block).collect::<Vec<_>>()[..] {
+            match taken
+                .iter()
+                .copied()
+                .filter(|&edge| func.target(edge) == block)
+                .collect::<Vec<_>>()[..]
+            {
                 [] if block != it.header => continue,
-                [edge] => func.params(block).iter().zip(func.edge_args(edge)).for_each(|(&param, arg)| middle.assume(param, Regime::Follows(arg), arg)),
+                [edge] => func
+                    .params(block)
+                    .iter()
+                    .zip(func.edge_args(edge))
+                    .for_each(|(&param, arg)| middle.assume(param, Regime::Follows(arg), arg)),
                 _ => {}
             }
             for inst in func.insts(block).filter(|&inst| inst != test) {
@@ -82,10 +123,14 @@ impl Middle {
                 }
             }
             let outcome = middle.outcome(func, block);
-            taken.extend(func.edges(block).filter(|edge| outcome.is_none_or(|truth| truth == (edge.index == 0))));
+            taken.extend(
+                func.edges(block)
+                    .filter(|edge| outcome.is_none_or(|truth| truth == (edge.index == 0))),
+            );
         }
         let goes_round = taken.contains(&counter.test.stay) && !middle.outcomes.contains_key(&test);
-        (goes_round && walks && middle.regimes.iter().any(|it| !matches!(it.1, Regime::Follows(_)))).then_some(middle)
+        (goes_round && walks && middle.regimes.iter().any(|it| !matches!(it.1, Regime::Follows(_))))
+            .then_some(middle)
     }
 
     fn steps_by_one(&self, func: &Function, value: Value) -> bool {
@@ -105,20 +150,33 @@ impl Middle {
 
     fn simplify(&mut self, func: &Function, inst: Value) -> Option<()> {
         if func.op(inst) == Op::Select {
-            let chosen = func.arg(inst, if *self.outcomes.get(&func.arg(inst, 0))? { 1 } else { 2 });
+            let chosen =
+                func.arg(inst, if *self.outcomes.get(&func.arg(inst, 0))? { 1 } else { 2 });
             self.assume(inst, Regime::Follows(chosen), chosen);
             return Some(());
         }
-        let [a, b] = matches!(func.op(inst), Op::Binary(_) | Op::Compare(_)).then(|| func.operands(inst))?;
-        let (moving, limit) = [(a, b), (b, a)].into_iter().find(|&(moving, limit)| self.steps_by_one(func, moving) && self.evolution.is_invariant(limit))?;
+        let [a, b] =
+            matches!(func.op(inst), Op::Binary(_) | Op::Compare(_)).then(|| func.operands(inst))?;
+        let (moving, limit) = [(a, b), (b, a)].into_iter().find(|&(moving, limit)| {
+            self.steps_by_one(func, moving) && self.evolution.is_invariant(limit)
+        })?;
         let is_near = func.int_constant(limit).is_some_and(|it| it.value() <= NEAR_EDGE);
         match func.op(inst) {
-            Op::Binary(BinOp::Min) if !is_near => self.assume(inst, Regime::Side { moving, side: Ordering::Less, limit }, moving),
-            Op::Binary(BinOp::Max) => self.assume(inst, Regime::Side { moving, side: Ordering::Greater, limit }, moving),
-            Op::Binary(BinOp::Rem) if moving == a && !is_near => self.assume(inst, Regime::Period { moving, modulus: limit }, moving),
+            Op::Binary(BinOp::Min) if !is_near => {
+                self.assume(inst, Regime::Side { moving, side: Ordering::Less, limit }, moving)
+            }
+            Op::Binary(BinOp::Max) => {
+                self.assume(inst, Regime::Side { moving, side: Ordering::Greater, limit }, moving)
+            }
+            Op::Binary(BinOp::Rem) if moving == a && !is_near => {
+                self.assume(inst, Regime::Period { moving, modulus: limit }, moving)
+            }
             Op::Compare(cmp) => {
                 let side = if is_near { Ordering::Greater } else { Ordering::Less };
-                self.outcomes.insert(inst, ir::eval::holds(cmp, Some(if moving == a { side } else { side.reverse() })));
+                self.outcomes.insert(
+                    inst,
+                    ir::eval::holds(cmp, Some(if moving == a { side } else { side.reverse() })),
+                );
                 self.regimes.push((inst, Regime::Side { moving, side, limit }));
             }
             _ => {}
@@ -138,31 +196,46 @@ struct Interval {
 impl Interval {
     fn operand(&mut self, builder: &mut Builder<'_>, value: Expr<Value>) -> Expr<Value> {
         let value = Expr::Leaf(value.to(IntTy::I64).emit(builder), Ty::INT);
-        self.sizes = Expr::Leaf((self.sizes.clone() | (value.clone() + HUGE)).emit(builder), Ty::INT);
+        self.sizes =
+            Expr::Leaf((self.sizes.clone() | (value.clone() + HUGE)).emit(builder), Ty::INT);
         value
     }
 
     /// Keeps the iterations in which `slack + k*change` is not negative.
     fn require(&mut self, builder: &mut Builder<'_>, slack: Expr<Value>, change: i64) {
-        let (end, op, bound) = if change > 0 { (&mut self.low, BinOp::Max, -slack) } else { (&mut self.high, BinOp::Min, slack) };
+        let (end, op, bound) = if change > 0 {
+            (&mut self.low, BinOp::Max, -slack)
+        } else {
+            (&mut self.high, BinOp::Min, slack)
+        };
         *end = Expr::Leaf(end.clone().binary(op, bound).emit(builder), Ty::INT);
     }
 }
 
 /// Where the middle starts and ends, as values of the counter, and what each period takes off.
-fn measure(builder: &mut Builder<'_>, counter: &Counter, middle: &mut Middle) -> ([Value; 2], FxHashMap<Value, Value>) {
-    let (evolution, zero, mut bases) = (&mut middle.evolution, Expr::int(IntTy::I64, 0), FxHashMap::default());
+fn measure(
+    builder: &mut Builder<'_>,
+    counter: &Counter,
+    middle: &mut Middle,
+) -> ([Value; 2], FxHashMap<Value, Value>) {
+    let (evolution, zero, mut bases) =
+        (&mut middle.evolution, Expr::int(IntTy::I64, 0), FxHashMap::default());
     let mut it = Interval { low: zero.clone(), high: zero.clone(), sizes: zero };
     let first = |it: &mut Interval, builder: &mut Builder<'_>, evolution: &mut Evolution, value| {
         let first = evolution.first(builder, value);
         it.operand(builder, Expr::Leaf(first, Ty::INT))
     };
-    let (start, limit) = (first(&mut it, builder, evolution, counter.variable.param), first(&mut it, builder, evolution, counter.limit).emit(builder));
+    let (start, limit) = (
+        first(&mut it, builder, evolution, counter.variable.param),
+        first(&mut it, builder, evolution, counter.limit).emit(builder),
+    );
     let last = counter.emit_trips(builder, limit);
     let last = it.operand(builder, Expr::Leaf(last, Ty::UINT));
     it.high = last.clone();
     for &(value, regime) in &middle.regimes {
-        let (Regime::Side { moving, limit, .. } | Regime::Period { moving, modulus: limit }) = regime else {
+        let (Regime::Side { moving, limit, .. } | Regime::Period { moving, modulus: limit }) =
+            regime
+        else {
             if let (Regime::Follows(other), Some(_)) = (regime, evolution.stride(value)) {
                 let first = evolution.first(builder, other);
                 evolution.assume_first(value, first);
@@ -170,14 +243,20 @@ fn measure(builder: &mut Builder<'_>, counter: &Counter, middle: &mut Middle) ->
             continue;
         };
         let step = evolution.stride(moving).expect("it steps by one").scale;
-        let [mut moving, limit] = [moving, limit].map(|value| first(&mut it, builder, evolution, value));
+        let [mut moving, limit] =
+            [moving, limit].map(|value| first(&mut it, builder, evolution, value));
         match regime {
-            Regime::Side { side: Ordering::Less, .. } => it.require(builder, limit - moving.clone() - 1, -step),
+            Regime::Side { side: Ordering::Less, .. } => {
+                it.require(builder, limit - moving.clone() - 1, -step)
+            }
             Regime::Side { .. } => it.require(builder, moving.clone() - limit - 1, step),
             _ => {
-                let halfway = (moving.clone() + (last.clone() >> 1) * i128::from(step)).binary(BinOp::Max, Expr::int(IntTy::I64, 0));
+                let halfway = (moving.clone() + (last.clone() >> 1) * i128::from(step))
+                    .binary(BinOp::Max, Expr::int(IntTy::I64, 0));
                 let halfway = it.operand(builder, halfway);
-                let base = (halfway.clone() - halfway % limit.clone().binary(BinOp::Max, Expr::int(IntTy::I64, 1))).emit(builder);
+                let base = (halfway.clone()
+                    - halfway % limit.clone().binary(BinOp::Max, Expr::int(IntTy::I64, 1)))
+                .emit(builder);
                 bases.insert(value, base);
                 moving = it.operand(builder, moving - Expr::Leaf(base, Ty::INT));
                 it.require(builder, moving.clone(), step);
@@ -187,13 +266,25 @@ fn measure(builder: &mut Builder<'_>, counter: &Counter, middle: &mut Middle) ->
         evolution.assume_first(value, moving.emit(builder));
     }
     // Where there is no middle, it is said to start before the loop does.
-    let exists = it.sizes.to(IntTy::U64).compare_with(Cmp::Lt, 2 * HUGE) & it.low.clone().compare(Cmp::Le, it.high.clone());
+    let exists = it.sizes.to(IntTy::U64).compare_with(Cmp::Lt, 2 * HUGE)
+        & it.low.clone().compare(Cmp::Le, it.high.clone());
     let low = Expr::Apply(Op::Select, Ty::INT, vec![exists, it.low, Expr::int(IntTy::I64, -1)]);
-    ([low, it.high + 1].map(|iteration| (start.clone() + iteration * counter.step).emit(builder)), bases)
+    (
+        [low, it.high + 1]
+            .map(|iteration| (start.clone() + iteration * counter.step).emit(builder)),
+        bases,
+    )
 }
 
 /// A new header sends each iteration to the original body, or when the middle starts, to the copy.
-fn split(builder: &mut Builder<'_>, cx: &Context<'_>, nest: &Nest, id: LoopId, counter: &Counter, middle: &mut Middle) {
+fn split(
+    builder: &mut Builder<'_>,
+    cx: &Context<'_>,
+    nest: &Nest,
+    id: LoopId,
+    counter: &Counter,
+    middle: &mut Middle,
+) {
     let (it, pos) = (&nest.loops[id], builder.pos);
     let mut repair = Repair::new(builder, &Uses::new(builder, &nest.cfg), &it.blocks);
     let mut copier = Copier::default();
@@ -206,21 +297,35 @@ fn split(builder: &mut Builder<'_>, cx: &Context<'_>, nest: &Nest, id: LoopId, c
     let (header, params) = block_like(builder, it.header);
     builder.jump(header, &entry.args);
     builder.place = Place::End(header);
-    let has_come = builder.compare(Cmp::Eq, params[builder.param_index(counter.variable.param).expect("it is a parameter")], from);
-    builder.branch(has_come, Edge::new(copier.block(it.header), &params), Edge::new(it.header, &params));
+    let has_come = builder.compare(
+        Cmp::Eq,
+        params[builder.param_index(counter.variable.param).expect("it is a parameter")],
+        from,
+    );
+    builder.branch(
+        has_come,
+        Edge::new(copier.block(it.header), &params),
+        Edge::new(it.header, &params),
+    );
     let top = copier.block(it.header);
- builder.reopen(copier.block(counter.test.stay.from));
+    builder.reopen(copier.block(counter.test.stay.from));
     let to = Expr::of(builder, to);
-    finish_copy(builder, &mut copier, counter, [top, header], |next| if counter.step > 0 { next.compare(Cmp::Lt, to) } else { to.compare(Cmp::Lt, next) });
+    finish_copy(builder, &mut copier, counter, [top, header], |next| {
+        if counter.step > 0 { next.compare(Cmp::Lt, to) } else { to.compare(Cmp::Lt, next) }
+    });
     redirect(builder, counter.test.stay, header);
     repair.finish(builder, cx.types);
 
-    for &(value, regime) in middle.regimes.iter().filter(|it| builder.op(it.0) != Op::Param).collect::<Vec<_>>() {
+    for &(value, regime) in
+        middle.regimes.iter().filter(|it| builder.op(it.0) != Op::Param).collect::<Vec<_>>()
+    {
         let copy = copier.value(value);
         builder.go_to(copy);
         let simpler = match (regime, middle.outcomes.get(&value)) {
             (_, Some(&truth)) => builder.bool(truth),
-            (Regime::Period { moving, .. }, _) => builder.binary(BinOp::Sub, copier.value(moving), bases[&value]),
+            (Regime::Period { moving, .. }, _) => {
+                builder.binary(BinOp::Sub, copier.value(moving), bases[&value])
+            }
             (Regime::Side { moving: other, .. } | Regime::Follows(other), _) => copier.value(other),
         };
         builder.replace(copy, simpler);

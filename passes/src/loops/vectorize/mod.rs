@@ -38,7 +38,9 @@ pub fn run(edit: &mut Editor<'_>, cx: &Context<'_>) {
     for_each_loop(edit, Order::OuterFirst, |edit, nest, id| {
         let it = &nest.loops[id];
         let has_vectors = nest.insts(edit, id).any(|inst| edit.ty(inst).lanes() > 1);
-        if has_vectors || is_fallback(nest, id) || it.blocks.iter().any(|&block| nest.loops.depth(block) > it.depth + 1)
+        if has_vectors
+            || is_fallback(nest, id)
+            || it.blocks.iter().any(|&block| nest.loops.depth(block) > it.depth + 1)
         {
             return;
         }

@@ -42,7 +42,8 @@ pub fn survey(
     nest: &Nest,
     id: LoopId,
     blocks: &[(Block, bool)],
-    prelude: &mut Prelude, aliases: &Aliases<'_>,
+    prelude: &mut Prelude,
+    aliases: &Aliases<'_>,
 ) -> Result<(Outer, Vec<Access>), Refusal> {
     let it = &nest.loops[id];
     if let Some(&param) =
@@ -92,8 +93,12 @@ pub fn survey(
         }
     }
     // Where the lanes lie apart, an inner loop that can be vectorized does better.
-    let has_float = blocks.iter().flat_map(|&(block, _)| func.params(block)).any(|&param| func.ty(param).is_float());
-    let lies_apart = |it: &&Access| it.stride != Stride::ZERO && it.stride != Stride::constant(it.size);
+    let has_float = blocks
+        .iter()
+        .flat_map(|&(block, _)| func.params(block))
+        .any(|&param| func.ty(param).is_float());
+    let lies_apart =
+        |it: &&Access| it.stride != Stride::ZERO && it.stride != Stride::constant(it.size);
     if let Some(access) = accesses.iter().find(lies_apart).filter(|_| !has_float) {
         return Err(Refusal("{} does not step from one element to the next", access.address));
     }
@@ -117,7 +122,8 @@ pub fn survey(
 fn complete(
     func: &Function,
     cx: &Context<'_>,
-    prelude: &mut Prelude, accesses: &[Access],
+    prelude: &mut Prelude,
+    accesses: &[Access],
     cell: &mut Cell,
 ) -> Option<()> {
     let Access { inst, address, size, .. } = cell.store;

@@ -30,13 +30,22 @@ pub enum Kind {
 const UNCHANGED: Kind = Kind::Sum { factor: 1 };
 
 /// Sorts the variables that are not induction variables into reductions and those that run in order.
-pub fn find(func: &Function, nest: &Nest, id: LoopId, evolution: &Evolution) -> Result<(Vec<Reduction>, Serial), Refusal> {
+pub fn find(
+    func: &Function,
+    nest: &Nest,
+    id: LoopId,
+    evolution: &Evolution,
+) -> Result<(Vec<Reduction>, Serial), Refusal> {
     let it = &nest.loops[id];
     let nexts: Vec<Value> = func.edge_args(it.back_edges[0]).collect();
     let (mut reductions, mut others) = (Vec::new(), Vec::new());
-    for (&param, &next) in func.params(it.header).iter().zip(&nexts).filter(|it| evolution.stride(*it.0).is_none()) {
+    for (&param, &next) in
+        func.params(it.header).iter().zip(&nexts).filter(|it| evolution.stride(*it.0).is_none())
+    {
         let chain = func.ty(param).as_int().and_then(|_| follow(func, nest, id, param));
-        let feeds_only_itself = |chain: &FxHashMap<Value, Kind>| nexts.iter().filter(|it| chain.contains_key(it)).count() == 1;
+        let feeds_only_itself = |chain: &FxHashMap<Value, Kind>| {
+            nexts.iter().filter(|it| chain.contains_key(it)).count() == 1
+        };
         match chain.filter(feeds_only_itself).and_then(|chain| chain.get(&next).copied()) {
             Some(kind) => reductions.push(Reduction { param, next, kind }),
             None => others.push((param, next)),
@@ -44,13 +53,18 @@ pub fn find(func: &Function, nest: &Nest, id: LoopId, evolution: &Evolution) -> 
     }
     let Some(&(first, _)) = others.first() else { return Ok((reductions, Serial::default())) };
     let is_apart = |serial: &Serial| !reductions.iter().any(|it| serial.has(it.next));
-    let serial = Serial::find(func, nest, id, evolution, others).filter(is_apart).ok_or(refusal(func, first))?;
+    let serial = Serial::find(func, nest, id, evolution, others)
+        .filter(is_apart)
+        .ok_or(refusal(func, first))?;
     Ok((reductions, serial))
 }
 
 pub fn refusal(func: &Function, param: Value) -> Refusal {
     match func.ty(param).is_float() {
-        true => Refusal("{} is a float that each iteration updates, and another order would round differently", param),
+        true => Refusal(
+            "{} is a float that each iteration updates, and another order would round differently",
+            param,
+        ),
         false => Refusal("each iteration needs the {} of the one before", param),
     }
 }

@@ -8,8 +8,7 @@
 //! ```
 
 use ir::{
-    BinOp, Builder, Cmp, Edge, Function, IntTy, LoopId, Op, Place, Uses, Value, Values,
-    VectorOp,
+    BinOp, Builder, Cmp, Edge, Function, IntTy, LoopId, Op, Place, Uses, Value, Values, VectorOp,
 };
 
 use super::outer::Outer;
@@ -69,7 +68,8 @@ pub fn build(
         }
     }
     serial::write(builder, &mut widener);
- builder.pos = pos; let advanced: Values = params
+    builder.pos = pos;
+    let advanced: Values = params
         .iter()
         .zip(&carried)
         .map(|(&param, &now)| advance(builder, &mut widener, param, now))
@@ -124,7 +124,11 @@ fn require_safety(builder: &mut Builder<'_>, guards: &Guards, plan: &mut Plan) {
     prelude.require_no_wrapping(builder, guards);
     for &(value, range) in &plan.widths.assumed {
         let value = prelude.evolution.first(builder, value);
-        guards.require(builder, (Expr::of(builder, value).to(IntTy::U64) - range.low).compare_with(Cmp::Le, range.high - range.low));
+        guards.require(
+            builder,
+            (Expr::of(builder, value).to(IntTy::U64) - range.low)
+                .compare_with(Cmp::Le, range.high - range.low),
+        );
     }
     plan.overlaps
         .iter()
@@ -183,7 +187,11 @@ fn advance(
     let (lane, lanes) = (builder.ty(param), widener.plan.lanes);
     let Some(Reduction { next, kind, .. }) = reduction(widener, param) else {
         let is_serial = widener.plan.prelude.evolution.stride(param).is_none();
-        return if is_serial { widener.scalars[&param] } else { step_ahead(builder, widener, param, now, lanes) };
+        return if is_serial {
+            widener.scalars[&param]
+        } else {
+            step_ahead(builder, widener, param, now, lanes)
+        };
     };
     let computed = widener.vector(builder, next, lane);
     let so_far = match kind {

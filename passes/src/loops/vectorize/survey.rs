@@ -60,24 +60,49 @@ pub fn survey(
         .flat_map(|it| it.blocks().map(|block| (block, block == it.head)))
         .collect();
     let (outer, (reductions, serial), accesses) = if nest.loops[id].is_innermost {
-        (None, reductions::find(func, nest, id, &prelude.evolution)?, accesses(func, cx, &blocks, &mut prelude)?)
+        (
+            None,
+            reductions::find(func, nest, id, &prelude.evolution)?,
+            accesses(func, cx, &blocks, &mut prelude)?,
+        )
     } else {
-        let (outer, accesses) = outer::survey(func, cx, nest, id, &blocks, &mut prelude, &writes.aliases)?;
+        let (outer, accesses) =
+            outer::survey(func, cx, nest, id, &blocks, &mut prelude, &writes.aliases)?;
         (Some(outer), Default::default(), accesses)
     };
     let (needed, widths, overlaps) = Default::default();
-    let mut plan = Plan { counter, prelude, blocks, accesses, reductions, serial, needed, widths, lanes: 0, is_reversed: false, overlaps };
+    let mut plan = Plan {
+        counter,
+        prelude,
+        blocks,
+        accesses,
+        reductions,
+        serial,
+        needed,
+        widths,
+        lanes: 0,
+        is_reversed: false,
+        overlaps,
+    };
     plan.is_reversed = is_reversed(func, &plan, subject)?;
     let is_uniform = |value| outer.as_ref().is_some_and(|outer| outer.across.is_invariant(value));
     plan.needed = self::needed(func, nest, id, &plan, is_uniform);
     plan.widths = Widths::choose(func, cx, nest, &plan, &is_uniform)?;
-    plan.lanes = plan.widths.lanes(counter.trips(func)).ok_or(Refusal("it has too few iterations", subject))?;
-    let (scalar, vector) = (size(func, &nest.loops[id].blocks) * plan.lanes as usize, plan.widths.cost(plan.lanes));
+    plan.lanes = plan
+        .widths
+        .lanes(counter.trips(func))
+        .ok_or(Refusal("it has too few iterations", subject))?;
+    let (scalar, vector) =
+        (size(func, &nest.loops[id].blocks) * plan.lanes as usize, plan.widths.cost(plan.lanes));
     let in_order = (plan.serial.insts.len() + plan.serial.inputs.len()) * plan.lanes as usize;
     match plan.serial.variables.first() {
         // The processor overlaps the rest of a small loop with the part that has to wait.
-        Some(&(param, _)) if 5 * in_order + vector >= scalar => return Err(reductions::refusal(func, param)),
-        _ if vector >= scalar => return Err(Refusal("the vector instructions would be slower", subject)),
+        Some(&(param, _)) if 5 * in_order + vector >= scalar => {
+            return Err(reductions::refusal(func, param));
+        }
+        _ if vector >= scalar => {
+            return Err(Refusal("the vector instructions would be slower", subject));
+        }
         _ => {}
     }
     if outer.is_none() {
@@ -122,12 +147,7 @@ impl Access {
         inst: Value,
         stride: Option<Stride>,
     ) -> Result<Access, Refusal> {
-        let mut access = Access {
-            inst,
-            address: func.arg(inst, 0),
-            size: 0,
-            stride: Stride::ZERO,
-        };
+        let mut access = Access { inst, address: func.arg(inst, 0), size: 0, stride: Stride::ZERO };
         access.size = cx.types.value_size(access.ty(func)) as i64;
         let is_usable = |it: &Stride| match func.op(inst) {
             Op::Load => i128::from(it.scale).abs() < LONGEST_STRIDE,
@@ -147,14 +167,16 @@ impl Access {
 fn accesses(
     func: &Function,
     cx: &Context<'_>,
-    blocks: &[(Block, bool)], prelude: &mut Prelude) -> Result<Vec<Access>, Refusal> {
+    blocks: &[(Block, bool)],
+    prelude: &mut Prelude,
+) -> Result<Vec<Access>, Refusal> {
     let insts = || {
         blocks.iter().flat_map(|&(block, always)| func.insts(block).map(move |inst| (inst, always)))
     };
     let is_access = |inst| matches!(func.op(inst), Op::Load | Op::Store);
     let mut accesses = Vec::new();
     let steps = prelude.steps.clone();
- for (inst, always) in insts().filter(|(inst, _)| !steps.contains(inst)) {
+    for (inst, always) in insts().filter(|(inst, _)| !steps.contains(inst)) {
         if let Op::Check(_) = func.op(inst) {
             return Err(Refusal(
                 "the check of {} cannot be made in front of it",
@@ -168,7 +190,10 @@ fn accesses(
         let always_touches =
             |(other, always)| always && is_access(other) && func.arg(other, 0) == access.address;
         if !always && !insts().any(always_touches) && !prelude.secure(func, cx, inst) {
-            return Err(Refusal("{} may be out of range where its condition is false", access.address));
+            return Err(Refusal(
+                "{} may be out of range where its condition is false",
+                access.address,
+            ));
         }
         accesses.push(access);
     }
@@ -182,7 +207,8 @@ fn is_reversed(func: &Function, plan: &Plan, subject: Value) -> Result<bool, Ref
         .iter()
         .filter(|it| func.op(it.inst) == Op::Store)
         .map(|it| it.stride.scale < 0);
-    let has_order = !plan.serial.variables.is_empty() || plan.reductions.iter().any(|it| matches!(it.kind, Kind::Sum { factor: 0 | 2.. }));
+    let has_order = !plan.serial.variables.is_empty()
+        || plan.reductions.iter().any(|it| matches!(it.kind, Kind::Sum { factor: 0 | 2.. }));
     match goes_down.next() {
         None if plan.reductions.is_empty() && !has_order => {
             Err(Refusal("it stores nothing and sums nothing", subject))
@@ -210,8 +236,11 @@ fn needed(
     let masked =
         it.blocks.iter().filter(|&&block| it.is_innermost && block != it.back_edges[0].from);
     let conditions = masked.flat_map(|&block| func.args(func.terminator(block)));
-    let mut pending: Vec<Value> =
-        stored.chain(conditions).chain(plan.reductions.iter().map(|it| it.next)).chain(plan.serial.inputs.iter().copied()).collect();
+    let mut pending: Vec<Value> = stored
+        .chain(conditions)
+        .chain(plan.reductions.iter().map(|it| it.next))
+        .chain(plan.serial.inputs.iter().copied())
+        .collect();
     let mut needed = FxHashSet::default();
     while let Some(value) = pending.pop() {
         if !needed.insert(value)

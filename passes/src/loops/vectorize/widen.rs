@@ -266,7 +266,8 @@ impl<'a> Widener<'a> {
                 let from =
                     if builder.ty(args[0]).is_float() { builder.ty(args[0]) } else { Ty::RUNE };
                 let operand = self.vector(builder, args[0], from);
-                let converted = self.resize(builder, operand, if lane.is_float() { lane } else { Ty::RUNE });
+                let converted =
+                    self.resize(builder, operand, if lane.is_float() { lane } else { Ty::RUNE });
                 self.resize(builder, converted, lane)
             }
             Op::Convert => self.vector(builder, args[0], lane),
@@ -315,7 +316,9 @@ impl<'a> Widener<'a> {
         let [range, divisor] = [0, 1]
             .map(|index| self.plan.widths.shape(args[index]).range.expect("it is an integer"));
         let dividend = self.vector(builder, args[0], lane);
-        let Some(Division { multiplier, shift, .. }) = divisor.single().and_then(|it| Division::by(range, it)) else {
+        let Some(Division { multiplier, shift, .. }) =
+            divisor.single().and_then(|it| Division::by(range, it))
+        else {
             // A quotient that is not whole is further from a whole number than rounding can move it.
             let all = range.union(divisor);
             let float = if all.low > -(1 << 24) && all.high < 1 << 24 { Ty::F32 } else { Ty::F64 };

@@ -43,17 +43,42 @@ pub struct Widths {
 impl Widths {
     /// In a loop over bytes, an `int` such as a brightness or a weight is likely to be small. If
     /// that would save much, it is assumed here and tested in front of the loop.
-    pub fn choose(func: &Function, cx: &Context<'_>, nest: &Nest, plan: &Plan, is_uniform: &dyn Fn(Value) -> bool) -> Result<Widths, Refusal> {
+    pub fn choose(
+        func: &Function,
+        cx: &Context<'_>,
+        nest: &Nest,
+        plan: &Plan,
+        is_uniform: &dyn Fn(Value) -> bool,
+    ) -> Result<Widths, Refusal> {
         let sure = Widths::given(func, cx, nest, plan, is_uniform, false);
-        let is_narrow = |it: &Access| it.size <= 2 || it.stride.scale == 0 || it.ty(func).is_composite();
-        let hopeful = plan.accesses.iter().all(is_narrow).then(|| Widths::given(func, cx, nest, plan, is_uniform, true));
+        let is_narrow =
+            |it: &Access| it.size <= 2 || it.stride.scale == 0 || it.ty(func).is_composite();
+        let hopeful = plan
+            .accesses
+            .iter()
+            .all(is_narrow)
+            .then(|| Widths::given(func, cx, nest, plan, is_uniform, true));
         match hopeful {
-            Some(Ok(hopeful)) if sure.as_ref().ok().is_none_or(|sure| 4 * hopeful.cost(32) < 3 * sure.cost(32)) => Ok(hopeful),
+            Some(Ok(hopeful))
+                if sure
+                    .as_ref()
+                    .ok()
+                    .is_none_or(|sure| 4 * hopeful.cost(32) < 3 * sure.cost(32)) =>
+            {
+                Ok(hopeful)
+            }
             _ => sure,
         }
     }
 
-    fn given(func: &Function, cx: &Context<'_>, nest: &Nest, plan: &Plan, is_uniform: &dyn Fn(Value) -> bool, is_hopeful: bool) -> Result<Widths, Refusal> {
+    fn given(
+        func: &Function,
+        cx: &Context<'_>,
+        nest: &Nest,
+        plan: &Plan,
+        is_uniform: &dyn Fn(Value) -> bool,
+        is_hopeful: bool,
+    ) -> Result<Widths, Refusal> {
         let (Plan { blocks, needed, reductions, .. }, evolution) = (plan, &plan.prelude.evolution);
         let mut widths = Widths::default();
         let mut invariants: Vec<Value> =
@@ -61,7 +86,9 @@ impl Widths {
         invariants.sort_unstable();
         for value in invariants {
             let mut range = func.ty(value).as_int().map(|_| Range::of(func, cx.types, value));
-            if let Some(known) = range.filter(|it| is_hopeful && !it.fits(IntTy::I32) && it.contains(0)) {
+            if let Some(known) =
+                range.filter(|it| is_hopeful && !it.fits(IntTy::I32) && it.contains(0))
+            {
                 range = Some(known.intersection(Range::full(IntTy::I16)));
                 widths.assumed.extend(range.map(|range| (value, range)));
             }
@@ -205,7 +232,11 @@ impl Widths {
                 Ok(if range.fits(int) { operands[0] } else { own })
             }
             // Go converts a float to any narrow integer by way of `int32`.
-            (Op::Convert, Ty::Int(int)) if operand_ty.is_float() && IntTy::I32.holds(int.highest()) => Ok(own),
+            (Op::Convert, Ty::Int(int))
+                if operand_ty.is_float() && IntTy::I32.holds(int.highest()) =>
+            {
+                Ok(own)
+            }
             (Op::Param | Op::Select, Ty::Float(_)) => Ok(own),
             (Op::Convert, Ty::Float(_))
                 if operands[0].range.is_some_and(|it| it.fits(IntTy::I32)) =>
@@ -243,10 +274,18 @@ fn integer_shape(op: Op, ty: IntTy, operands: &[Range], widest: u32) -> Option<S
                 BinOp::Min | BinOp::Max => Some(a.union(b)),
                 BinOp::Shr => Some(a),
                 BinOp::Rotl if !ty.is_signed() => None,
-                BinOp::Div | BinOp::Rem if let Some(division) = b.single().and_then(|it| Division::by(a, it)) => Some(division.held),
+                BinOp::Div | BinOp::Rem
+                    if let Some(division) = b.single().and_then(|it| Division::by(a, it)) =>
+                {
+                    Some(division.held)
+                }
                 BinOp::Div | BinOp::Rem => {
                     let range = Range::binary(op, ty, a, b);
-                    return a.union(b).union(range).fits(IntTy::I32).then_some(Shape { lane: Ty::RUNE, range: Some(range), is_splat: false });
+                    return a.union(b).union(range).fits(IntTy::I32).then_some(Shape {
+                        lane: Ty::RUNE,
+                        range: Some(range),
+                        is_splat: false,
+                    });
                 }
                 BinOp::Rotl | BinOp::MulHigh | BinOp::Copysign => return None,
             };
