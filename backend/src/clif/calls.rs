@@ -82,6 +82,7 @@ impl Translator<'_> {
             None => {
                 let signature = self.signature(CallConv::Tail, &args[1..], &results);
                 let signature = self.cursor.func.import_signature(signature);
+                self.latest_address = None;
                 self.cursor.ins().call_indirect(signature, args[0], &args[1..])
             }
         };
@@ -141,6 +142,7 @@ impl Translator<'_> {
             })
         });
         self.callees.insert(symbol, callee);
+        self.latest_address = self.latest_address.filter(|_| convention == CallConv::PreserveAll);
         self.cursor.ins().call(callee, args)
     }
 

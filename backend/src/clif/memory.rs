@@ -128,6 +128,9 @@ impl Translator<'_> {
     }
 
     pub(super) fn symbol_address(&mut self, symbol: Symbol) -> cl::Value {
+        if let Some((_, address)) = self.latest_address.filter(|&(latest, _)| latest == symbol) {
+            return address;
+        }
         let global = self.addresses.get(&symbol).copied().unwrap_or_else(|| {
             let name = self.external_name(symbol);
             let data =
@@ -135,7 +138,9 @@ impl Translator<'_> {
             self.cursor.func.create_global_value(data)
         });
         self.addresses.insert(symbol, global);
-        self.cursor.ins().symbol_value(types::I64, global)
+        let address = self.cursor.ins().symbol_value(types::I64, global);
+        self.latest_address = Some((symbol, address));
+        address
     }
 
     pub(super) fn stack_slot(&mut self, size: u64) -> cl::StackSlot {

@@ -75,6 +75,7 @@ pub fn translate(
         hoisted: FxHashMap::default(),
         symbols: Vec::new(),
         addresses: FxHashMap::default(),
+        latest_address: None,
         callees: FxHashMap::default(),
     };
     translator.function();
@@ -132,6 +133,8 @@ struct Translator<'a> {
     hoisted: FxHashMap<(LoopId, Ty, u64), cl::Value>,
     symbols: Vec<Symbol>,
     addresses: FxHashMap<Symbol, cl::GlobalValue>,
+    /// Serves a run of accesses to one symbol, up to the next call or block.
+    latest_address: Option<(Symbol, cl::Value)>,
     callees: FxHashMap<Symbol, cl::FuncRef>,
 }
 
@@ -173,6 +176,7 @@ impl Translator<'_> {
     fn start_block(&mut self, block: cl::Block, cold: bool) {
         self.cursor.func.layout.append_block(block);
         self.cursor.goto_bottom(block);
+        self.latest_address = None;
         if cold {
             self.cursor.func.layout.set_cold(block);
         }

@@ -273,8 +273,12 @@ impl File {
                 st_size: U64::new(LE, size),
             }));
         };
-        // `perf` would take a zeroed variable for the code that follows it in the file.
-        for symbol in image.symbols.iter().filter(|symbol| symbol.st_type() != elf::STT_OBJECT) {
+        // `perf` would take a large zeroed variable for the code that follows it in the file.
+        let is_private_data = |it: &Sym64<LE>| {
+            it.st_type() == elf::STT_OBJECT
+                && !image.names[it.st_name(LE) as usize..].starts_with(b"rt_")
+        };
+        for symbol in image.symbols.iter().filter(|symbol| !is_private_data(symbol)) {
             add(symbol.st_name(LE), symbol.st_type(), symbol.st_value(LE), symbol.st_size(LE));
         }
         for symbol in own {
