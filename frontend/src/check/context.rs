@@ -86,6 +86,10 @@ impl Scopes {
         self.innermost.get(&name).map(|&index| self.bindings[index].object)
     }
 
+    pub fn names(&self) -> impl Iterator<Item = Name> {
+        self.innermost.keys().copied()
+    }
+
     pub fn find_in_block(&self, name: Name) -> Option<ObjectId> {
         let index = *self.innermost.get(&name)?;
         (index >= self.block_start).then(|| self.bindings[index].object)

@@ -23,6 +23,7 @@ mod expr;
 mod facts;
 mod finite;
 mod function;
+mod hints;
 mod index;
 mod infer;
 mod init_order;

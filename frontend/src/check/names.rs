@@ -16,7 +16,10 @@ impl<'a> Checker<'a> {
         if name.is_blank() {
             bail!(self, expr, "cannot use _ as value or type");
         }
-        let Some(id) = self.find_name(name) else { bail!(self, expr, "undefined: {name}") };
+        let Some(id) = self.find_name(name) else {
+            self.report_undefined(expr.span, name);
+            return None;
+        };
         if !self.allows(18)
             && self.object(id).package.is_none()
             && (name == "any" || name == "comparable")
@@ -155,7 +158,10 @@ impl<'a> Checker<'a> {
                 |name: &&Name| name.is_exported() && differs_in_case(**name, member.name);
             match names.filter(is_alike).min() {
                 Some(&alike) => bail!(self, member, "undefined: {} (but have {alike})", expr),
-                None => bail!(self, member, "undefined: {}", expr),
+                None => {
+                    self.report_undefined_member(expr, package, member);
+                    return None;
+                }
             }
         };
         if !member.name.is_exported() {

@@ -43,8 +43,11 @@ pub fn is_stand_in(path: &str) -> bool {
 
 /// The names and texts of the embedded files in `dir`.
 pub fn files(dir: &str) -> impl Iterator<Item = (&'static str, &'static str)> {
-    let is_in_dir =
-        move |name: &str| name.rsplit_once('/').is_some_and(|(parent, _)| parent == dir);
+    let is_in_dir = move |name: &str| {
+        name.strip_prefix(dir)
+            .and_then(|rest| rest.strip_prefix('/'))
+            .is_some_and(|rest| !rest.contains('/'))
+    };
     runtime::go_sources().iter().copied().filter(move |(name, _)| is_in_dir(name))
 }
 

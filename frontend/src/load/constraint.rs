@@ -79,7 +79,7 @@ fn release(tag: &str) -> Option<GoVersion> {
 }
 
 fn lists(list: &str, word: &str) -> bool {
-    list.split(' ').any(|listed| listed == word)
+    list.as_bytes().split(|&byte| byte == b' ').any(|listed| listed == word.as_bytes())
 }
 
 /// The lines before the package clause, less those inside block comments.
@@ -87,13 +87,12 @@ fn leading_comments(text: &str) -> impl Iterator<Item = &str> {
     let mut rest = text;
     std::iter::from_fn(move || {
         rest = rest.trim_start();
-        let end = match rest.get(..2)? {
-            "//" => "\n",
-            "/*" => "*/",
+        let comment;
+        (comment, rest) = match rest.get(..2)? {
+            "//" => rest.split_once('\n')?,
+            "/*" => rest.split_once("*/")?,
             _ => return None,
         };
-        let comment;
-        (comment, rest) = rest.split_once(end)?;
         Some(comment)
     })
 }

@@ -170,17 +170,28 @@ impl Graph {
         for Node { place, files, errors, .. } in &mut wave {
             for ParsedFile { ast, imports, .. } in files {
                 for import in &ast.imports {
-                    let is_vendored =
-                        place.origin == Origin::Toolchain && import.path.starts_with("golang.org/");
-                    let path =
-                        format!("{}{}", if is_vendored { "vendor/" } else { "" }, import.path);
+                    let is_vendored = place.origin == Origin::Toolchain
+                        && import.path.split('/').next().is_some_and(|it| it.contains('.'));
+                    let path = match is_vendored {
+                        true if place.path.starts_with("cmd/") => {
+                            format!("cmd/vendor/{}", import.path)
+                        }
+                        true => format!("vendor/{}", import.path),
+                        false => import.path.clone(),
+                    };
                     let allowed = check_import(place, &import.path);
                     let wanted = allowed.and_then(|()| match arriving.contains(&path) {
                         true => Ok(()),
                         false => self.want(&path, import.path_span),
                     });
+                    // As under Go, a path that is not even well formed ends the reading of the file.
+                    let is_malformed =
+                        wanted.as_ref().is_err_and(|why| why.starts_with("invalid import path"));
                     errors.extend(wanted.err().map(|why| Diagnostic::error(import.path_span, why)));
                     imports.push(path);
+                    if is_malformed {
+                        break;
+                    }
                 }
             }
         }
@@ -255,11 +266,21 @@ impl Graph {
                     FxHashSet::from_iter(members.map(|name| name.as_str())),
                 ));
             }
-            for (index, member) in syntax::qualified_names(&file.ast.source, &qualifiers) {
-                let (path, members) = &packages[index];
-                if member.starts_with(char::is_uppercase) && !members.contains(member) {
-                    lacking.insert(*path);
-                }
+            let is_lacking = |index: usize, member: &str| {
+                member.starts_with(char::is_uppercase) && !packages[index].1.contains(member)
+            };
+            // A search of the text is far quicker than scanning it, and nearly always finds nothing.
+            let is_suspect = qualifiers.iter().enumerate().any(|(index, qualifier)| {
+                syntax::words_after(&file.ast.source.text, qualifier)
+                    .iter()
+                    .any(|word| is_lacking(index, word))
+            });
+            if is_suspect {
+                let used = syntax::qualified_names(&file.ast.source, &qualifiers).into_iter();
+                lacking.extend(
+                    used.filter(|&(index, member)| is_lacking(index, member))
+                        .map(|(index, _)| packages[index].0),
+                );
             }
         }
         lacking
@@ -318,12 +339,15 @@ fn check_import(importer: &Place, path: &str) -> Result<(), String> {
     {
         return Err(format!("invalid import path: {path:?}"));
     }
+    if importer.origin != Origin::User {
+        return Ok(());
+    }
     let Some(at) = format!("/{path}/").rfind("/internal/") else { return Ok(()) };
     let parent = &path[..at.saturating_sub(1)];
     let own_path = importer.path.strip_suffix("_test").unwrap_or(&importer.path);
     let is_inside =
         within(own_path, parent).is_some() || !importer.listed.is_empty() && !parent.is_empty();
-    if importer.origin == Origin::User && !is_inside {
+    if !is_inside {
         return Err(format!("use of internal package {path} not allowed"));
     }
     Ok(())

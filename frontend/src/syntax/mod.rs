@@ -41,6 +41,15 @@ pub fn parse(source: &Arc<SourceFile>, bodies: Bodies) -> Result<ast::File, Vec<
     parser::parse_file(source, bodies)
 }
 
+/// The ASCII word after each `qualifier.` in the text, be it in code, a comment or a string.
+pub fn words_after<'a>(text: &'a str, qualifier: &str) -> Vec<&'a str> {
+    let prefix = format!("{qualifier}.");
+    let word = |at: usize| {
+        text[at + prefix.len()..].split(|c: char| !c.is_ascii_alphanumeric() && c != '_').next()
+    };
+    memchr::memmem::find_iter(text.as_bytes(), &prefix).filter_map(word).collect()
+}
+
 /// Each `a.b` in the file whose `a` is one of `qualifiers`, whatever `a` means there.
 pub fn qualified_names<'a>(source: &'a SourceFile, qualifiers: &[&str]) -> Vec<(usize, &'a str)> {
     use token::TokenKind::{Dot, End, Name};

@@ -20,11 +20,15 @@ struct Entry {
 
 type Table = FxHashMap<&'static str, Name>;
 
-static ALL_NAMES: LazyLock<Mutex<Table>> = LazyLock::new(Mutex::default);
+static ALL_NAMES: LazyLock<Mutex<Table>> = LazyLock::new(|| Mutex::new(roomy_table()));
 
 thread_local! {
-    /// Spares the lock for names that this thread has seen.
-    static SEEN: RefCell<Table> = RefCell::default();
+/// Spares the lock for names that this thread has seen.
+static SEEN: RefCell<Table> = RefCell::new(roomy_table()); }
+
+/// Even the smallest program meets about this many names.
+fn roomy_table() -> Table {
+    Table::with_capacity_and_hasher(1500, FxBuildHasher)
 }
 
 impl Name {

@@ -96,11 +96,12 @@ impl<'a> Scanner<'a> {
     /// Skips spaces and comments. Stops early, saying where, at a line end that is a semicolon.
     fn skip_blanks(&mut self) -> Option<usize> {
         loop {
+            self.skip_while(|byte| byte == b' ' || byte == b'\t');
             let start = self.at;
             match self.peek(0) {
                 b'\n' if self.may_end_statement => return Some(start),
                 b'\r' if self.may_end_statement && self.peek(1) == b'\n' => return Some(start),
-                b' ' | b'\t' | b'\r' | b'\n' => self.at += 1,
+                b'\r' | b'\n' => self.at += 1,
                 b'/' if self.peek(1) == b'/' && self.may_end_statement => return Some(start),
                 b'/' if self.peek(1) == b'/' => self.line_comment(),
                 b'/' if self.peek(1) == b'*' => {
@@ -113,6 +114,7 @@ impl<'a> Scanner<'a> {
         }
     }
 
+    #[inline(never)]
     fn line_comment(&mut self) {
         let start = self.at;
         self.at = self.line_end();
@@ -131,6 +133,7 @@ impl<'a> Scanner<'a> {
         }
     }
 
+    #[inline(never)]
     fn block_comment(&mut self) -> &'a str {
         let start = self.at;
         match memmem::find(&self.text.as_bytes()[start + 2..], b"*/") {
@@ -145,9 +148,7 @@ impl<'a> Scanner<'a> {
 
     fn word(&mut self) -> TokenKind {
         let start = self.at;
-        while self.peek(0).is_ascii_alphanumeric() || self.peek(0) == b'_' {
-            self.at += 1;
-        }
+        self.skip_while(|byte| IN_WORD[byte as usize]);
         if self.peek(0) >= 0x80 {
             return self.unicode_word(start);
         }
@@ -155,6 +156,7 @@ impl<'a> Scanner<'a> {
             .map_or(TokenKind::Name, TokenKind::Keyword)
     }
 
+    #[cold]
     fn unicode_word(&mut self, start: usize) -> TokenKind {
         let rest = &self.text[start..];
         let word = rest.split(|c: char| c.is_ascii() && !c.is_alphanumeric() && c != '_').next();
@@ -190,25 +192,26 @@ impl<'a> Scanner<'a> {
     }
 
     fn digits(&mut self, hexadecimal: bool) {
-        while matches!(self.peek(0), b'0'..=b'9' | b'_')
-            || hexadecimal && self.peek(0).is_ascii_hexdigit()
-        {
-            self.at += 1;
-        }
+        self.skip_while(|byte| {
+            matches!(byte, b'0'..=b'9' | b'_') || hexadecimal && byte.is_ascii_hexdigit()
+        });
     }
 
     fn quoted(&mut self, kind: TokenKind, what: &str) -> TokenKind {
         let (start, quote) = (self.at, self.peek(0));
         self.at += 1;
-        while self.at < self.text.len() {
+        loop {
+            self.skip_while(|byte| byte != quote && byte != b'\\' && byte != b'\n');
             match self.peek(0) {
+                _ if self.at == self.text.len() => {
+                    return self.invalid(start, format!("{what} not terminated"));
+                }
                 b'\n' => return self.invalid(self.at, format!("newline in {what}")),
                 b'\\' if self.peek(1) == quote || self.peek(1) == b'\\' => self.at += 2,
                 _ if self.eat(quote) => return kind,
                 _ => self.at += 1,
             }
         }
-        self.invalid(start, format!("{what} not terminated"))
     }
 
     fn raw_string(&mut self) -> TokenKind {
@@ -274,6 +277,11 @@ impl<'a> Scanner<'a> {
         self.text.as_bytes().get(self.at + ahead).copied().unwrap_or(0)
     }
 
+    fn skip_while(&mut self, test: impl Fn(u8) -> bool) {
+        let rest = &self.text.as_bytes()[self.at..];
+        self.at += rest.iter().position(|&byte| !test(byte)).unwrap_or(rest.len());
+    }
+
     fn eat(&mut self, byte: u8) -> bool {
         let found = self.peek(0) == byte;
         self.at += usize::from(found);
@@ -298,15 +306,19 @@ impl<'a> Scanner<'a> {
 }
 
 /// The bytes that matter when matching brackets.
-const SIGNIFICANT: [bool; 256] = {
+static SIGNIFICANT: [bool; 256] = byte_set(b"()[]{}\"'`/");
+
+static IN_WORD: [bool; 256] =
+    byte_set(b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_");
+
+const fn byte_set(mut bytes: &[u8]) -> [bool; 256] {
     let mut table = [false; 256];
-    let mut bytes: &[u8] = b"()[]{}\"'`/";
     while let [byte, rest @ ..] = bytes {
         table[*byte as usize] = true;
         bytes = rest;
     }
     table
-};
+}
 
 /// As Go's `%#U` prints it.
 pub fn describe_char(c: char) -> String {
