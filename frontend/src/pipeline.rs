@@ -41,8 +41,19 @@ pub fn check(request: &Request) -> Result<Timings, Failure> {
 /// Builds the SSA form of the targets and of all that they reach.
 pub fn build(request: &Request) -> Result<Built, Failure> {
     let mut timings = Timings::new();
-    let (program, workspace) =
-        with_enough_library(request, Library::default(), &mut timings, build_workspace)?;
+    let fitted = with_enough_library(request, Library::default(), &mut timings, build_workspace);
+    let (program, workspace) = fitted.or_else(|failure| {
+        // On Go's own runtime a package can still be looked at, though it cannot run.
+        if request.test_main || !(lacks_runtime_member(&failure) || is_in_toolchain(&failure)) {
+            return Err(failure);
+        }
+        match with_enough_library(request, Library::Untouched, &mut timings, build_workspace) {
+            Ok((program, workspace)) if request.tests || program.entry.is_none() => {
+                Ok((ir::Program { entry: None, ..program }, workspace))
+            }
+            _ => Err(failure),
+        }
+    })?;
     let users = workspace.packages.iter().filter(|package| package.origin == Origin::User);
     let inputs =
         users.flat_map(|package| &package.files).map(|file| file.ast.source.name.as_str().into());
@@ -153,6 +164,13 @@ fn lacks_runtime_member(failure: &Failure) -> bool {
     let missing: Vec<_> = failure.diagnostics.iter().filter(|error| says_missing(error)).collect();
     paths.any(|path| missing.iter().any(|error| mentions(error, path)))
         && load::source_root().is_ok()
+}
+
+/// Whether Go's library has an error, which can only come from how it was fitted to our runtime.
+fn is_in_toolchain(failure: &Failure) -> bool {
+    let files = failure.sources.files();
+    let mut faulty = failure.diagnostics.iter().filter_map(|it| failure.sources.file_index(it.span.lo));
+    load::source_root().is_ok_and(|root| faulty.any(|it| Path::new(&files[it].name).starts_with(root)))
 }
 
 fn output_name(request: &Request) -> String {

@@ -124,6 +124,22 @@ fn another_release_of_go_is_refused_only_when_it_is_needed() {
 }
 
 #[test]
+fn a_package_that_needs_gos_runtime_can_be_looked_at_but_not_run() {
+    let body = "import \"runtime\"\nfunc main() { runtime.GoroutineProfile(nil) }\n";
+    let folder = folder_of(&[("main.go", &format!("package main\n{body}"))]);
+    let command = |name| {
+        let mut command = phiscope();
+        command.current_dir(&folder).arg(name);
+        command
+    };
+    if has("go") {
+        output_of(&mut command("check"));
+        output_of(command("explore").args(["-o", "pages"]));
+        assert!(error_of(&mut command("run")).contains("runtime.GoroutineProfile"));
+    }
+}
+
+#[test]
 fn networking_is_refused_only_where_it_is_reached() {
     let program = |call: &str| {
         format!("package main\nimport \"net\"\nfunc use() {{ {call} }}\nfunc main() {{ use() }}\n")

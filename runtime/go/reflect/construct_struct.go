@@ -11,11 +11,17 @@ import (
 // no other needs new code.
 func StructOf(fields []StructField) Type {
 	list, texts := make([]phitype.Field, len(fields)), make([]string, len(fields))
-	taken := map[string]bool{}
+	taken, owner := map[string]bool{}, ""
 	for i, field := range fields {
 		checkField(i, field)
 		if taken[field.Name] && field.Name != "_" {
 			panic("reflect.StructOf: duplicate field " + field.Name)
+		}
+		if field.PkgPath != "" {
+			if owner != "" && owner != field.PkgPath {
+				panic("reflect.Struct: fields with different PkgPath " + owner + " and " + field.PkgPath)
+			}
+			owner = field.PkgPath
 		}
 		taken[field.Name] = true
 		list[i] = phitype.Field{Name: field.Name, Package: field.PkgPath, Tag: string(field.Tag), Type: field.Type.describe(), Embedded: field.Anonymous}
