@@ -48,8 +48,9 @@ pub fn build(request: &Request) -> Result<Built, Failure> {
             return Err(failure);
         }
         match with_enough_library(request, Library::Untouched, &mut timings, build_workspace) {
-            Ok((program, workspace)) if request.tests || program.entry.is_none() => {
-                Ok((ir::Program { entry: None, ..program }, workspace))
+            Ok((mut program, workspace)) if request.tests || program.entry.is_none() => {
+                program.entry = None;
+                Ok((program, workspace))
             }
             _ => Err(failure),
         }
@@ -169,8 +170,10 @@ fn lacks_runtime_member(failure: &Failure) -> bool {
 /// Whether Go's library has an error, which can only come from how it was fitted to our runtime.
 fn is_in_toolchain(failure: &Failure) -> bool {
     let files = failure.sources.files();
-    let mut faulty = failure.diagnostics.iter().filter_map(|it| failure.sources.file_index(it.span.lo));
-    load::source_root().is_ok_and(|root| faulty.any(|it| Path::new(&files[it].name).starts_with(root)))
+    let mut faulty =
+        failure.diagnostics.iter().filter_map(|it| failure.sources.file_index(it.span.lo));
+    load::source_root()
+        .is_ok_and(|root| faulty.any(|it| Path::new(&files[it].name).starts_with(root)))
 }
 
 fn output_name(request: &Request) -> String {

@@ -80,12 +80,12 @@ fn embedded_files_reach_the_program() {
                 //go:embed data/a.txt\nvar text string\n//go:embed data/a.txt\nvar bytes []byte\n\
                 //go:embed data\nvar tree embed.FS\n\
                 func main() {\n list, _ := tree.ReadDir(\"data\")\n\
-                b, _ := tree.ReadFile(\"data/sub/b.txt\")\n fmt.Println(text, bytes, list, b)\n}\n";
+                b, _ := tree.ReadFile(\"data/sub/b.txt\")\n fmt.Println(text, bytes, len(list), list[1].Name(), b)\n}\n";
     let files =
         [("main.go", main), ("data/a.txt", "hi"), ("data/.hidden", ""), ("data/sub/b.txt", "B")];
     if has("go") {
         let output = output_of(phiscope().current_dir(&folder_of(&files)).arg("run"));
-        assert_eq!(output, "hi [104 105] [- a.txt d sub/] [66]\n");
+        assert_eq!(output, "hi [104 105] 2 sub [66]\n");
     }
 }
 

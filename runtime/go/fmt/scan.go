@@ -106,6 +106,7 @@ func leadingWidth(format string) (width int, rest string) {
 
 // matchText matches the format against the input up to the next verb, and returns the rest.
 func (in *input) matchText(format string) string {
+	whole := format
 	for format != "" {
 		r, size := phitext.FirstRune(format)
 		if phitext.IsSpace(r) {
@@ -121,7 +122,9 @@ func (in *input) matchText(format string) string {
 		}
 		if in.mustNext() != r {
 			in.UnreadRune()
-			in.fail("input does not match format")
+			// A %% that comes first gets another chance as a verb, which may skip space.
+			in.require(r == '%' && format == whole, "input does not match format")
+			break
 		}
 		format = format[size:]
 	}
