@@ -48,6 +48,10 @@ pub fn run(edit: &mut Editor<'_>, _: &Context<'_>) {
         {
             continue;
         }
+        if keeps_record(edit, &cfg, branch, &arms, chosen.len()) {
+            edit.keep(branch, &"kept a branch: it looks for a new record, which soon becomes rare and easy to guess");
+            continue;
+        }
         let why = |scope: Scope<'_>| {
             Remark::new(format!("chose `{}` without branching", scope.describe(chosen[0])))
                 .rule("if-conversion")
@@ -99,6 +103,49 @@ fn convert(builder: &mut Builder<'_>, block: Block, arms: &[Arm; 2]) {
     };
     let args: Values = arms[0].onward.args.iter().zip(&arms[1].onward.args).map(choose).collect();
     builder.jump(arms[0].onward.target, &args);
+}
+
+/// Whether a branch is like `if s[i] > s[best] { best = i }`, where one arm leaves the variables of
+/// a loop alone and the condition depends on them. A lone `min` or `max` is cheap either way.
+fn keeps_record(
+    func: &Function,
+    cfg: &Cfg,
+    branch: Value,
+    arms: &[Arm; 2],
+    choices: usize,
+) -> bool {
+    let Some((Cmp::Lt | Cmp::Le, a, b)) = comparison(func, func.arg(branch, 0), true) else {
+        return false;
+    };
+    let is_carried = |value| {
+        let block = func.block_of(value).filter(|_| func.op(value) == Op::Param);
+        block.is_some_and(|block| {
+            cfg.incoming(block).iter().any(|edge| cfg.rank(edge.from) >= cfg.rank(block))
+        })
+    };
+    let indexes = |value, index| {
+        func.op(value) == Op::Load
+            && matches!(func.op(func.arg(value, 0)), Op::ElemAddr(_))
+            && func.arg(func.arg(value, 0), 1) == index
+    };
+    [(0, 1), (1, 0)].into_iter().any(|(idle, busy)| {
+        let pairs = arms[idle].onward.args.iter().zip(&arms[busy].onward.args);
+        let changes: Vec<(Value, Value)> =
+            pairs.map(|(&old, &new)| (old, new)).filter(|(old, new)| old != new).collect();
+        let is_compared = |&(old, new): &(Value, Value)| {
+            choices > 1 && ([a, b] == [old, new] || [b, a] == [old, new])
+                || indexes(a, old)
+                || indexes(b, old)
+        };
+        changes.iter().all(|change| is_carried(change.0))
+            && changes.iter().any(is_compared)
+            && !changes.iter().any(|&(old, new)| is_step(func, old, new))
+    })
+}
+
+/// Whether `new` is `old` plus something, as in a heap's `child++` or a merge's `i++`.
+fn is_step(func: &Function, old: Value, new: Value) -> bool {
+    func.op(new) == Op::Binary(BinOp::Add) && func.args(new).any(|operand| operand == old)
 }
 
 /// Whether a branch chooses between the two floats that it compares. The machine has an

@@ -67,6 +67,9 @@ pub fn run(edit: &mut Editor<'_>, cx: &Context<'_>) {
         {
             return;
         }
+        if nest.loops.exits(edit, id).len() > 1 {
+            return;
+        }
         let counter = bottom_counter(edit, cx, nest, id)
             .filter(|it| it.variable.ty == IntTy::I64 && it.step.abs() == 1);
         let Some((counter, mut middle)) = counter

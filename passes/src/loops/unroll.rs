@@ -4,20 +4,22 @@
 //!
 //! Soundness: the only tests dropped are those that the count of iterations shows to pass.
 
-use ir::{Builder, Cmp, Editor, LoopId, Place, Remark, Scope, Ty, Uses};
+use ir::{
+    BinOp, Builder, Cmp, Editor, Function, LoopId, Op, Place, Remark, Scope, Ty, Uses, Value,
+};
 
 use super::evolution::Evolution;
 use super::guards::{Guards, bottom_counter, finish_copy, is_fallback};
 use super::nest::{Nest, Order, because, for_each_loop, size};
 use crate::Context;
 use crate::algebra::Expr;
-use crate::analysis::induction::Counter;
+use crate::analysis::induction::{Counter, Induction};
 use crate::copy::Copier;
 use crate::repair::Repair;
 
 const FACTOR: i128 = 4;
 /// In a larger loop the counter and its test hardly matter.
-const LARGEST_LOOP: usize = 9;
+const LARGEST_LOOP: usize = 7;
 
 pub fn run(edit: &mut Editor<'_>, cx: &Context<'_>) {
     if edit.attributes.initializer {
@@ -40,6 +42,13 @@ pub fn run(edit: &mut Editor<'_>, cx: &Context<'_>) {
             _ if nest.loops.exits(edit, id).len() > 1 => {
                 "did not unroll the loop: it may leave early"
             }
+            _ if edit
+                .params(it.header)
+                .iter()
+                .any(|&param| is_slow_to_update(edit, &nest.induction(edit, cx), id, param)) =>
+            {
+                "did not unroll the loop: each iteration would still wait for the one before"
+            }
             Some(counter) => {
                 let why = |_: Scope<'_>| {
                     Remark::new(format!(
@@ -53,6 +62,21 @@ pub fn run(edit: &mut Editor<'_>, cx: &Context<'_>) {
         };
         edit.keep(subject, &because("not-unrolled", refusal));
     });
+}
+
+/// Whether a variable takes more than one cheap instruction to get from one iteration to the next.
+fn is_slow_to_update(func: &Function, induction: &Induction<'_>, id: LoopId, param: Value) -> bool {
+    let next = func.edge_arg(
+        induction.loops[id].back_edges[0],
+        func.param_index(param).expect("it is a parameter"),
+    );
+    let is_cheap = matches!(
+        func.op(next),
+        Op::Binary(BinOp::Add | BinOp::Sub | BinOp::And | BinOp::Or | BinOp::Xor)
+    );
+    let is_one_step =
+        is_cheap && !func.ty(next).is_float() && func.args(next).any(|operand| operand == param);
+    !is_one_step && induction.variable(id, param).is_none()
 }
 
 fn unroll(builder: &mut Builder<'_>, cx: &Context<'_>, nest: &Nest, id: LoopId, counter: &Counter) {

@@ -222,7 +222,7 @@ impl Widths {
                     .map_or(operand_ty, |all| narrowest(all, widest, operand_ty));
                 Ok(Shape { lane, ..own })
             }
-            (Op::Param | Op::Select | Op::Unary(_) | Op::Binary(_), Ty::Bool) => {
+            (Op::Param | Op::Select | Op::Unary(_) | Op::Binary(_) | Op::Compare(_), Ty::Bool) => {
                 Ok(Shape { lane: mask_lane(widest), ..own })
             }
             (Op::Convert, Ty::Int(_)) if operand_ty == Ty::Bool => {
