@@ -33,12 +33,24 @@ func rounds(reset, observe, call func()) {
 		span = [...]int{0, 1, 3, 7, 8, 9, 15, 16, 17, 20, 31, 33, 12, 40, 64, 67}[draw(16)]
 		reset()
 		attempt(call)
+		scribble()
 		observe()
 		for shift := 0; shift < 32; shift += 4 {
 			out = append(out, "0123456789abcdef"[(digest^digest>>32)>>shift&15])
 		}
 		out = append(out, '\n')
 	}
+}
+
+// scribble overwrites the stack, so that a pointer into a frame that has returned shows.
+//
+//go:noinline
+func scribble() {
+	var words [300]int
+	for i := range words {
+		words[i] = -1 - i
+	}
+	note(words[span])
 }
 
 //go:noinline
@@ -81,7 +93,7 @@ func edge[T number]() T {
 	if T(1)/2 == 0 {
 		return T(word)
 	}
-	if zero := T(0); draw(40) == 0 {
+	if zero := T(0); draw(12) == 0 {
 		return [...]T{-zero, 1 / zero, zero / zero}[draw(3)]
 	}
 	return T(int16(word)) / 7
