@@ -131,14 +131,14 @@ impl Translator<'_> {
         self.cursor.ins().trapz(holds, CHECK_FAILED);
     }
 
-    /// The assembler takes an operand for an immediate only if it is a constant in the IR. So any
-    /// other constant, such as a converted one, is put in a register.
+    /// The assembler takes an operand for an immediate only if it is a small constant in the IR.
+    /// So any other constant, such as a converted one, is put in a register.
     fn range_operand(&mut self, operand: Value) -> cl::Value {
         let value = self.value(operand);
         let dfg = &self.cursor.func.dfg;
         let source = dfg.value_def(dfg.resolve_aliases(value)).inst();
         let is_constant = source.is_some_and(|it| dfg.insts[it].opcode() == cl::Opcode::Iconst);
-        if is_constant && self.func.constant(operand).is_none() {
+        if is_constant && self.small_constant(operand).is_none() {
             return self.cursor.ins().bor(value, value);
         }
         value

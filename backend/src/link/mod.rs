@@ -7,6 +7,7 @@ mod data;
 mod descriptors;
 mod dwarf;
 mod executable;
+mod file;
 mod missing;
 mod relocatable;
 mod section;
