@@ -76,11 +76,17 @@ impl<'a> Aliases<'a> {
     /// What a load or store touches.
     pub fn access(&self, func: &Function, inst: Value) -> Location {
         let ty = func.ty(if func.op(inst) == Op::Store { func.arg(inst, 1) } else { inst });
-        self.locate(func, inst, Some(self.cx.types.value_size(ty)), Content::Value(ty))
+        self.locate(func, inst, 0, Some(self.cx.types.value_size(ty)), Content::Value(ty))
+    }
+
+    /// What a copy reads.
+    pub fn source(&self, func: &Function, copy: Value) -> Location {
+        let Op::Copy(ty) = func.op(copy) else { unreachable!("only a copy has a source") };
+        self.locate(func, copy, 1, Some(self.cx.types.size(ty)), Content::Variables(ty))
     }
 
     pub fn write(&self, func: &Function, inst: Value) -> Option<Write> {
-        let at = |size, ty| Write::At(self.locate(func, inst, size, Content::Variables(ty)));
+        let at = |size, ty| Write::At(self.locate(func, inst, 0, size, Content::Variables(ty)));
         Some(match func.op(inst) {
             Op::Store => Write::At(self.access(func, inst)),
             Op::Copy(ty) | Op::Clear(ty) => at(Some(self.cx.types.size(ty)), ty),
@@ -180,10 +186,11 @@ impl<'a> Aliases<'a> {
         &self,
         func: &Function,
         inst: Value,
+        operand: usize,
         size: Option<u64>,
         content: Content,
     ) -> Location {
-        let (types, address) = (self.cx.types, func.arg(inst, 0));
+        let (types, address) = (self.cx.types, func.arg(inst, operand));
         let author =
             func.position(inst).inlined.map_or(func, |site| &self.cx.program.funcs[site.callee]);
         let (path, declared) = match func.op(address) {

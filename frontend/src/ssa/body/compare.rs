@@ -4,7 +4,9 @@ use ir::{BinOp, Builtin, Cmp, Edge, Ty, Value};
 
 use super::{Body, Operand};
 use crate::syntax::ast::{BinaryOp, Expr};
-use crate::types::TypeKind;
+use crate::types::{Basic, TypeId, TypeKind};
+
+const MOST_COMPARISONS: u64 = 16;
 
 impl Body<'_, '_> {
     pub(super) fn comparison(&mut self, op: BinaryOp, left: &Expr, right: &Expr) -> Value {
@@ -45,8 +47,10 @@ impl Body<'_, '_> {
             (true, false) => self.holds(a, b),
             (false, true) => self.holds(b, a),
             (false, false) => match self.unit.value_ty(a.ty) {
-                None => self.builtin(Builtin::Equal, a.ty, Ty::Bool, &[a.value, b.value]),
-                Some(Ty::Tuple(_)) => self.fields_equal(a, b),
+                None if self.is_compared_whole(a.ty) => {
+                    self.builtin(Builtin::Equal, a.ty, Ty::Bool, &[a.value, b.value])
+                }
+                None | Some(Ty::Tuple(_)) => self.parts_equal(a, b),
                 Some(_) => self.compare(Cmp::Eq, a.value, b.value),
             },
         }
@@ -67,22 +71,53 @@ impl Body<'_, '_> {
         })
     }
 
-    /// Fields are compared in order, and not past the first that differs if that could be seen.
-    fn fields_equal(&mut self, a: Operand, b: Operand) -> Value {
-        let TypeKind::Struct(fields) = self.shape(a.ty) else {
-            let ([p, q], [r, s]) = (self.complex_parts(a.value), self.complex_parts(b.value));
-            let (real, imaginary) = (self.compare(Cmp::Eq, p, r), self.compare(Cmp::Eq, q, s));
-            return self.binary(BinOp::And, real, imaginary);
+    /// How many comparisons it takes to compare a value part by part, up to a little past the most.
+    fn comparisons(&mut self, ty: TypeId) -> u64 {
+        let lowered = self.unit.lower(ty);
+        let count = match self.shape(ty) {
+            _ if self.unit.program.types.is_plain_memory(lowered) => 1,
+            TypeKind::Array { len, element } => {
+                len.max(1).saturating_mul(self.comparisons(element))
+            }
+            TypeKind::Struct(fields) => fields.iter().fold(0, |count, field| match count {
+                ..=MOST_COMPARISONS => count + self.comparisons(field.ty),
+                _ => count,
+            }),
+            _ => 1,
+        };
+        count.clamp(1, MOST_COMPARISONS + 1)
+    }
+
+    /// Plain memory is quickest as bytes, and the runtime compares what has many parts.
+    fn is_compared_whole(&mut self, ty: TypeId) -> bool {
+        let lowered = self.unit.lower(ty);
+        self.unit.program.types.is_plain_memory(lowered) || self.comparisons(ty) > MOST_COMPARISONS
+    }
+
+    /// Parts are compared in order, and not past the first that differs if that could be seen.
+    fn parts_equal(&mut self, a: Operand, b: Operand) -> Value {
+        let parts: Vec<(u32, TypeId)> = match self.shape(a.ty) {
+            TypeKind::Struct(fields) => {
+                let named = (0..).zip(fields).filter(|(_, field)| !field.name.name.is_blank());
+                named.map(|(index, field)| (index, field.ty)).collect()
+            }
+            TypeKind::Array { len, element } => {
+                (0..len as u32).map(|index| (index, element)).collect()
+            }
+            TypeKind::Basic(Basic::Complex64) => {
+                vec![(0, TypeId::of(Basic::Float32)), (1, TypeId::of(Basic::Float32))]
+            }
+            _ => vec![(0, TypeId::FLOAT64), (1, TypeId::FLOAT64)],
         };
         let mut so_far = None;
-        for (index, field) in (0..).zip(fields).filter(|(_, it)| !it.name.name.is_blank()) {
+        for (index, ty) in parts {
             let compare = |body: &mut Self| {
-                let [a, b] = [a, b].map(|whole| body.extract(whole.value, index));
-                body.equal(Operand { value: a, ty: field.ty }, Operand { value: b, ty: field.ty })
+                let [a, b] = [a, b].map(|whole| body.part(whole, index, ty));
+                body.equal(a, b)
             };
             so_far = Some(match so_far {
                 None => compare(self),
-                Some(so_far) if self.unit.operand_ty(field.ty).is_scalar() => {
+                Some(so_far) if self.unit.value_ty(ty).is_some_and(Ty::is_scalar) => {
                     let is_equal = compare(self);
                     self.binary(BinOp::And, so_far, is_equal)
                 }
@@ -90,6 +125,17 @@ impl Body<'_, '_> {
             });
         }
         so_far.unwrap_or_else(|| self.bool(true))
+    }
+
+    fn part(&mut self, whole: Operand, index: u32, ty: TypeId) -> Operand {
+        let address = match self.shape(whole.ty) {
+            TypeKind::Array { .. } => self.nth_element(ty, whole.value, index.into()),
+            _ if self.ty_of(whole.value) == Ty::Ptr => {
+                self.field_address(whole.ty, whole.value, index)
+            }
+            _ => return Operand { value: self.extract(whole.value, index), ty },
+        };
+        self.load(address, ty)
     }
 
     /// `first && second`

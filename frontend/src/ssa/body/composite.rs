@@ -7,6 +7,9 @@ use super::{Body, Operand};
 use crate::syntax::ast::{Element, Expr, ExprKind};
 use crate::types::{TypeId, TypeKind};
 
+/// So many static elements are quicker to copy than to store one by one.
+const SHORTEST_TABLE: usize = 9;
+
 /// A field or element of a literal.
 pub struct Part<'e> {
     pub index: u64,
@@ -134,7 +137,10 @@ impl Body<'_, '_> {
         };
         let is_long = !is_struct && elements.len() > SHORT_LITERAL;
         let mut parts = self.parts(ty, elements);
-        if is_long {
+        let is_table = !is_struct
+            && parts.len() >= SHORTEST_TABLE
+            && parts.iter().all(|it| self.is_static(it.value, it.ty));
+        if is_long || is_table {
             parts = self.copy_static_parts(address, ty, parts);
         }
         let outer = self.builder.pos;

@@ -5,6 +5,8 @@
 //! entries that it may alias. Where paths meet, only what they agree on stays. At a loop's header,
 //! only what no write in the loop can touch stays, so one walk is enough.
 
+mod copies;
+
 use ir::{Block, Cfg, Dominators, Editor, Function, Loops, Op, Remark, Scope, Value};
 
 use crate::Context;
@@ -24,12 +26,17 @@ struct Known {
 }
 
 pub fn run(edit: &mut Editor<'_>, cx: &Context<'_>) {
-    if !edit.blocks().flat_map(|block| edit.insts(block)).any(|inst| edit.op(inst) == Op::Load) {
+    if !edit
+        .blocks()
+        .flat_map(|block| edit.insts(block))
+        .any(|inst| matches!(edit.op(inst), Op::Load | Op::Copy(_)))
+    {
         return;
     }
     let cfg = Cfg::new(edit);
     let loops = Loops::new(&cfg, &Dominators::new(edit, &cfg));
     let aliases = Aliases::new(&cfg, cx);
+    copies::run(edit, cx, &cfg, &aliases);
     let mut at_end: Vec<Vec<Known>> = Vec::with_capacity(cfg.order().len());
     for &block in cfg.order() {
         let mut known = on_entry(edit, &cfg, &loops, &aliases, &at_end, block);
