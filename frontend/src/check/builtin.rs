@@ -105,10 +105,14 @@ impl<'a> Checker<'a> {
         if (fewest..=most).contains(&count) {
             return Some(());
         }
-        let fault = if count < fewest { "not enough" } else { "too many" };
+        let (at, fault) = if count < fewest {
+            (closing_bracket(call), "not enough")
+        } else {
+            (call.span, "too many")
+        };
         bail!(
             self,
-            call,
+            at,
             "invalid operation: {fault} arguments for {} (expected {fewest}, found {count})",
             call
         )

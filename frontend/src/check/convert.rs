@@ -1,6 +1,7 @@
 //! Spec, "Conversions".
 
 use super::Checker;
+use super::composite::closing_bracket;
 use super::operand::Operand;
 use crate::constant::Constant;
 use crate::syntax::ast::Expr;
@@ -17,7 +18,7 @@ impl<'a> Checker<'a> {
         let types = self.types;
         self.require_usable(expr, ty)?;
         let arg = match args {
-            [] => bail!(self, expr, "missing argument in conversion to {}", ty),
+            [] => bail!(self, closing_bracket(expr), "missing argument in conversion to {}", ty),
             [arg] if spread => bail!(self, arg, "invalid use of ... in conversion to {}", ty),
             [arg] => arg,
             [.., last] => bail!(self, last, "too many arguments in conversion to {}", ty),

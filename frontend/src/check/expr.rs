@@ -91,7 +91,7 @@ impl<'a> Checker<'a> {
             ExprKind::FuncLit(literal) => {
                 Some(Operand::computed(expr, self.function_literal(expr, literal)))
             }
-            ExprKind::Paren(inner) => self.operand(inner),
+            ExprKind::Paren(inner) => self.operand(inner).and_then(|it| self.not_generic(it)),
             ExprKind::Selector { base, member } => self.selector(expr, base, *member),
             ExprKind::Index { base, indices } => self.index(expr, base, indices),
             ExprKind::Slice { base, low, high, max } => {
@@ -113,7 +113,12 @@ impl<'a> Checker<'a> {
             _ if std::mem::replace(&mut self.node(expr.id).visited, true) => {}
             ExprKind::Composite { ty: None, .. } => self.salvage_parts(expr),
             ExprKind::Name(name) if name.is_blank() => {}
-            _ => _ = self.operand(expr),
+            _ => {
+                // Nothing depends on what is never evaluated.
+                let references = self.cx.references.len();
+                self.operand(expr);
+                self.cx.references.truncate(references);
+            }
         }
     }
 

@@ -120,7 +120,7 @@ impl<'a> Facts<'a> {
     }
 
     /// All the type arguments, written or inferred, of a generic function. They are on its name
-    /// (`f` or `pkg.f`) and on any parentheses and index around that.
+    /// (`f` or `pkg.f`) and on any index around that.
     pub fn type_args(&self, node: NodeId) -> Option<&'a [TypeId]> {
         self.type_args.get(&node).copied()
     }

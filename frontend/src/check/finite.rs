@@ -124,7 +124,9 @@ impl<'a> Checker<'a> {
     /// A value needs a type that is valid and finished: `type T [len(T{})]int` has no meaning.
     pub(super) fn require_usable(&mut self, at: &Expr, ty: TypeId) -> Option<()> {
         if !self.types.is_invalid(ty) {
-            return Some(());
+            let has_broken_constraint =
+                self.has_failed && self.types.is_param(ty) && self.has_invalid_embedding(ty);
+            return (!has_broken_constraint).then_some(());
         }
         if !self.types.is_complete(ty) {
             self.report_unfinished(at, ty);

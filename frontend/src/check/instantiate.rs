@@ -117,19 +117,15 @@ impl<'a> Checker<'a> {
     ) -> Option<()> {
         let instance = Substitution { params: function.generic.take()?.params, args };
         function.ty = self.types.substitute(function.ty, instance);
-        let (mut expr, mut written) = (function.expr, &[][..]);
-        loop {
-            self.node(expr.id).ty = function.ty;
-            self.found_mut().type_args.insert(expr.id, args);
-            expr = match &expr.kind {
-                ExprKind::Paren(inner) => inner,
-                ExprKind::Index { base, indices } => {
-                    written = indices;
-                    base
-                }
-                _ => return self.verify_instance(function.expr.span, written, instance, 0),
-            };
+        let (name, written) = match &function.expr.kind {
+            ExprKind::Index { base, indices } => (&**base, &indices[..]),
+            _ => (function.expr, &[][..]),
+        };
+        for node in [name.id, function.expr.id] {
+            self.node(node).ty = function.ty;
+            self.found_mut().type_args.insert(node, args);
         }
+        self.verify_instance(function.expr.span, written, instance, 0)
     }
 
     /// Checks, in due course, that each argument after the first `skipped` satisfies its constraint.

@@ -243,6 +243,7 @@ impl<'a> Checker<'a> {
                 _ if !seen.insert(types.origin(ty)) => {}
                 TypeKind::Param(_) => pending.push(types.constraint(ty)),
                 TypeKind::Interface(interface) => pending.extend(interface.embedded),
+                TypeKind::Union(terms) => pending.extend(terms.iter().map(|term| term.ty)),
                 TypeKind::Struct(fields) => {
                     pending
                         .extend(fields.iter().filter(|field| field.embedded).map(|field| field.ty));

@@ -72,7 +72,8 @@ impl<'a> Body<'_, 'a> {
 
     /// The declared function that an expression names.
     pub(super) fn instance(&self, expr: &Expr) -> Option<Instance<'a>> {
-        let (expr, type_args) = (expr.without_parens(), self.facts.type_args(expr.id));
+        let expr = expr.without_parens();
+        let type_args = self.facts.type_args(expr.id);
         let name = match &expr.kind {
             ExprKind::Index { base, .. } if type_args.is_some() => base.without_parens(),
             _ => expr,
