@@ -52,6 +52,8 @@ pub fn translate(
 ) -> Result<Legend, Error> {
     let func = &program.funcs[id];
     out.clear();
+    // Cranelift keeps locations relative to the first, and takes the one just below that for none.
+    out.params.ensure_base_srcloc(cl::SourceLoc::new(0));
     let mut translator = Translator {
         program,
         func,
