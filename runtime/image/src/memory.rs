@@ -55,8 +55,27 @@ pub unsafe fn equal(a: *const u8, b: *const u8, len: usize) -> bool {
         1..4 => ends::<u8>(a, b, len) & (*a.add(len / 2) == *b.add(len / 2)),
         4..8 => ends::<u32>(a, b, len),
         8..=16 => ends::<u64>(a, b, len),
-        _ => a == b || long_common_prefix(a, b, len) == len,
+        // Values that differ mostly do so at one end.
+        _ if ends_differ(a, b, len) => false,
+        ..=32 => true,
+        _ => a == b || long_equal(a, b, len),
     }
+}
+
+#[inline(always)]
+unsafe fn ends_differ(a: *const u8, b: *const u8, len: usize) -> bool {
+    let same = |offset| matching_bytes(load(a, offset), load(b, offset));
+    same(0) & same(len - 16) != 0xffff
+}
+
+/// Needs the last 16 bytes to be equal.
+#[inline(never)]
+unsafe fn long_equal(a: *const u8, b: *const u8, len: usize) -> bool {
+    let mut offset = if len >= WIDE && HAS_AVX2.get() { skip_equal_blocks(a, b, len) } else { 16 };
+    while offset + 16 < len && matching_bytes(load(a, offset), load(b, offset)) == 0xffff {
+        offset += 16;
+    }
+    offset + 16 >= len
 }
 
 #[unsafe(no_mangle)]
@@ -148,7 +167,13 @@ unsafe fn skip_blocks_without(data: *const u8, len: usize, byte: u8) -> usize {
 unsafe extern "C" fn rt_index_byte(data: *const u8, len: usize, byte: u8) -> isize {
     let hits = |offset| matching_bytes(load(data, offset), _mm_set1_epi8(byte as i8));
     let index = if len < 16 {
-        (0..len).find(|&index| *data.add(index) == byte)
+        match peek(data, len) {
+            Some(bytes) => {
+                let found = matching_bytes(bytes, _mm_set1_epi8(byte as i8));
+                Some(found.trailing_zeros() as usize).filter(|&index| index < len)
+            }
+            None => (0..len).find(|&index| *data.add(index) == byte),
+        }
     } else if len >= 2 * WIDE && hits(0) == 0 && HAS_AVX2.get() {
         first_hit(skip_blocks_without(data, len, byte), len, hits)
     } else {

@@ -153,7 +153,12 @@ unsafe extern "C" fn rt_point_to_self(word: *mut usize) {
 #[unsafe(no_mangle)]
 unsafe extern "C" fn rt_count_runes(text: Str) -> usize {
     let bytes = text.as_slice();
-    if bytes.is_ascii() { bytes.len() } else { runes(bytes).count() }
+    if bytes.is_ascii() {
+        return bytes.len();
+    }
+    // In valid text, each byte that continues no other starts a rune.
+    let starts = |valid: &str| valid.bytes().filter(|&byte| byte as i8 >= -0x40).count();
+    bytes.utf8_chunks().map(|chunk| starts(chunk.valid()) + chunk.invalid().len()).sum()
 }
 
 #[unsafe(no_mangle)]
