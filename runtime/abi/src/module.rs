@@ -12,9 +12,7 @@ pub const NIL_GUARD: u64 = 0x10_0000;
 /// The linker overwrites the symbol `rt_module`, in the image's data segment, with this.
 #[repr(C)]
 pub struct Module {
-    /// The code of a Go `func()` that initializes every package, or zero. It takes no closure.
-    pub init: usize,
-    /// The code of `main.main`.
+    /// The code that initializes every package and then calls `main.main`. It takes no closure.
     pub main: usize,
     /// The x86-64 level that the code needs, 1 to 4, as in `GOAMD64`.
     pub cpu_level: usize,
@@ -110,8 +108,6 @@ pub enum Place {
     Constant,
     /// It is in the register that x86 encodes as `value`.
     Register,
-    /// It is at `rsp + value`.
-    Stack,
 }
 
 /// A failed check, with the operands `x` and `y` that its message shows.

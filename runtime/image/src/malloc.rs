@@ -75,7 +75,6 @@ unsafe impl GlobalAlloc for Global<Malloc> {
 }
 
 /// Zeroed memory that is never freed.
-#[unsafe(export_name = "rt_persistent")]
-pub extern "C" fn persistent(bytes: usize) -> *mut u8 {
+pub fn persistent(bytes: usize) -> *mut u8 {
     MALLOC.carve(bytes, 16)
 }

@@ -124,7 +124,6 @@ impl Context {
             Place::Constant => value,
             Place::Register if value < 8 => low[value],
             Place::Register => self.r8_to_r15[value - 8],
-            Place::Stack => *(self.rsp.wrapping_add(value) as *const usize),
         }
     }
 

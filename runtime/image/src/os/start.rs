@@ -41,9 +41,6 @@ unsafe extern "C" fn start(process_block: *const usize) -> ! {
 }
 
 unsafe extern "C" fn run_program(_: *const Closure) {
-    if module().init != 0 {
-        call::go(module().init, []);
-    }
     call::go(module().main, []);
     sys::exit(0)
 }

@@ -4,8 +4,8 @@ use abi::{Check, Str};
 
 use super::crash;
 use super::errors::{self, ErrorType};
+use crate::runtime_error;
 use crate::types::text;
-use crate::{cold_call, runtime_error};
 
 #[cold]
 #[inline(never)]
@@ -64,12 +64,6 @@ fn slice_order(bounds: core::fmt::Arguments<'_>) -> ! {
 
 fn bounds_error(message: core::fmt::Arguments<'_>) -> ! {
     errors::raise(ErrorType::Bounds, format_args!("runtime error: {message}"))
-}
-
-#[unsafe(naked)]
-#[unsafe(no_mangle)]
-unsafe extern "C" fn rt_cold_panic() {
-    cold_call!(fail)
 }
 
 /// `type_name` is qualified by its package.

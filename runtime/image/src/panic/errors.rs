@@ -72,15 +72,15 @@ pub fn new(ty: ErrorType, message: Arguments<'_>) -> Any {
     Any { ty, data: unsafe { heap::boxed(STRING.get(), (&raw const message).cast()) } }
 }
 
-fn blank(kind: Kind, string: &'static str, shape: *mut Shape, flags: u8) -> &'static mut Type {
+fn blank(kind: Kind, string: &'static str, shape: *mut Shape, flags: u8) -> Box<Type> {
     // SAFETY: unused fields of a descriptor are zero, and the shape is static.
     let (zero, size) = unsafe { (core::mem::zeroed(), (*shape).size) };
     let string = Str::new(string.as_bytes());
-    Box::leak(Box::new(Type { size, shape, kind, align: 8, flags, string, ..zero }))
+    Box::new(Type { size, shape, kind, align: 8, flags, string, ..zero })
 }
 
 fn named_string(string: &'static str) -> &'static mut Type {
-    let ty = blank(Kind::String, string, STRING.get(), Type::COMPARABLE);
+    let ty = Box::leak(blank(Kind::String, string, STRING.get(), Type::COMPARABLE));
     ty.name = Str::new(string.trim_start_matches("runtime.").as_bytes());
     ty.package = Str::new(b"runtime");
     ty
@@ -92,7 +92,7 @@ fn describe(string: &'static str) -> &'static Type {
         (Some(declared), Some(_)) => unsafe { &mut *declared.cast_mut() },
         (None, Some(element)) => {
             let flags = Type::COMPARABLE | Type::PLAIN_MEMORY | Type::DIRECT;
-            let pointer = blank(Kind::Pointer, string, POINTER.get(), flags);
+            let pointer = Box::leak(blank(Kind::Pointer, string, POINTER.get(), flags));
             pointer.element = named_string(element);
             pointer
         }
@@ -118,7 +118,7 @@ fn describe(string: &'static str) -> &'static Type {
 /// The program's own descriptor if it has one, since methods match by the address of their type.
 fn function(string: &'static str, results: impl FnOnce() -> List<*const Type>) -> *const Type {
     types::find(string).unwrap_or_else(|| {
-        let ty = blank(Kind::Func, string, POINTER.get(), Type::DIRECT);
+        let ty = Box::leak(blank(Kind::Func, string, POINTER.get(), Type::DIRECT));
         ty.signature = results();
         ty
     })
