@@ -29,7 +29,7 @@ browserTest("every stage draws, in every view, and keeps the selection", async (
   await page.reload();
   await reader.sees("#why .subject", "pages[p]");
   await reader.press("Escape");
-  assert.equal(await page.locator(".selected").count(), 0);
+  await page.locator(".selected").first().waitFor({ state: "detached" });
   await page.goBack();
   await reader.sees("#why .subject", "pages[p]");
 });
@@ -90,6 +90,9 @@ browserTest("the tour opens each example on its pass", async (reader) => {
   await reader.click(reader.page.locator(".tour a").filter({ hasText: "Constant folding" }));
   await reader.isOn("fold");
   await reader.sees("#listing .row.removed", "7 * 24");
+  await reader.click(reader.page.getByText("Next example"));
+  await reader.isOn("inline");
+  await reader.sees(".caption", "would cost more than its body");
 });
 
 browserTest(

@@ -25,7 +25,15 @@ export function diffOf(model, first, end, exact) {
     const targets = [...kept, ...dropped.filter(toGhost)];
     const cut = dropped.filter((to) => !toGhost(to));
     const mark = old && now ? "" : now ? "+" : "-";
-    diff.blocks.set(id, { id, mark, rows, targets, cut, cold: Boolean((now ?? old)?.cold) });
+    diff.blocks.set(id, {
+      id,
+      mark,
+      rows,
+      targets,
+      cut,
+      isReached: id === 0 || after.incoming.has(id),
+      cold: Boolean((now ?? old)?.cold),
+    });
     for (const { value, mark, rewrite } of rows) {
       if (mark && (value.form.kind !== "plumbing" || rewrite?.subject === value))
         diff.marked.add(value.id);

@@ -89,7 +89,7 @@ function layOut(pane, diff, flow, focus, draw) {
       for (const id of item.blocks) elements.set(id, element);
       const block = /** @type {DiffBlock} */ (diff.blocks.get(item.blocks[0]));
       const panics = block.rows.at(-1)?.value.form.kind === "panic";
-      element.className = `node ${markClass(block.mark)} ${panics ? "stub" : ""}`;
+      element.className = `node ${markClass(block.mark)} ${panics ? "stub" : ""} ${block.isReached ? "" : "unreachable"}`;
       if (item.blocks.length > 1) element.append(foldedLoop(item.blocks));
       else {
         element.dataset.id = String(block.id);

@@ -62,7 +62,7 @@ export function drawRow(diff, row, selection, side) {
 export function drawBlockTitle(block, flow) {
   const region = flow.regionOf.get(block.id);
   const looping = region?.header === block.id ? "loop header" : region?.parent ? "in a loop" : "";
-  const role = !region ? "unreachable" : block.id === 0 ? "entry" : looping;
+  const role = !region || !block.isReached ? "unreachable" : block.id === 0 ? "entry" : looping;
   const lined = block.rows.find(({ value }) => value.place && value.form.kind !== "param");
   const line = lined?.value.place ? lineName(lined.value.place) : "";
   const fate = { "+": "new", "-": "removed" }[/** @type {string} */ (block.mark)];

@@ -44,7 +44,7 @@ const entriesOf = remembered((/** @type {Model} */ model) => {
     if (text.trim())
       add("source", `\`${text.trim().replaceAll("`", "'")}\``, `line ${unit.line + at}`, "", go);
   });
-  for (const { id, label, form, place, born } of model.values) {
+  for (const { id, label, form, place, born } of model.values.filter(({ place }) => place)) {
     const go = () =>
       openPage(born?.run.pass ?? "ssa", { ...NOTHING, v: id, run: born?.run.at ?? null });
     add("operation", `\`${label} = ${form.name}\``, place ? lineName(place) : "", `v${id}`, go);

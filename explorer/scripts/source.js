@@ -72,6 +72,8 @@ export function drawSource(pane, model, count, margin) {
     const title = el("summary", "", "inlined ", el("code", "", name), ` ${file}:${line}`);
     const details = el("details", "inlined", title);
     details.addEventListener("toggle", () => drawBody(body, details));
+    // An example of the tour is mostly about what it calls.
+    details.toggleAttribute("open", document.querySelector(".caption") !== null);
     unfold.set(body, () => {
       details.toggleAttribute("open", true);
       drawBody(body, details);

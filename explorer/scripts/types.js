@@ -147,8 +147,15 @@
 /**
  * @typedef {"" | "+" | "-" | "~" | "!"} Mark
  * @typedef {{ value: Value, mark: Mark, rewrite: ?Rewrite, note: string }} Row
- * @typedef {{ id: number, mark: Mark, rows: Row[], targets: number[], cut: number[], cold: boolean }} DiffBlock
- *   `cut` has the targets that it lost, and that are still reached some other way.
+ *
+ * @typedef {object} DiffBlock
+ * @property {number} id
+ * @property {Mark} mark
+ * @property {Row[]} rows
+ * @property {number[]} targets
+ * @property {number[]} cut The targets that it lost, and that are still reached some other way.
+ * @property {boolean} isReached Whether any edge still leads to it.
+ * @property {boolean} cold
  *
  * @typedef {object} Diff
  * @property {Snapshot} before

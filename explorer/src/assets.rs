@@ -18,7 +18,7 @@ pub fn script() -> String {
 }
 
 pub fn style() -> String {
-    minify(&sources!("styles", ".css": "theme" "frame" "source" "listing" "graph" "why" "overview" "reports" "dialogs" "narrow").concat())
+    minify(&sources!("styles", ".css": "theme" "frame" "stages" "source" "listing" "graph" "why" "overview" "reports" "dialogs" "narrow").concat())
 }
 
 /// The whole site as one page.

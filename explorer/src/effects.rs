@@ -81,7 +81,7 @@ fn knock_on(base: &History<'_>, variant: &History<'_>, pass: &'static str) -> Op
 fn only_in<'a>(one: &History<'a>, other: &History<'_>, pass: &str) -> Vec<Entry<'a>> {
     let matters = |history: &History<'_>, entry: &Entry<'_>| {
         entry.is_done()
-            && history.is_written(entry.event.subject)
+            && history.latest.is_spelled(entry.event.subject)
             && is_work(history.latest.op(entry.event.subject))
     };
     let origin = |history: &History<'_>, entry: &Entry<'_>| -> Vec<Frame> {

@@ -3,7 +3,7 @@
 
 use std::cmp::Reverse;
 
-use ir::{BinOp, Change, Op, Pos, Remark, Value};
+use ir::{BinOp, Change, Op, Pos, Position, Remark, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 
@@ -93,16 +93,19 @@ fn costs(history: &History<'_>, subject: &Subject, places: &mut Places<'_>) -> V
     let refusals: FxHashMap<_, _> =
         refusals.map(|entry| (key(entry.event.subject, entry.pass), entry)).collect();
     let is_cold = |inst: Value| func.block_of(inst).is_some_and(|block| func.is_cold(block));
-    let made = history.of_pass("vectorize").flat_map(|entry| &entry.event.changes);
-    let vectorized: FxHashSet<Pos> = made
-        .filter_map(|change| {
-            if let Change::Create { pos, op: Op::Load | Op::Store, .. } = *change {
-                Some(pos)
-            } else {
-                None
+    let vector_accesses = history
+        .of_pass("vectorize")
+        .flat_map(|entry| &entry.event.changes)
+        .filter_map(|change| match *change {
+            Change::Create { pos, op: Op::Load | Op::LoadStrided | Op::Store, .. } => {
+                Some(history.latest.positions().get(pos))
             }
-        })
-        .collect();
+            _ => None,
+        });
+    let vector_accesses: Vec<Position> = vector_accesses.collect();
+    let is_vectorized = |at: Position| {
+        vector_accesses.iter().any(|it| it.inlined == at.inlined && it.span.contains(at.span))
+    };
     let mut insts = loop_depths(func);
     insts.sort_by_key(|&(inst, depth)| (is_cold(inst), Reverse(depth)));
     let (passes, mut seen) = (history.passes(), FxHashSet::default());
@@ -112,8 +115,8 @@ fn costs(history: &History<'_>, subject: &Subject, places: &mut Places<'_>) -> V
         let line = history.line(pos).filter(|_| seen.insert((what, point)))?;
         let (tone, when) = match (is_cold(inst), depth) {
             (false, 0) => (Tone::Note, "remains"),
-            (false, _) if vectorized.contains(&pos) => {
-                (Tone::Note, "runs in the last few iterations")
+            (false, _) if is_vectorized(func.position(inst)) => {
+                (Tone::Note, "is left outside the vector loop")
             }
             (false, _) => (Tone::Cost, "runs in a loop"),
             (true, 1..) if pass == "bce" => (Tone::Note, "is left in a rarely run copy of a loop"),
@@ -192,7 +195,8 @@ fn success(
     places: &mut Places<'_>,
 ) -> Option<Finding> {
     let done = || history.of_pass(pass).filter(Entry::is_done);
-    let entry = most_telling(history, done()).filter(|it| history.is_written(it.event.subject))?;
+    let entry =
+        most_telling(history, done()).filter(|it| history.latest.is_spelled(it.event.subject))?;
     let (pos, op) = (entry.event.pos, history.latest.op(entry.event.subject));
     let topic = match op {
         Op::Check(check) if check.is_bounds() => Some(Topic::Check),

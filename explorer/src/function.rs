@@ -11,18 +11,27 @@ use crate::findings;
 use crate::history::{History, LOWER};
 use crate::ranking::Row;
 use crate::site::Layout;
-use crate::{Subject, effects, lessons, plain, summary, templates};
+use crate::{Purpose, Subject, effects, lessons, plain, summary, templates};
 
 const EARLY: [&str; 3] = ["tokens", "ast", "ssa"];
 const LATE: [&str; 4] = ["final", LOWER, "clif", "asm"];
 
 /// A stage, as the bar at the top of each page shows it.
 #[derive(Serialize)]
-struct Stop<'a> {
+struct Tab<'a> {
     name: &'static str,
     file: &'a str,
     badge: &'a str,
     is_pass: bool,
+}
+
+#[derive(Serialize)]
+struct Example<'a> {
+    number: usize,
+    total: usize,
+    caption: &'a str,
+    previous: Option<String>,
+    next: Option<String>,
 }
 
 pub struct Folder<'a> {
@@ -50,8 +59,36 @@ impl<'a> Folder<'a> {
 
     /// The path of one of its pages, from the site's folder.
     pub fn link_to(&self, page: &str) -> String {
-        let found = self.pages.iter().find(|(name, _)| *name == page);
-        self.path(found.map_or("index.html", |(_, file)| file))
+        self.path(self.file_of(page))
+    }
+
+    /// All functions go through one pipeline, so this is the same for each.
+    fn file_of(&self, page: &str) -> &str {
+        self.pages.iter().find(|(name, _)| *name == page).map_or("index.html", |(_, file)| file)
+    }
+
+    /// If the function is an example of the tour: its caption, and the way to its neighbours.
+    fn example(&self) -> Option<Example<'a>> {
+        let Purpose::Tour(stops) = &self.layout.site.purpose else { return None };
+        let at = stops.iter().position(|stop| stop.function == self.row.name)?;
+        let link = |at: usize| {
+            let stop = stops.get(at)?;
+            let folder = self
+                .layout
+                .with_pages()
+                .iter()
+                .find(|row| row.name == stop.function)?
+                .folder
+                .as_ref()?;
+            Some(format!("../{folder}{}", self.file_of(stop.pass.unwrap_or("index"))))
+        };
+        Some(Example {
+            number: at + 1,
+            total: stops.len(),
+            caption: &stops[at].caption,
+            previous: at.checked_sub(1).and_then(link),
+            next: link(at + 1),
+        })
     }
 
     fn path(&self, file: &str) -> String {
@@ -134,7 +171,7 @@ impl<'a> Folder<'a> {
     }
 
     fn context(&self, words: &Words) -> Context {
-        let stops = self.pages.iter().map(|&(name, ref file)| Stop {
+        let stops = self.pages.iter().map(|&(name, ref file)| Tab {
             name,
             file,
             badge: &words.pages[name].0,
@@ -144,6 +181,7 @@ impl<'a> Folder<'a> {
         context.insert("name", self.row.name);
         context.insert("location", &self.history.location());
         context.insert("stops", &stops.collect::<Vec<_>>());
+        context.insert("example", &self.example());
         context.insert("findings", &words.findings);
         context
     }

@@ -1,9 +1,6 @@
 //! The questions that several pages ask of one function's trace.
 
-use ir::{
-    Cfg, Change, Dominators, EntityRef, EntitySet, Event, Function, Loops, Op, Outcome, Pos,
-    Program, Value,
-};
+use ir::{Cfg, Dominators, Event, Function, Loops, Op, Outcome, Pos, Program, Value};
 
 use crate::Compiled;
 
@@ -17,7 +14,6 @@ pub struct History<'a> {
     /// As the last pass left it, before lowering.
     pub optimized: &'a Function,
     pub entries: Vec<Entry<'a>>,
-    copies: EntitySet<Value>,
 }
 
 /// An event, with the number that the scripts know it by.
@@ -42,21 +38,14 @@ impl<'a> History<'a> {
             .stages
             .iter()
             .flat_map(|stage| stage.events.iter().map(|event| (stage.pass, event)));
-        let entries: Vec<_> =
+        let entries =
             events.enumerate().map(|(id, (pass, event))| Entry { id, pass, event }).collect();
-        let mut copies = EntitySet::new();
-        for change in entries.iter().flat_map(|entry| &entry.event.changes) {
-            if let Change::Clone { copy, .. } = *change {
-                copies.insert(copy);
-            }
-        }
         History {
             program,
             compiled,
             latest: trace.latest(),
             optimized: trace.before(passes),
             entries,
-            copies,
         }
     }
 
@@ -83,11 +72,6 @@ impl<'a> History<'a> {
     /// The source at `pos`, cut to fit in a sentence.
     pub fn quote(&self, pos: Pos) -> String {
         shortened(self.program.sources.text(self.latest.positions().get(pos).span))
-    }
-
-    /// Whether the programmer wrote a value. What a pass makes only borrows a position.
-    pub fn is_written(&self, value: Value) -> bool {
-        value.index() < self.compiled.trace.initial.value_ids() || self.copies.contains(value)
     }
 
     pub fn location(&self) -> Option<String> {

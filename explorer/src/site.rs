@@ -75,7 +75,7 @@ impl<'a> Layout<'a> {
         Layout { site, printer: Printer::new(site.program), rows }
     }
 
-    fn with_pages(&self) -> &[Row<'a>] {
+    pub fn with_pages(&self) -> &[Row<'a>] {
         &self.rows[..self.rows.partition_point(|row| row.folder.is_some())]
     }
 

@@ -50,7 +50,7 @@ fn ssa(history: &History<'_>, operations: usize) -> String {
     let size = format!(
         "Your function is {} in {}.",
         counted(operations, "operation"),
-        counted(func.block_ids(), "block")
+        counted(func.blocks().count(), "block")
     );
     let phis = func.blocks().skip(1).flat_map(|block| func.params(block));
     match phis.filter_map(|&phi| func.variable(phi)).next() {
@@ -142,7 +142,7 @@ pub fn most_telling<'a>(
             || pos == Pos::NONE
             || matches!(op, Op::Extract(_) | Op::Pack | Op::FieldAddr { .. } | Op::ElemAddr(_));
         (
-            !history.is_written(entry.event.subject),
+            !history.latest.is_spelled(entry.event.subject),
             is_plumbing,
             !entry.is_done(),
             history.latest.positions().get(pos).inlined.is_some(),

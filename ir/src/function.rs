@@ -317,6 +317,11 @@ impl Function {
         self.values[value].is_spelled
     }
 
+    /// Says that all the values so far were built from the source.
+    pub fn mark_spelled(&mut self) {
+        self.values.values_mut().for_each(|data| data.is_spelled = true);
+    }
+
     /// Whether two functions have the same values in the same blocks.
     pub fn same_code(&self, other: &Function) -> bool {
         let same_value = |value| {

@@ -17,7 +17,6 @@ mod named;
 mod analysis;
 mod builder;
 mod change;
-mod compact;
 mod editor;
 pub mod eval;
 mod function;

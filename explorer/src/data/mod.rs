@@ -9,7 +9,7 @@ mod strings;
 use std::collections::BTreeMap;
 
 use ir::text::Printer;
-use ir::{Block, Change, EntityRef, Function, Ty, Value, Values};
+use ir::{Block, Change, EntityRef, Function, Pos, Ty, Value, Values};
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
@@ -190,7 +190,10 @@ fn encode_values(
             let ty = (shape.ty != Ty::Void).then(|| printer.ty(shape.ty));
             (forms.len() as i32 - 1, strings.optional(ty.as_deref()))
         });
-        let (pos, variable) = (func.pos(value), func.variable(value));
+        // What SSA construction made and dropped again was never part of the function.
+        let is_real = index >= initial.value_ids() || !initial.is_removed(value);
+        let (pos, variable) =
+            if is_real { (func.pos(value), func.variable(value)) } else { (Pos::NONE, None) };
         let name = strings.optional(variable.map(|span| program.sources.text(span)));
         let declared =
             variable.and_then(|span| places.beside(pos, span, span.lo)).unwrap_or(ABSENT);

@@ -143,7 +143,7 @@ impl Graph {
             Ok(mut texts) => {
                 for file in &mut texts.files {
                     if let Some(text) = self.replaced.get(&file.name) {
-                        file.text.clone_from(text);
+                        (file.text, file.fault) = (text.clone(), None);
                     }
                 }
                 node.has_foreign_code = texts.has_foreign_code;

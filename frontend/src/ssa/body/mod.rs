@@ -206,6 +206,7 @@ impl Unfinished {
     }
 
     fn complete(self, program: &mut Program, id: FuncId) {
+        program.funcs[id].mark_spelled();
         let mut builder = Builder::new(&mut program.funcs[id]);
         if builder.block_ids() == 1 {
             return self.variables.finish(&mut builder, &program.types);
