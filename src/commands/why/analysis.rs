@@ -16,8 +16,8 @@ use crate::output::InputError;
 /// These passes lose no work, and nor do the late ones. They copy it or change its form, which
 /// would only make it harder to recognize, so benchmarks are judged without them.
 const RESHAPING: [&str; 4] = ["devirtualize", "flatten", "select", "switch"];
-/// The one late pass that is needed: `licm` and `sink` work on the loops that it leaves.
-const ROTATE: &str = "rotate";
+/// The late passes that are needed: `licm` loses work, in the loops that `rotate` leaves.
+const LATE_BUT_NEEDED: [&str; 2] = ["rotate", "licm"];
 
 const INTENDED: &str = "//phiscope:intended";
 
@@ -71,7 +71,7 @@ pub fn judge(program: &Program, benchmarks: &[Benchmark], off: &[&str]) -> Vec<F
 fn trace(program: &Program, watched: &[FuncId], off: &[&str]) -> Trace {
     let mut pipeline = Pipeline::default();
     pipeline.0.retain(|pass| {
-        (!pass.is_late || pass.name == ROTATE)
+        (!pass.is_late || LATE_BUT_NEEDED.contains(&pass.name))
             && !RESHAPING.contains(&pass.name)
             && !off.contains(&pass.name)
     });
