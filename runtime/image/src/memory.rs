@@ -110,6 +110,7 @@ pub unsafe fn compare(a: *const u8, b: *const u8, len: usize) -> core::cmp::Orde
         let offset = match len {
             ..=8 => return core::cmp::Ordering::Equal,
             9..=16 => len - 8,
+            _ if a == b => return core::cmp::Ordering::Equal,
             _ => long_common_prefix(a, b, len).min(len - 8),
         };
         u64::from_be(load(a, offset)).cmp(&u64::from_be(load(b, offset)))
