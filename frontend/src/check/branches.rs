@@ -119,9 +119,11 @@ impl Walk<'_, '_> {
                 walk.cases(&switch.cases, Some("cannot fallthrough in type switch"))
             }),
             StmtKind::Select(cases) => self.breakable(label, false, |walk| {
-                cases
-                    .iter()
-                    .fold(true, |all, case| walk.list(&case.body, case.span, OUT_OF_PLACE) && all)
+                let mut terminates = true;
+                for case in cases {
+                    terminates &= walk.list(&case.body, case.span, OUT_OF_PLACE);
+                }
+                terminates
             }),
             StmtKind::For(parts) => self.breakable(label, true, |walk| {
                 walk.block(&parts.body);
