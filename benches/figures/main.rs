@@ -7,6 +7,7 @@ mod library;
 mod measure;
 mod page;
 mod programs;
+mod why;
 
 use anyhow::{Result, bail};
 
@@ -19,6 +20,7 @@ const SECTIONS: &[Section] = &[
     ("memory", programs::memory),
     ("passes", programs::worth_of_passes),
     ("library", library::benchmarks),
+    ("why", why::times),
     ("explorer", explorer),
 ];
 

@@ -129,7 +129,7 @@ fn the_story_names_the_passes_and_how_to_bring_the_work_back() {
     for part in [
         "a_test.go:9:3: BenchmarkSquare: eliminated 9 | square(i)",
         "`square` was inlined; nothing uses its result, so its 2 operations were removed",
-        "Each of dce and sink is enough, after inline. With -passes=default,-dce,-sink the work is back",
+        "Lost by dce, after inline. With -passes=default,-dce the work is back",
         "phiscope explore -open -func=BenchmarkSquare .",
     ] {
         assert!(story.contains(part), "{part:?} is not in: {story}");
@@ -137,15 +137,30 @@ fn the_story_names_the_passes_and_how_to_bring_the_work_back() {
 }
 
 #[test]
+fn every_pass_that_is_enough_alone_is_named() {
+    let source = DROPPED.replace("\tfor", "\tn := b.N\n\tfor").replace("square(i)", "square(n)");
+    let found = findings(module("1.24", &[("a_test.go", &source)]).path(), &["-no-go"]);
+    assert_eq!(found[0]["restored_by"], "default,-dce,-licm");
+    assert_eq!(found[0]["passes"], serde_json::json!(["inline", "dce", "licm"]));
+}
+
+#[test]
 fn a_module_ends_with_a_summary_and_fails_on_a_finding_that_is_not_intended() {
+    let tagged = format!("//go:build slow\n\n{DROPPED}");
     let intended = DROPPED.replace("func Bench", "//phiscope:intended the baseline\nfunc Bench");
     let folder = module(
         "1.24",
-        &[("a/a_test.go", DROPPED), ("b/b_test.go", &intended), ("c/c.go", "package c\n")],
+        &[
+            ("a/a_test.go", DROPPED),
+            ("b/b_test.go", &intended),
+            ("c/c.go", "package c\n"),
+            ("d/d_test.go", &tagged),
+        ],
     );
     let all = why(folder.path(), &["-no-go", "./..."]);
     assert_eq!(all.status.code(), Some(3));
     assert!(text(&all.stdout).contains("2 benchmarks: 1 eliminated, 1 intended"));
+    assert_eq!(findings(folder.path(), &["-no-go", "-tags=slow", "./..."]).len(), 3);
     let accepted = why(folder.path(), &["-no-go", "./b"]);
     assert_eq!(accepted.status.code(), Some(0));
     assert!(text(&accepted.stdout).contains("eliminated (intended: the baseline)"));

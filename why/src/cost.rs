@@ -127,7 +127,18 @@ impl Flow {
                 !func.is_cold(next)
                     && !matches!(func.op(func.terminator(next)), Op::Panic | Op::Unreachable)
             };
-            let likely = || func.successors(block).filter(is_likely);
+            let end = func.terminator(block);
+            let truth =
+                (func.op(end) == Op::Branch).then(|| func.constant(func.arg(end, 0))).flatten();
+            let is_possible =
+                |&(edge, _): &(usize, Block)| truth.is_none_or(|truth| (truth == 0) == (edge == 1));
+            let likely = || {
+                func.successors(block)
+                    .enumerate()
+                    .filter(is_possible)
+                    .map(|it| it.1)
+                    .filter(is_likely)
+            };
             let share = often[block] / likely().filter(|&it| is_inside(around, it)).count() as f32;
             for next in
                 likely().filter(|&it| cfg.rank(it) > cfg.rank(block) && is_inside(within, it))

@@ -73,6 +73,8 @@ pub struct Loss {
     pub callee: Option<FuncId>,
     pub was_inlined: bool,
     pub cause: Cause,
+    /// Whether it is a call that gives no result.
+    pub is_void: bool,
     /// Whether the source uses none of its results.
     pub is_discarded: bool,
     /// Whether one of several results is what goes unused.

@@ -226,11 +226,10 @@ fn verdict(ledger: &Ledger, lost: &[(&Item, Cause)]) -> Verdict {
 }
 
 fn remains(ledger: &Ledger, lost: &[(&Item, Cause)]) -> Remains {
+    let is_sunk = lost.iter().any(|&(_, cause)| cause == Cause::LastOnly);
     match () {
         () if is_work_left(ledger, lost) => Remains::SomeWork,
-        () if ledger.has_stores
-            || lost.iter().any(|it| matches!(it.1, Cause::Constant | Cause::Invariant)) =>
-        {
+        () if matches!(verdict(ledger, lost), Verdict::Folded | Verdict::Hoisted) && !is_sunk => {
             Remains::Sink
         }
         () if ledger.has_checks => Remains::Checks,
@@ -264,6 +263,7 @@ fn loss(program: &Program, timed_loop: usize, func: FuncId, item: &Item, cause: 
         callee: item.callee,
         was_inlined: item.was_inlined,
         cause,
+        is_void: item.usage == Usage::Void && item.dropped_inside.is_empty(),
         is_discarded: item.usage == Usage::Discarded || !item.dropped_inside.is_empty(),
         drops_one_result: matches!(item.usage, Usage::PartlyDiscarded | Usage::Unchecked),
         is_whole,

@@ -52,9 +52,8 @@ impl Item {
 
 pub struct Ledger {
     pub items: Vec<Item>,
-    /// Whether the loop still holds run-time checks, or stores.
+    /// Whether the loop still holds run-time checks.
     pub has_checks: bool,
-    pub has_stores: bool,
 }
 
 pub struct Auditor<'a> {
@@ -101,7 +100,6 @@ impl<'a> Auditor<'a> {
         };
         Some(Ledger {
             has_checks: left().any(|inst| matches!(last.op(inst), Op::Check(_))),
-            has_stores: left().any(|inst| last.op(inst) == Op::Store),
             items: region.items,
         })
     }

@@ -69,6 +69,7 @@ fn tell(program: &Program, loss: &Loss) -> String {
         }
     };
     let (reason, outcome) = match loss.cause {
+        Cause::Unused if loss.is_void => ("nothing reads what it writes", "removed"),
         Cause::Unused if loss.drops_one_result => ("one of its results is not used", "removed"),
         Cause::Unused if loss.culprit == Some("evaluate") => {
             ("its input is constant and nothing uses its result", "removed")

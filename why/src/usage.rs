@@ -12,7 +12,7 @@ pub enum Usage {
     Discarded,
     /// One of several results is not used.
     PartlyDiscarded,
-    /// Only an error or an "ok" is not used, as in much real code.
+    /// Only an error, an "ok" or a last carry is not used, as in much real code.
     Unchecked,
     /// It goes on to another call of the work.
     Argument,
@@ -38,7 +38,9 @@ impl<'a> Analysis<'a> {
         match () {
             () if func.ty(call) == Ty::Void => Usage::Void,
             () if ends.is_empty() => Usage::Discarded,
-            () if unused.iter().any(|ty| !matches!(ty, Ty::Iface | Ty::Bool)) => {
+            () if unused.iter().any(|ty| !matches!(ty, Ty::Iface | Ty::Bool))
+                && !self.is_used_in_full_elsewhere(call) =>
+            {
                 Usage::PartlyDiscarded
             }
             () if !unused.is_empty() => Usage::Unchecked,
@@ -47,6 +49,13 @@ impl<'a> Analysis<'a> {
             }
             () => Usage::Used,
         }
+    }
+
+    /// The last of a chain of additions drops its carry, and means to.
+    fn is_used_in_full_elsewhere(&self, call: Value) -> bool {
+        let mut alike =
+            self.work.iter().filter(|&&other| self.func.op(other) == self.func.op(call));
+        alike.any(|&other| self.unused_results(other).is_empty())
     }
 
     /// The instructions with an effect that `value` flows into.

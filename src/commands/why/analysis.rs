@@ -55,7 +55,7 @@ impl Case {
 
 /// What Go's compiler does with each benchmark of a package, by the benchmark's name.
 pub fn stories_under_go(go: &Toolchain, target: &Target) -> Result<Vec<(String, String)>> {
-    let mut analysis = Analysis::new(target, Replaced::new(), Filter::default())?;
+    let mut analysis = Analysis::new(target, Request::default(), Filter::default())?;
     analysis.compare_with(go, &[])?;
     let story = |case: Case| Some((case.finding.benchmark.name, case.go?.story));
     Ok(analysis.cases.into_iter().filter_map(story).collect())
@@ -81,13 +81,9 @@ fn trace(program: &Program, watched: &[FuncId], off: &[&str]) -> Trace {
 }
 
 impl<'a> Analysis<'a> {
-    pub fn new(target: &'a Target, replaced: Replaced, filter: Filter) -> Result<Analysis<'a>> {
-        let request = Request {
-            targets: target.arguments.clone(),
-            tests: true,
-            replaced,
-            ..Request::default()
-        };
+    /// `settings` gives the build tags and any replaced files.
+    pub fn new(target: &'a Target, settings: Request, filter: Filter) -> Result<Analysis<'a>> {
+        let request = Request { targets: target.arguments.clone(), tests: true, ..settings };
         let program = frontend::build(&request).map_err(InputError::from)?.program;
         let mut benchmarks = why::benchmarks(&program);
         benchmarks.retain(|benchmark| filter.admits(&benchmark.name));

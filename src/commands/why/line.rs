@@ -15,14 +15,14 @@ pub fn split(target: &str) -> Option<(&str, u32)> {
     Some((file, rest.split(':').nth(1)?.parse().ok()?))
 }
 
-pub fn run(path: &str, number: u32) -> Result<()> {
+pub fn run(path: &str, number: u32, settings: &Request) -> Result<()> {
     // A file may need the rest of its package, or may be one of several programs in a folder.
     let folder = Path::new(".").join(Path::new(path).parent().unwrap_or(Path::new("")));
     let load = |target: String| {
         let request = Request {
             targets: vec![target],
             tests: path.ends_with("_test.go"),
-            ..Request::default()
+            ..settings.clone()
         };
         Compilation::load(&request, &PassFlags::default()).map(|(compilation, _)| compilation)
     };

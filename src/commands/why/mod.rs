@@ -72,15 +72,20 @@ pub fn run(flags: &Flags) -> Result<ExitCode> {
         if flags.json || flags.diff || flags.measure {
             bail!("-json, -diff and -measure are for benchmarks, not for a line");
         }
-        return line::run(file, number).map(|()| ExitCode::SUCCESS);
+        return line::run(file, number, &flags.target.request()).map(|()| ExitCode::SUCCESS);
     }
     let targets = frontend::list_targets(&flags.target.targets).map_err(InputError::from)?;
     let go = if flags.no_go { None } else { Toolchain::find() };
+    let go = go.map(|go| Toolchain { tags: flags.target.tags.list.clone(), ..go });
     let mut summary = Summary::default();
     let mut has_failed = false;
+    let is_pattern = flags.target.targets.iter().any(|it| it == "std" || it.ends_with("..."));
     for target in targets.iter().filter(|target| target.has_tests()) {
         // One package that does not compile should not hide the findings in the others.
         match package(target, flags, go.as_ref(), &mut summary) {
+            // As for Go, a pattern does not match a package that is only for other systems.
+            Err(error)
+                if is_pattern && error.to_string().starts_with("build constraints exclude") => {}
             Err(error) if error.is::<InputError>() => {
                 output::report_error(&error);
                 has_failed = true;
@@ -106,7 +111,7 @@ fn package(
     go: Option<&Toolchain>,
     summary: &mut Summary,
 ) -> Result<()> {
-    let mut analysis = Analysis::new(target, Default::default(), flags.bench.clone())?;
+    let mut analysis = Analysis::new(target, flags.target.request(), flags.bench.clone())?;
     let go = go.filter(|go| {
         let compared = analysis.compare_with(go, &[]);
         compared.inspect_err(|error| warn(&format!("no comparison with Go: {error:#}"))).is_ok()

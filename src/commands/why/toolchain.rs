@@ -18,6 +18,8 @@ const MAX_ERROR_LINES: usize = 5;
 pub struct Toolchain {
     /// `go1.26.3`.
     pub version: String,
+    /// The build tags that the user set.
+    pub tags: Vec<String>,
 }
 
 impl Toolchain {
@@ -25,7 +27,7 @@ impl Toolchain {
         let output =
             go().args(["env", "GOVERSION"]).output().ok().filter(|it| it.status.success())?;
         let version = String::from_utf8_lossy(&output.stdout).split_whitespace().next()?.into();
-        Some(Toolchain { version })
+        Some(Toolchain { version, tags: Vec::new() })
     }
 
     pub fn listing(&self, analysis: &Analysis<'_>) -> Result<Listing> {
@@ -50,6 +52,7 @@ impl Toolchain {
             "-trimpath=false",
             &format!("-gcflags={gcflags}"),
         ]);
+        command.args(self.tags_flag());
         let output = run(command, target, program, replaced)?;
         Ok(String::from_utf8_lossy(&output.stderr).into_owned())
     }
@@ -62,7 +65,12 @@ impl Toolchain {
     ) -> Result<()> {
         let mut command = go();
         command.args(["test", "-c", "-vet=off", "-o"]).arg(to);
+        command.args(self.tags_flag());
         run(command, analysis.target, &analysis.program, replaced).map(drop)
+    }
+
+    fn tags_flag(&self) -> Option<String> {
+        (!self.tags.is_empty()).then(|| format!("-tags={}", self.tags.join(",")))
     }
 
     /// `None` if there is no `gofmt`, or the text is not Go.

@@ -6,6 +6,7 @@ mod recipes;
 mod syntax;
 
 use anyhow::Result;
+use frontend::Request;
 use ir::Program;
 use why::Verdict;
 use why::go::Outcome;
@@ -78,8 +79,8 @@ impl Trial<'_> {
     /// Which cases are sound with these repairs. `None` if the repairs cannot stand together.
     fn sound_cases(&self, repairs: &[Candidate]) -> Option<Vec<bool>> {
         let before = self.analysis;
-        let mut after =
-            Analysis::new(before.target, self.files(repairs)?, before.filter.clone()).ok()?;
+        let settings = Request { replaced: self.files(repairs)?, ..before.request.clone() };
+        let mut after = Analysis::new(before.target, settings, before.filter.clone()).ok()?;
         let names = |it: &Analysis<'_>| {
             it.cases.iter().map(|case| case.finding.benchmark.name.clone()).collect::<Vec<_>>()
         };
