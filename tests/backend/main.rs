@@ -94,3 +94,11 @@ fn a_missing_body_names_the_calls_that_lead_to_it() {
     assert!(message.contains("asm is written in assembly or C"), "{message}");
     assert!(message.ends_with("called from helper\n\tcalled from main"), "{message}");
 }
+
+#[test]
+fn a_processor_below_the_level_gets_a_message() {
+    // No processor has this level.
+    let (status, output) = run("func main() {\nreturn\n}", 5);
+    assert_eq!(status, Some(1));
+    assert!(output.contains("Build it again with GOAMD64=v"), "{output}");
+}

@@ -5,6 +5,7 @@
 mod bad_input;
 mod bisect;
 mod common;
+mod executables;
 mod explore;
 mod generated;
 mod limits;
