@@ -97,12 +97,16 @@ func (v Value) word() unsafe.Pointer {
 	return v.data
 }
 
-// address returns where the value can be read.
-func (v *Value) address() unsafe.Pointer {
+// loose holds a value that is one pointer. Taking the address of a Value would move it to the heap.
+var loose unsafe.Pointer
+
+// address returns where the value can be read, until the next call.
+func (v Value) address() unsafe.Pointer {
 	if v.flag&indirect != 0 {
 		return v.data
 	}
-	return unsafe.Pointer(&v.data)
+	loose = v.data
+	return unsafe.Pointer(&loose)
 }
 
 // words returns the empty interface that holds v, or v's content if it is an interface.
