@@ -64,6 +64,12 @@ impl<'a> Copier<'a> {
         copy
     }
 
+    /// Lets the block at the cursor stand for `original` too, with `args` for its parameters.
+    pub fn continue_block(&mut self, builder: &Builder<'_>, original: Block, args: &[Value]) {
+        self.blocks.insert(original, builder.current_block());
+        self.values.extend(self.source(builder).params(original).iter().copied().zip(args.iter().copied()));
+    }
+
     /// Copies all but the terminator of a block to the cursor, which is in another block.
     pub fn copy_body(&mut self, builder: &mut Builder<'_>, original: Block) {
         let mut next = self.source(builder).first_inst(original);

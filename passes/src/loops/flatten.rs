@@ -6,16 +6,18 @@
 
 use ir::eval::{self, Scalar};
 use ir::{
-    BinOp, Block, Builder, EdgeId, Editor, Function, Loop, Op, Place, Remark, Scope, Uses, Value,
+    BinOp, Block, Builder, Edge, Values, EdgeId, Editor, Function, Loop, Op, Place, Remark, Scope, Uses, Value,
 };
 use rustc_hash::FxHashMap;
 
-use super::nest::{Nest, Order, for_each_loop, is_free};
+use super::nest::{Nest, Order, for_each_loop, is_free, redirect};
+use super::stretch::inputs;
 use crate::Context;
 use crate::copy::Copier;
 use crate::repair::Repair;
 
 const MOST_ITERATIONS: usize = 96;
+const MOST_BLOCKS: usize = 100;
 /// How many instructions the copies may have, by the most iterations that they may be of.
 const SIZES: [(usize, usize); 3] = [(5, 256), (9, 128), (16, 48)];
 /// The limit where knowing the counter saves a fifth of the work, or more.
@@ -45,10 +47,9 @@ pub fn run(edit: &mut Editor<'_>, cx: &Context<'_>) {
     let mut room = if edit.attributes.initializer { 0 } else { GROWTH };
     for_each_loop(edit, Order::InnerFirst, |edit, nest, id| {
         let it = &nest.loops[id];
-        let Some(rehearsal) = (it.is_innermost && room > 0).then(|| rehearse(edit, it)).flatten()
-        else {
-            return;
-        };
+        let trips = || nest.induction(edit, cx).counter(id).and_then(|counter| counter.trips(edit));
+        let is_candidate = it.is_innermost && room > 0 && it.blocks.len() <= MOST_BLOCKS && trips().is_none_or(|it| it < MOST_ITERATIONS as u64);
+        let Some(rehearsal) = is_candidate.then(|| rehearse(edit, it)).flatten() else { return };
         let (subject, count) = (nest.subject(edit, id), rehearsal.iterations.len());
         let calls = nest.calls(edit, id);
         let usual =
@@ -83,7 +84,7 @@ fn rehearse(func: &Function, it: &Loop) -> Option<Rehearsal> {
             rehearsal.iterations.last().unwrap_or(&nothing).params(func, it.header, &entering);
         if iteration.known.is_empty()
             || rehearsal.iterations.len() == MOST_ITERATIONS
-            || rehearsal.size > LARGEST
+            || rehearsal.size > LARGEST || rehearsal.iterations.len() > SIZES[2].0 && 8 * rehearsal.saved < rehearsal.size
         {
             return None;
         }
@@ -185,8 +186,20 @@ impl Iteration {
         func.params(block).iter().enumerate().filter_map(agreed).collect()
     }
 
+    /// Whether a block is sure to be followed by the next in the list, or if it is the last by the
+    /// header, and nothing else leads there.
+    fn runs_on(&self, func: &Function, header: Block, index: usize) -> bool {
+        let next = self.blocks.get(index + 1).map_or(header, |it| it.0);
+        let taken = |&(block, sure): &(Block, Option<EdgeId>)| func.edges(block).filter(move |&edge| sure.is_none_or(|sure| sure == edge));
+        let mut arriving = self.blocks.iter().flat_map(taken).filter(|&edge| func.target(edge) == next);
+        self.blocks[index].1.is_some_and(|sure| arriving.next() == Some(sure)) && arriving.next().is_none() && !func.is_cold(next)
+    }
+
     fn sure_edge(&self, func: &Function, from: Block) -> Option<EdgeId> {
         let terminator = func.terminator(from);
+        if func.op(terminator) == Op::Jump {
+            return Some(EdgeId { from, index: 0 });
+        }
         let chooser = self.get(func, func.args(terminator).next()?)?.bits;
         let index = match func.op(terminator) {
             Op::Branch => u64::from(chooser == 0),
@@ -196,29 +209,35 @@ impl Iteration {
     }
 }
 
-fn flatten(
-    builder: &mut Builder<'_>,
-    cx: &Context<'_>,
-    nest: &Nest,
-    it: &Loop,
-    iterations: &[Iteration],
-) {
+fn flatten(builder: &mut Builder<'_>, cx: &Context<'_>, nest: &Nest, it: &Loop, iterations: &[Iteration]) {
     let mut repair = Repair::new(builder, &Uses::new(builder, &nest.cfg), &it.blocks);
-    let mut entering = it.entries.clone();
+    let leaving: Vec<Value> = repair.leaving().collect();
+    // Either some edges lead into the next copy, or the block at the cursor runs on into it.
+    let (mut entering, mut open): (Vec<EdgeId>, Option<Edge>) = (it.entries.clone(), None);
     for iteration in iterations {
         let mut copier = Copier::default();
-        iteration.blocks.iter().for_each(|&(block, _)| _ = copier.start_block(builder, block));
-        let header = copier.block(it.header);
-        entering.drain(..).for_each(|edge| super::nest::redirect(builder, edge, header));
-        for &(block, sure) in &iteration.blocks {
-            let copy = copier.block(block);
-            builder.place = Place::End(copy);
-            copy_body(builder, &mut copier, iteration, block);
+        let runs_on = |index: usize| iteration.runs_on(builder, it.header, index);
+        let runs_on: Vec<bool> = (0..iteration.blocks.len()).map(runs_on).collect();
+        let is_joined = std::iter::once(open.is_some()).chain(runs_on.iter().copied());
+        for (&(block, _), _) in iteration.blocks.iter().zip(is_joined).filter(|it| !it.1) {
+            copier.start_block(builder, block);
+        }
+        entering.drain(..).for_each(|edge| redirect(builder, edge, copier.block(it.header)));
+        for (&(block, sure), runs_on) in iteration.blocks.iter().zip(runs_on) {
+            match open.take() {
+                Some(edge) => copier.continue_block(builder, block, &edge.args),
+                None => builder.place = Place::End(copier.block(block)),
+            }
+            copy_body(builder, &mut copier, iteration, block, &leaving);
+            let (from, edges) = (builder.current_block(), builder.edges(block));
+            let taken: Vec<EdgeId> = edges.filter(|&edge| sure.is_none_or(|sure| sure == edge)).collect();
             match sure.map(|edge| copier.edge(builder, edge)) {
+                Some(edge) if runs_on => open = Some(edge),
                 Some(edge) => _ = builder.jump(edge.target, &edge.args),
                 None => copier.copy_terminator(builder, block),
             }
-            entering.extend(builder.edges(copy).filter(|&edge| builder.target(edge) == header));
+            let goes_round = (0..).zip(taken).filter(|&(_, edge)| !runs_on && builder.target(edge) == it.header);
+            entering.extend(goes_round.map(|(index, _)| EdgeId { from, index }));
         }
         repair.add_copy(&copier);
     }
@@ -226,20 +245,22 @@ fn flatten(
     it.blocks.iter().for_each(|&block| builder.remove_block(block));
 }
 
-/// Copies a block but for its terminator, with a constant for each value that is known.
-fn copy_body(
-    builder: &mut Builder<'_>,
-    copier: &mut Copier<'_>,
-    iteration: &Iteration,
-    block: Block,
-) {
+/// Copies a block but for its terminator. A value that is known becomes a constant where it is used.
+fn copy_body(builder: &mut Builder<'_>, copier: &mut Copier<'_>, iteration: &Iteration, block: Block, leaving: &[Value]) {
     for value in builder.values(block).collect::<Vec<_>>() {
-        if let Some(known) = iteration.known.get(&value) {
-            copier.take_position(builder, value);
-            let constant = builder.emit(Op::Const(known.bits), known.ty, &[]);
-            builder.note_clone(constant, value);
-            copier.map(value, constant);
-        } else if builder.op(value) != Op::Param && !builder.op(value).is_terminator() {
+        let (op, is_known) = (builder.op(value), iteration.known.contains_key(&value));
+        let mut wanted = if is_known { Values::new() } else { inputs(builder, value) };
+        wanted.extend(leaving.contains(&value).then_some(value));
+        for (original, known) in wanted.into_iter().filter_map(|it| Some((it, iteration.known.get(&it)?))) {
+            // A later block may not be dominated by this one, so one that leaves is made just once.
+            if original == value || !leaving.contains(&original) {
+                copier.take_position(builder, original);
+                let constant = builder.emit(Op::Const(known.bits), known.ty, &[]);
+                builder.note_clone(constant, original);
+                copier.map(original, constant);
+            }
+        }
+        if !is_known && op != Op::Param && !op.is_terminator() {
             copier.copy_inst(builder, value);
         }
     }
