@@ -240,6 +240,22 @@ func running(xs []int) {
 	}
 }
 
+// turn shows split. Only in the last iteration does `(i+1)%n` wrap round.
+func turn(dst, src []int) {
+	n := len(src)
+	for i := range dst {
+		dst[i] = src[(i+1)%n]
+	}
+}
+
+// scramble shows reassociate. `h` comes from the iteration before, so it is used last.
+func scramble(xs []uint32) (h uint32) {
+	for _, x := range xs {
+		h = h>>1 ^ x ^ x>>7 ^ x>>15
+	}
+	return h
+}
+
 // smooth shows carry. `xs[i-1]` is what the iteration before has just stored.
 func smooth(xs []int) {
 	for i := 1; i < len(xs); i++ {

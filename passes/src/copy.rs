@@ -67,7 +67,9 @@ impl<'a> Copier<'a> {
     /// Lets the block at the cursor stand for `original` too, with `args` for its parameters.
     pub fn continue_block(&mut self, builder: &Builder<'_>, original: Block, args: &[Value]) {
         self.blocks.insert(original, builder.current_block());
-        self.values.extend(self.source(builder).params(original).iter().copied().zip(args.iter().copied()));
+        self.values.extend(
+            self.source(builder).params(original).iter().copied().zip(args.iter().copied()),
+        );
     }
 
     /// Copies all but the terminator of a block to the cursor, which is in another block.

@@ -6,11 +6,12 @@
 
 use ir::eval::{self, Scalar};
 use ir::{
-    BinOp, Block, Builder, Edge, Values, EdgeId, Editor, Function, Loop, Op, Place, Remark, Scope, Uses, Value,
+    BinOp, Block, Builder, Edge, EdgeId, Editor, Function, Loop, Op, Place, Remark, Scope, Uses,
+    Value, Values,
 };
 use rustc_hash::FxHashMap;
 
-use super::nest::{Nest, Order, for_each_loop, is_free, redirect};
+use super::nest::{Nest, Order, for_each_loop, is_free, redirect, weight};
 use super::stretch::inputs;
 use crate::Context;
 use crate::copy::Copier;
@@ -48,7 +49,10 @@ pub fn run(edit: &mut Editor<'_>, cx: &Context<'_>) {
     for_each_loop(edit, Order::InnerFirst, |edit, nest, id| {
         let it = &nest.loops[id];
         let trips = || nest.induction(edit, cx).counter(id).and_then(|counter| counter.trips(edit));
-        let is_candidate = it.is_innermost && room > 0 && it.blocks.len() <= MOST_BLOCKS && trips().is_none_or(|it| it < MOST_ITERATIONS as u64);
+        let is_candidate = it.is_innermost
+            && room > 0
+            && it.blocks.len() <= MOST_BLOCKS
+            && trips().is_none_or(|it| it < MOST_ITERATIONS as u64);
         let Some(rehearsal) = is_candidate.then(|| rehearse(edit, it)).flatten() else { return };
         let (subject, count) = (nest.subject(edit, id), rehearsal.iterations.len());
         let calls = nest.calls(edit, id);
@@ -79,12 +83,13 @@ fn rehearse(func: &Function, it: &Loop) -> Option<Rehearsal> {
     let (mut rehearsal, mut entering) = (Rehearsal::default(), it.entries.clone());
     let nothing = Iteration::default();
     while !entering.is_empty() {
-        let mut iteration = Iteration::default();
-        iteration.known =
+        let known =
             rehearsal.iterations.last().unwrap_or(&nothing).params(func, it.header, &entering);
+        let mut iteration = Iteration { known, blocks: Vec::new() };
         if iteration.known.is_empty()
             || rehearsal.iterations.len() == MOST_ITERATIONS
-            || rehearsal.size > LARGEST || rehearsal.iterations.len() > SIZES[2].0 && 8 * rehearsal.saved < rehearsal.size
+            || rehearsal.size > LARGEST
+            || rehearsal.iterations.len() > SIZES[2].0 && 8 * rehearsal.saved < rehearsal.size
         {
             return None;
         }
@@ -156,7 +161,7 @@ impl Rehearsal {
                 *(if is_forwarded { &mut self.saved } else { &mut self.size }) += 1;
                 self.stored.extend((op == Op::Store).then_some(element));
             }
-            _ => self.size += 1,
+            _ => self.size += weight(op),
         }
     }
 }
@@ -190,9 +195,14 @@ impl Iteration {
     /// header, and nothing else leads there.
     fn runs_on(&self, func: &Function, header: Block, index: usize) -> bool {
         let next = self.blocks.get(index + 1).map_or(header, |it| it.0);
-        let taken = |&(block, sure): &(Block, Option<EdgeId>)| func.edges(block).filter(move |&edge| sure.is_none_or(|sure| sure == edge));
-        let mut arriving = self.blocks.iter().flat_map(taken).filter(|&edge| func.target(edge) == next);
-        self.blocks[index].1.is_some_and(|sure| arriving.next() == Some(sure)) && arriving.next().is_none() && !func.is_cold(next)
+        let taken = |&(block, sure): &(Block, Option<EdgeId>)| {
+            func.edges(block).filter(move |&edge| sure.is_none_or(|sure| sure == edge))
+        };
+        let mut arriving =
+            self.blocks.iter().flat_map(taken).filter(|&edge| func.target(edge) == next);
+        self.blocks[index].1.is_some_and(|sure| arriving.next() == Some(sure))
+            && arriving.next().is_none()
+            && !func.is_cold(next)
     }
 
     fn sure_edge(&self, func: &Function, from: Block) -> Option<EdgeId> {
@@ -209,7 +219,13 @@ impl Iteration {
     }
 }
 
-fn flatten(builder: &mut Builder<'_>, cx: &Context<'_>, nest: &Nest, it: &Loop, iterations: &[Iteration]) {
+fn flatten(
+    builder: &mut Builder<'_>,
+    cx: &Context<'_>,
+    nest: &Nest,
+    it: &Loop,
+    iterations: &[Iteration],
+) {
     let mut repair = Repair::new(builder, &Uses::new(builder, &nest.cfg), &it.blocks);
     let leaving: Vec<Value> = repair.leaving().collect();
     // Either some edges lead into the next copy, or the block at the cursor runs on into it.
@@ -230,13 +246,15 @@ fn flatten(builder: &mut Builder<'_>, cx: &Context<'_>, nest: &Nest, it: &Loop, 
             }
             copy_body(builder, &mut copier, iteration, block, &leaving);
             let (from, edges) = (builder.current_block(), builder.edges(block));
-            let taken: Vec<EdgeId> = edges.filter(|&edge| sure.is_none_or(|sure| sure == edge)).collect();
+            let taken: Vec<EdgeId> =
+                edges.filter(|&edge| sure.is_none_or(|sure| sure == edge)).collect();
             match sure.map(|edge| copier.edge(builder, edge)) {
                 Some(edge) if runs_on => open = Some(edge),
                 Some(edge) => _ = builder.jump(edge.target, &edge.args),
                 None => copier.copy_terminator(builder, block),
             }
-            let goes_round = (0..).zip(taken).filter(|&(_, edge)| !runs_on && builder.target(edge) == it.header);
+            let goes_round =
+                (0..).zip(taken).filter(|&(_, edge)| !runs_on && builder.target(edge) == it.header);
             entering.extend(goes_round.map(|(index, _)| EdgeId { from, index }));
         }
         repair.add_copy(&copier);
@@ -246,12 +264,20 @@ fn flatten(builder: &mut Builder<'_>, cx: &Context<'_>, nest: &Nest, it: &Loop, 
 }
 
 /// Copies a block but for its terminator. A value that is known becomes a constant where it is used.
-fn copy_body(builder: &mut Builder<'_>, copier: &mut Copier<'_>, iteration: &Iteration, block: Block, leaving: &[Value]) {
+fn copy_body(
+    builder: &mut Builder<'_>,
+    copier: &mut Copier<'_>,
+    iteration: &Iteration,
+    block: Block,
+    leaving: &[Value],
+) {
     for value in builder.values(block).collect::<Vec<_>>() {
         let (op, is_known) = (builder.op(value), iteration.known.contains_key(&value));
         let mut wanted = if is_known { Values::new() } else { inputs(builder, value) };
         wanted.extend(leaving.contains(&value).then_some(value));
-        for (original, known) in wanted.into_iter().filter_map(|it| Some((it, iteration.known.get(&it)?))) {
+        for (original, known) in
+            wanted.into_iter().filter_map(|it| Some((it, iteration.known.get(&it)?)))
+        {
             // A later block may not be dominated by this one, so one that leaves is made just once.
             if original == value || !leaving.contains(&original) {
                 copier.take_position(builder, original);

@@ -100,7 +100,21 @@ impl Nest {
 /// Roughly how many machine instructions some blocks take.
 pub fn size(func: &Function, blocks: &[Block]) -> usize {
     let insts = blocks.iter().flat_map(|&block| func.insts(block));
-    insts.filter(|&inst| !is_free(func.op(inst))).count()
+    insts.map(|inst| weight(func.op(inst))).sum()
+}
+
+pub fn weight(op: Op) -> usize {
+    match op {
+        // Each copy of a slot takes room in the frame too.
+        Op::Slot { .. } => 32,
+        Op::Builtin(..)
+        | Op::New(_)
+        | Op::NewArray(_)
+        | Op::Box(_)
+        | Op::Copy(_)
+        | Op::Defer { .. } => 8,
+        _ => usize::from(!is_free(op)),
+    }
 }
 
 /// Whether an operation leaves no instruction of its own in the machine code.

@@ -88,9 +88,9 @@ impl Prover<'_> {
     /// `form >= 0`, with no minus signs.
     fn inequality(&self, form: &Linear) -> String {
         let side = |sign: i32, constant| {
-            let terms = form.terms().iter().filter(|term| term.1.signum() == sign);
-            let sum = terms.fold(Some(Linear::constant(constant)), |sum, &(atom, coefficient)| {
-                sum?.combine(1, &Linear::atom(atom), coefficient.abs())
+            let mut terms = form.terms().iter().filter(|term| term.1.signum() == sign);
+            let sum = terms.try_fold(Linear::constant(constant), |sum, &(atom, coefficient)| {
+                sum.combine(1, &Linear::atom(atom), coefficient.abs())
             });
             sum.map_or_else(String::new, |sum| self.sum(&sum))
         };

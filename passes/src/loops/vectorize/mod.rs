@@ -20,9 +20,9 @@ mod survey;
 mod widen;
 mod widths;
 
-use ir::{Editor, Remark, Scope, Value};
+use ir::{Editor, Op, Remark, Scope, Value};
 
-use super::guards::is_fallback;
+use super::guards::{bottom_counter, is_fallback};
 use super::nest::{Order, for_each_loop};
 use crate::Context;
 
@@ -42,6 +42,10 @@ pub fn run(edit: &mut Editor<'_>, cx: &Context<'_>) {
             || is_fallback(nest, id)
             || it.blocks.iter().any(|&block| nest.loops.depth(block) > it.depth + 1)
         {
+            return;
+        }
+        // What `split` puts around a loop has no counter, and a remark on it would only confuse.
+        if !it.is_innermost && bottom_counter(edit, cx, nest, id).is_none() {
             return;
         }
         let subject = nest.subject(edit, id);
@@ -65,11 +69,21 @@ pub fn run(edit: &mut Editor<'_>, cx: &Context<'_>) {
                 });
             }
             Err(Refusal(reason, value)) => edit.keep(subject, &|scope: Scope<'_>| {
-                let reason = reason.replace("{}", &format!("`{}`", scope.describe(value)));
+                let reason = reason.replace("{}", &name(scope, value));
                 Remark::new(format!("did not vectorize the loop: {reason}"))
                     .rule("not-vectorized")
                     .note("this is in the way", value)
             }),
         }
     });
+}
+
+/// A value in the programmer's own words, or failing those, by its kind.
+fn name(scope: Scope<'_>, value: Value) -> String {
+    match (scope.describe(value), scope.func.op(value)) {
+        (text, _) if text != value.to_string() => format!("`{text}`"),
+        (_, Op::ElemAddr(_) | Op::FieldAddr { .. } | Op::Offset) => "an access".to_string(),
+        (_, Op::Param) => "a variable".to_string(),
+        (_, op) => format!("one `{}`", op.name()),
+    }
 }

@@ -49,7 +49,7 @@ pub fn survey(
     if let Some(&param) =
         func.params(it.header).iter().find(|&&param| prelude.evolution.stride(param).is_none())
     {
-        return Err(Refusal("each iteration needs the {} of the one before", param));
+        return Err(Refusal("each iteration needs {} from the one before", param));
     }
     let across = across_lanes(func, cx, nest, id, blocks, prelude);
     let stride_of = |value| {

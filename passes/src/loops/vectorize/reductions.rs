@@ -65,7 +65,7 @@ pub fn refusal(func: &Function, param: Value) -> Refusal {
             "{} is a float that each iteration updates, and another order would round differently",
             param,
         ),
-        false => Refusal("each iteration needs the {} of the one before", param),
+        false => Refusal("each iteration needs {} from the one before", param),
     }
 }
 
