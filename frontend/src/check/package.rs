@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::resolve::Progress;
 use super::{Checker, DeclState, Declaration, declared_names};
-use crate::load::{PackageFile, PackageId};
+use crate::load::{GoVersion, PackageFile, PackageId};
 use crate::syntax::ast::{DeclKind, Expr, ExprKind, Ident, Name};
 use crate::types::{DeclId, DeclaredMethod, MemberName, Object, ObjectId, ObjectKind, TypeId};
 
@@ -222,6 +222,8 @@ impl<'a> Checker<'a> {
             let fault = match self.member(id, link.local).map(|member| &self.object(member).kind) {
                 _ if !imports_unsafe => "only allowed in Go files that import \"unsafe\"",
                 Some(ObjectKind::Func { .. } | ObjectKind::Global) => continue,
+                // Go ignored such a line before 1.18.
+                _ if file.version < GoVersion(18) => continue,
                 _ => "must refer to declared function or variable",
             };
             self.report_late(link.span, format!("//go:linkname {fault}"));
