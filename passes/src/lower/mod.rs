@@ -1,6 +1,6 @@
 //! Lowering: spells out Go's operations as scalars, loads, stores, calls and branches.
 //!
-//! It always runs, and it optimizes nothing that the programmer wrote. Its steps:
+//! It always runs, and it removes no work that the programmer wrote. Its steps:
 //!
 //! 1. [`expand`] replaces each Go-level operation by the code that does it.
 //! 2. [`split`] takes strings, slices, interfaces and structs apart into scalars.
