@@ -57,7 +57,7 @@ pub unsafe fn equal(a: *const u8, b: *const u8, len: usize) -> bool {
         8..=16 => ends::<u64>(a, b, len),
         // Values that differ mostly do so at one end.
         _ if ends_differ(a, b, len) => false,
-        ..=32 => true,
+        17..=32 => true,
         _ => a == b || long_equal(a, b, len),
     }
 }
