@@ -283,6 +283,7 @@ func main() {
 	brighten(bytes[:])
 	running(numbers)
 	smooth(numbers)
-	println(trace(&[3][3]int{{n}}), digest(numbers, 3), mix(numbers, n > 1), word(&bytes))
+	turn(numbers, numbers)
+	println(trace(&[3][3]int{{n}}), digest(numbers, 3), mix(numbers, n > 1), word(&bytes), scramble([]uint32{high, low}))
 	println(pair(n, 2), moved(p, n), length(p), steps(uint(100*n)), latest(n, 3), numbers[0])
 }

@@ -1,5 +1,6 @@
 //! Visits the loops of a function, and keeps the analyses of its graph up to date meanwhile.
 
+use std::cmp::Reverse;
 use std::sync::Arc;
 
 use ir::{
@@ -13,7 +14,9 @@ use crate::analysis::induction::Induction;
 /// A larger loop is left alone, so that a deep nest does not take quadratic time.
 const MOST_BLOCKS: usize = 400;
 /// How many blocks one pass may analyze again in one function, as it changes the graph.
-const REANALYSIS_BUDGET: usize = 60_000;
+const REANALYSIS_BUDGET: usize = 30_000;
+/// Of a function with more loops, only this many are visited: the deepest, as they are likely hottest.
+const MOST_LOOPS: usize = 48;
 
 pub struct Nest {
     pub cfg: Arc<Cfg>,
@@ -34,7 +37,15 @@ pub fn for_each_loop(
     mut visit: impl FnMut(&mut Editor<'_>, &Nest, LoopId),
 ) {
     let Some(mut nest) = Nest::new(edit) else { return };
-    let mut headers: Vec<Block> = nest.loops.ids().map(|id| nest.loops[id].header).collect();
+    let mut ids: Vec<LoopId> = nest.loops.ids().filter(|&id| !edit.is_cold(nest.loops[id].header)).collect();
+    if ids.len() > MOST_LOOPS {
+        ids.sort_by_key(|&id| Reverse(nest.loops[id].depth));
+        let why = "left this and other shallow loops alone: the function has too many";
+        edit.keep(nest.subject(edit, ids[MOST_LOOPS]), &why);
+        ids.truncate(MOST_LOOPS);
+        ids.sort_unstable();
+    }
+    let mut headers: Vec<Block> = ids.into_iter().map(|id| nest.loops[id].header).collect();
     if order == Order::OuterFirst {
         headers.reverse();
     }
@@ -51,7 +62,7 @@ pub fn for_each_loop(
             nest = fresh;
         }
         let Some(id) = nest.loops.headed_by(header) else { continue };
-        if !edit.is_cold(header) && nest.loops[id].blocks.len() <= MOST_BLOCKS {
+        if nest.loops[id].blocks.len() <= MOST_BLOCKS {
             visit(edit, &nest, id);
         }
     }
