@@ -37,7 +37,8 @@ pub fn for_each_loop(
     mut visit: impl FnMut(&mut Editor<'_>, &Nest, LoopId),
 ) {
     let Some(mut nest) = Nest::new(edit) else { return };
-    let mut ids: Vec<LoopId> = nest.loops.ids().filter(|&id| !edit.is_cold(nest.loops[id].header)).collect();
+    let mut ids: Vec<LoopId> =
+        nest.loops.ids().filter(|&id| !edit.is_cold(nest.loops[id].header)).collect();
     if ids.len() > MOST_LOOPS {
         ids.sort_by_key(|&id| Reverse(nest.loops[id].depth));
         let why = "left this and other shallow loops alone: the function has too many";
