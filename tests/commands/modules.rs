@@ -84,7 +84,8 @@ fn embedded_files_reach_the_program() {
     let files =
         [("main.go", main), ("data/a.txt", "hi"), ("data/.hidden", ""), ("data/sub/b.txt", "B")];
     if has("go") {
-        let output = output_of(phiscope().current_dir(&folder_of(&files)).arg("run"));
+        let folder = folder_of(&files);
+        let output = output_of(phiscope().current_dir(&folder).arg("run"));
         assert_eq!(output, "hi [104 105] 2 sub [66]\n");
     }
 }
