@@ -91,7 +91,9 @@ impl<'a> Flow<'a> {
             | Op::ElemAddr(_)
             | Op::SliceAddr(_)
             | Op::Offset
-            | Op::ChangeInterface { .. } if self.carries_pointers(inst) => {
+            | Op::ChangeInterface { .. }
+                if self.carries_pointers(inst) =>
+            {
                 func.args(inst).for_each(|from| self.join(own, from));
             }
             Op::Return => func.args(inst).for_each(|result| self.join(self.results, result)),
