@@ -72,8 +72,10 @@ pub fn compile(program: &Program, ids: &[FuncId], options: &Options) -> Result<C
         ids.iter().copied().filter(|&id| program.funcs[id].has_body()).collect();
     // The largest first, so that no thread is left with one at the end.
     ids.sort_by_key(|&id| std::cmp::Reverse(program.funcs[id].value_ids()));
-    let compile_one =
-        |compiler: &mut Compiler, &id| (id, compiler.compile(program, id, &targets, options));
+    let compile_one = |compiler: &mut Compiler, &id| {
+        let work = || compiler.compile(program, id, &targets, options);
+        (id, ir::blame("generate code", &program.funcs[id].name, work))
+    };
     let mut results: Vec<_> =
         ids.iter().par_bridge().map_init(Compiler::default, compile_one).collect();
     results.sort_by_key(|&(id, _)| id);

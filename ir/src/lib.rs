@@ -15,6 +15,7 @@
 mod named;
 
 mod analysis;
+mod blame;
 mod builder;
 mod change;
 mod editor;
@@ -36,6 +37,7 @@ pub mod vector;
 mod verify;
 
 pub use analysis::{Cfg, Dominators, Loop, LoopId, Loops, Use, Uses};
+pub use blame::blame;
 pub use builder::Builder;
 pub use change::{Change, Place};
 pub use cranelift_entity::{EntityRef, EntitySet, PrimaryMap, SecondaryMap};

@@ -285,10 +285,10 @@ impl Subject<'_> {
     ) -> u64 {
         let mut events = Vec::new();
         let log = self.trace.is_some().then_some(&mut events);
+        let name = self.func.name.clone();
         let mut edit = Editor::new(self.program, self.func, log, limit);
-        let ran = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| run(&mut edit)));
+        ir::blame(pass, &name, || run(&mut edit));
         let rewrites = edit.finish();
-        assert!(ran.is_ok(), "the pass `{pass}` failed on {}", self.func.name);
         if let Some(trace) = &mut self.trace {
             let after = if rewrites == 0 {
                 Arc::clone(trace.latest())

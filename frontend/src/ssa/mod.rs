@@ -56,7 +56,10 @@ fn build_all(mut unit: Unit<'_>) -> Result<Program, Vec<Diagnostic>> {
     }
     while let Some(job) = unit.jobs.pop_front() {
         match job {
-            Job::Function(id, instance) => unit.build_function(id, instance)?,
+            Job::Function(id, instance) => {
+                let name = unit.program.funcs[id].name.clone();
+                ir::blame("SSA construction", &name, || unit.build_function(id, instance))?
+            }
             Job::Wrapper(id, wrapper) => unit.build_wrapper(id, wrapper),
             Job::Initializer(decl, index) => unit.build_initializer(decl, index)?,
             Job::MethodSet(ty) => unit.build_method_set(ty),
