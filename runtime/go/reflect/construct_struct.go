@@ -81,10 +81,8 @@ func layOutStruct(t *descriptor) {
 	for i := range fields {
 		field := &fields[i]
 		field.Offset = roundUp(t.Size, field.Type.Align)
-		if field.Offset+field.Type.Size < t.Size {
-			panic("reflect.StructOf: struct size would exceed virtual address space")
-		}
-		t.Size = field.Offset + field.Type.Size
+		growTo(t, field.Offset)
+		growTo(t, field.Offset+field.Type.Size)
 		t.Align, t.Flags = max(t.Align, field.Type.Align), t.Flags&field.Type.Flags
 		pointerMap = addPointers(pointerMap, field.Offset, field.Type.Shape)
 		if field.Name != "_" {
@@ -93,12 +91,20 @@ func layOutStruct(t *descriptor) {
 	}
 	// The address of a last field without a size must still lie inside the struct.
 	if t.Size > 0 && fields[len(fields)-1].Type.Size == 0 {
-		t.Size++
+		growTo(t, t.Size+1)
 	}
-	if t.Size = roundUp(t.Size, t.Align); used < t.Size {
+	if growTo(t, roundUp(t.Size, t.Align)); used < t.Size {
 		t.Flags &^= phitype.PlainMemory
 	}
 	t.Shape = &phitype.Shape{Size: t.Size, Stride: t.Size, PointerMap: listOf(pointerMap)}
+}
+
+// growTo sets a size that can be smaller than the last only if it has wrapped around.
+func growTo(t *descriptor, size uintptr) {
+	if size < t.Size {
+		panic("reflect.StructOf: struct size would exceed virtual address space")
+	}
+	t.Size = size
 }
 
 func roundUp(size uintptr, align uint8) uintptr {
