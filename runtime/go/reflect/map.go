@@ -121,6 +121,7 @@ func (iter *MapIter) Value() Value { return iter.copy(iter.element, "MapIter.Val
 // SetIterKey is v.Set(iter.Key()), without a copy in between.
 func (v Value) SetIterKey(iter *MapIter) {
 	iter.mustBeAtEntry("reflect: Value.SetIterKey")
+	v.mustBeSettable(validKinds, "SetIterKey")
 	iter.m.mustBeOpen("SetIterKey")
 	v.Set(iter.key)
 }
@@ -128,6 +129,7 @@ func (v Value) SetIterKey(iter *MapIter) {
 // SetIterValue is v.Set(iter.Value()), without a copy in between.
 func (v Value) SetIterValue(iter *MapIter) {
 	iter.mustBeAtEntry("reflect: Value.SetIterValue")
+	v.mustBeSettable(validKinds, "SetIterValue")
 	iter.m.mustBeOpen("SetIterValue")
 	v.Set(iter.element)
 }
