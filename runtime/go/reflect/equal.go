@@ -49,9 +49,9 @@ func (v Value) isBlank(i int) bool { return v.Kind() == Struct && v.typ.Fields.A
 func (v Value) Comparable() bool {
 	switch v.Kind() {
 	case Invalid:
-		return true
+		return false
 	case Interface:
-		return v.Elem().Comparable()
+		return v.IsNil() || v.Elem().Comparable()
 	case Array, Struct:
 		for i := range v.parts() {
 			if !v.part(i).Comparable() {
