@@ -13,6 +13,9 @@ use crate::driver::Compilation;
 use crate::report::{self, ReportFlags};
 use crate::{output, select};
 
+/// Indenting further would make the dump of a long chain grow with its square.
+const DEEPEST_INDENT: u32 = 100;
+
 #[derive(Args)]
 pub struct Flags {
     /// The file to write, or an existing directory to write it in
@@ -177,7 +180,7 @@ fn print_syntax(
     {
         let place =
             program.sources.locate(line.span.lo).map_or(String::new(), |it| format!("{it}:"));
-        let indent = "  ".repeat(line.depth as usize);
+        let indent = "  ".repeat(line.depth.min(DEEPEST_INDENT) as usize);
         text += format!("{place:20} {indent}{} {}", line.kind, line.text).trim_end();
         text += "\n";
     }
