@@ -9,6 +9,7 @@ pub mod induction;
 pub mod known;
 pub mod prover;
 pub mod range;
+mod recursion;
 pub mod summary;
 pub mod targets;
 pub mod termination;

@@ -1,9 +1,9 @@
 //! What a caller may assume of a function without looking inside it.
 
-use ir::{Cfg, Dominators, Effects, Function, Linkage, Loops, Op, Value};
+use ir::{Builtin, Cfg, Dominators, Effects, Function, Linkage, Loops, Op, TypeKind, Value};
 
-use super::address;
 use super::induction::Induction;
+use super::{address, recursion};
 use crate::Context;
 use crate::escape::Leaks;
 use crate::inline::Weight;
@@ -31,7 +31,17 @@ impl Summary {
 }
 
 pub fn effects(cx: &Context<'_>, func: &Function, inst: Value) -> Effects {
-    let Op::Call(callee) = func.op(inst) else { return func.effects(inst) };
+    let callee = match func.op(inst) {
+        Op::Call(callee) => callee,
+        // Only a key that holds an interface can fail to be hashed.
+        Op::Builtin(Builtin::MapFind, map)
+            if matches!(*cx.types.kind(map), TypeKind::Map { key, .. }
+                if cx.types.is_plain_memory(key) || matches!(cx.types.kind(key), TypeKind::Basic(_))) =>
+        {
+            return func.effects(inst).without(Effects::PANICS);
+        }
+        _ => return func.effects(inst),
+    };
     match (cx.summary(callee), &cx.program.funcs[callee].linkage) {
         (Some(summary), _) => summary.effects,
         (_, Linkage::Runtime(symbol)) if symbol.starts_with(PURE_RUNTIME_PREFIX) => {
@@ -51,6 +61,8 @@ fn outward_effects(func: &Function, cfg: &Cfg, cx: &Context<'_>) -> Effects {
             Effects::NONE
         }
         Op::Panic => Effects::PANICS,
+        // It does what the rest of the function does.
+        Op::Call(callee) if callee == cx.id => Effects::NONE,
         Op::Load if address::is_allocation(func, address::base(func, func.arg(inst, 0))) => {
             Effects::NONE
         }
@@ -72,5 +84,9 @@ fn always_ends(func: &Function, cfg: &Cfg, cx: &Context<'_>) -> bool {
     let loops = Loops::new(cfg, &dominators);
     let induction =
         Induction { func, types: cx.types, cfg, dominators: &dominators, loops: &loops };
-    loops.is_reducible() && loops.ids().all(|id| induction.ends(id).is_some())
+    let mut recursive = cfg.insts(func);
+    recursive.retain(|&inst| func.op(inst) == Op::Call(cx.id));
+    loops.is_reducible()
+        && loops.ids().all(|id| induction.ends(id).is_some())
+        && (recursive.is_empty() || recursion::ends(cx.program, induction, &recursive))
 }
