@@ -202,7 +202,9 @@ impl Search<'_, '_> {
         let mut open: SmallVec<[(u32, usize); 16]> = SmallVec::new();
         let subtrees = self.sites.iter().map(|site| self.dominators.subtree(site.block));
         let past_the_end = self.cfg.order().len() as u32;
-        for (index, subtree) in subtrees.chain([past_the_end..past_the_end]).enumerate() {
+        for (index, subtree) in
+            subtrees.chain(std::iter::once(past_the_end..past_the_end)).enumerate()
+        {
             while let [.., (_, outer), (end, _)] = open[..]
                 && end <= subtree.start
             {

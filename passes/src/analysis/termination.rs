@@ -25,7 +25,7 @@ enum Motion {
     Falls,
     /// An odd step visits every number of the type.
     Cycles,
-    /// It is divided or shifted, or loses its lowest one bit.
+    /// It is divided or shifted, loses its lowest one bit, or becomes a remainder by itself.
     Vanishes,
 }
 
@@ -118,6 +118,8 @@ impl Induction<'_> {
         };
         match op {
             BinOp::Div => a == param && self.range(b).low >= 2,
+            // A remainder is nearer to zero than its divisor, as in Euclid's algorithm.
+            BinOp::Rem => b == param,
             // A negative number shifts to -1 and stays there.
             BinOp::Shr => a == param && positive && self.range(b).low >= 1,
             BinOp::And => a == param && is_one_less(b) || b == param && is_one_less(a),

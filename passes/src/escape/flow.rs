@@ -3,7 +3,7 @@
 use ir::{Builtin, Cfg, EntityRef, EntitySet, FuncId, Function, Loops, Op, Ty, TypeKind, Value};
 
 use super::classes::{Class, Classes, Lifetime};
-use super::leaks::Leak;
+use super::leaks::{Leak, Leaks};
 use super::numbers;
 use crate::Context;
 use crate::analysis::known;
@@ -13,17 +13,26 @@ pub struct Flow<'a> {
     pub classes: Classes<'a>,
     /// The class of whatever the function returns.
     pub results: Class,
+    /// What the function's calls of itself are taken to do, while its summary is being made.
+    assumed: Option<&'a Leaks>,
     kept_numbers: EntitySet<Value>,
     func: &'a Function,
     cx: &'a Context<'a>,
 }
 
 impl<'a> Flow<'a> {
-    pub fn new(func: &'a Function, cfg: &Cfg, loops: &'a Loops, cx: &'a Context<'a>) -> Flow<'a> {
+    pub fn new(
+        func: &'a Function,
+        cfg: &Cfg,
+        loops: &'a Loops,
+        cx: &'a Context<'a>,
+        assumed: Option<&'a Leaks>,
+    ) -> Flow<'a> {
         let mut classes = Classes::new(func.value_ids(), loops);
         let results = classes.fresh();
         classes.hold(results, Lifetime::Caller);
-        let mut flow = Flow { classes, results, kept_numbers: numbers::kept(func, cfg), func, cx };
+        let mut flow =
+            Flow { classes, results, assumed, kept_numbers: numbers::kept(func, cfg), func, cx };
         for &param in func.params(Function::ENTRY) {
             flow.hold_content(param, Lifetime::Caller);
         }
@@ -129,7 +138,7 @@ impl<'a> Flow<'a> {
     fn call(&mut self, call: Value) {
         let (func, escaped) = (self.func, Lifetime::Escaped(call));
         let callee = known::callee(func, self.cx.types, call);
-        let leaks = callee.and_then(|id| self.cx.summary(id)).map(|summary| &summary.leaks);
+        let leaks = callee.and_then(|id| self.leaks(id));
         for (index, arg) in func.args(call).enumerate() {
             let leak = match callee {
                 Some(callee) => self.leak(callee, index),
@@ -151,9 +160,14 @@ impl<'a> Flow<'a> {
         }
     }
 
+    fn leaks(&self, callee: FuncId) -> Option<&'a Leaks> {
+        let summarized = || Some(&self.cx.summary(callee)?.leaks);
+        self.assumed.filter(|_| callee == self.cx.id).or_else(summarized)
+    }
+
     fn leak(&self, callee: FuncId, param: usize) -> Leak {
-        match self.cx.summary(callee) {
-            Some(summary) => summary.leaks.params.get(param).copied().unwrap_or(Leak::All),
+        match self.leaks(callee) {
+            Some(leaks) => leaks.params.get(param).copied().unwrap_or(Leak::All),
             None if self.cx.program.funcs[callee].attributes.noescape => Leak::Content,
             None => Leak::All,
         }

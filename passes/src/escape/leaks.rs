@@ -1,6 +1,6 @@
 //! What a function lets happen to the pointers that it is given: its part of a `Summary`.
 
-use ir::{Cfg, Dominators, EntityRef, Function, Loops};
+use ir::{Cfg, Dominators, EntityRef, Function, Loops, Op};
 use rustc_hash::FxHashMap;
 
 use super::classes::{Class, Classes, Lifetime};
@@ -17,7 +17,7 @@ pub enum Leak {
     All,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Leaks {
     pub params: Vec<Leak>,
     /// Whether a result may point to something that others can reach.
@@ -29,8 +29,35 @@ impl Leaks {
         if !func.signature.params.iter().any(|&ty| ty == ir::Ty::Ptr || ty.is_composite()) {
             return Leaks { params: Vec::new(), returns_escaped: true };
         }
+        if !cfg.insts(func).into_iter().any(|inst| func.op(inst) == Op::Call(cx.id)) {
+            return Leaks::given(func, cfg, cx, None);
+        }
+        // Assume that its calls of itself leak nothing, and weaken that until it bears itself out.
+        // Then it is true, by induction on the depth of the calls.
+        let params = vec![Leak::Nothing; func.signature.params.len()];
+        let mut assumed = Leaks { params, returns_escaped: false };
+        loop {
+            let weaker = assumed.or(&Leaks::given(func, cfg, cx, Some(&assumed)));
+            if weaker == assumed {
+                return assumed;
+            }
+            assumed = weaker;
+        }
+    }
+
+    fn or(&self, other: &Leaks) -> Leaks {
+        let either = |(&a, &b): (&Leak, &Leak)| match (a, b) {
+            (Leak::Nothing, leak) | (leak, Leak::Nothing) => leak,
+            _ if a == b => a,
+            _ => Leak::All,
+        };
+        let params = self.params.iter().zip(&other.params).map(either).collect();
+        Leaks { params, returns_escaped: self.returns_escaped || other.returns_escaped }
+    }
+
+    fn given(func: &Function, cfg: &Cfg, cx: &Context<'_>, assumed: Option<&Leaks>) -> Leaks {
         let loops = Loops::new(cfg, &Dominators::new(func, cfg));
-        let Flow { mut classes, results, .. } = Flow::new(func, cfg, &loops, cx);
+        let Flow { mut classes, results, .. } = Flow::new(func, cfg, &loops, cx, assumed);
         let params: Vec<Class> =
             func.params(Function::ENTRY).iter().map(|it| classes.find(it.index())).collect();
         let results = classes.find(results);

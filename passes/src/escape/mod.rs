@@ -30,7 +30,7 @@ pub fn run(edit: &mut Editor<'_>, cx: &Context<'_>) {
     }
     let cfg = Cfg::new(edit);
     let loops = Loops::new(&cfg, &Dominators::new(edit, &cfg));
-    let mut flow = Flow::new(edit, &cfg, &loops, cx);
+    let mut flow = Flow::new(edit, &cfg, &loops, cx, None);
     let judge = |inst: Value| {
         let own = Lifetime::within(edit.block_of(inst).and_then(|block| loops.innermost(block)));
         let verdict = match (flow.classes.lifetime(inst.index()), size(edit, cx.types, inst)) {
