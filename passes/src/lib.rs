@@ -4,32 +4,18 @@
 
 mod algebra;
 pub mod analysis;
-mod bce;
-mod between;
-mod cfg;
+mod branches;
+mod calls;
 mod context;
 mod copy;
-mod cse;
-mod dce;
-mod devirtualize;
-mod escape;
-mod evaluate;
-mod fold;
-mod inline;
-mod loads;
 mod loops;
 pub mod lower;
 mod manager;
-mod nilcheck;
+mod memory;
 mod pipeline;
-mod promote;
 mod repair;
-mod select;
-mod stores;
-mod strength;
-mod switch;
 mod table;
-mod thread;
+mod values;
 
 pub use context::Context;
 pub use manager::{LOWER, Optimization, Options, lower_all, lower_one, optimize};

@@ -11,9 +11,9 @@ use super::{Expr, Formula, Match, RuleSet};
 use crate::analysis::range::Range;
 
 const SETS: [&RuleSet; 3] = [
-    &crate::fold::rules::IDENTITIES,
-    &crate::fold::rules::ALGEBRA,
-    &crate::strength::rules::CONSTANTS,
+    &crate::values::fold::rules::IDENTITIES,
+    &crate::values::fold::rules::ALGEBRA,
+    &crate::values::strength::rules::CONSTANTS,
 ];
 
 /// The numbers of a type at which arithmetic tends to go wrong.

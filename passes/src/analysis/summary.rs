@@ -5,8 +5,8 @@ use ir::{Builtin, Cfg, Dominators, Effects, Function, Linkage, Loops, Op, TypeKi
 use super::induction::Induction;
 use super::{address, recursion};
 use crate::Context;
-use crate::escape::Leaks;
-use crate::inline::Weight;
+use crate::calls::inline::Weight;
+use crate::memory::escape::Leaks;
 
 /// The runtime promises that functions so named compute a number and do nothing else.
 const PURE_RUNTIME_PREFIX: &str = "rt_math_";

@@ -12,8 +12,8 @@ use super::nest::{Nest, Order, because, block_like, for_each_loop, redirect, siz
 use crate::Context;
 use crate::analysis::induction::comparison;
 use crate::copy::Copier;
-use crate::fold::always_take;
 use crate::repair::Repair;
+use crate::values::fold::always_take;
 
 const LARGEST_TEST: usize = 12;
 

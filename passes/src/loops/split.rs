@@ -22,8 +22,8 @@ use crate::Context;
 use crate::algebra::Expr;
 use crate::analysis::induction::Counter;
 use crate::copy::Copier;
-use crate::fold::always_take;
 use crate::repair::Repair;
+use crate::values::fold::always_take;
 
 const LARGEST_LOOP: usize = 250;
 /// A constant up to this is taken for the near edge, and anything else for the far one.

@@ -10,8 +10,8 @@ use crate::Context;
 use crate::algebra::Expr;
 use crate::analysis::induction::copy_invariant;
 use crate::copy::Copier;
-use crate::fold::always_take;
 use crate::repair::Repair;
+use crate::values::fold::always_take;
 
 /// In a larger loop, a branch that always goes the same way costs next to nothing.
 const LARGEST_LOOP: usize = 40;

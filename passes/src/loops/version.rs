@@ -112,5 +112,5 @@ fn remove_check(edit: &mut Editor<'_>, cx: &Context<'_>, check: Value) {
         ))
         .rule("tested-in-front")
     };
-    edit.rewrite(check, &why, |builder| crate::bce::remove_check(builder, cx, check));
+    edit.rewrite(check, &why, |builder| crate::values::bce::remove_check(builder, cx, check));
 }

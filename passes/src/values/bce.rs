@@ -16,7 +16,7 @@ use ir::{
 use crate::Context;
 use crate::analysis::induction::{Induction, comparison};
 use crate::analysis::prover::{Missing, Prover};
-use crate::fold::always_take;
+use crate::values::fold::always_take;
 
 enum Verdict {
     Passes(Check),

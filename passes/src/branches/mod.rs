@@ -1,0 +1,7 @@
+//! Passes that take fewer and cheaper branches.
+
+pub mod between;
+pub mod cfg;
+pub mod select;
+pub mod switch;
+pub mod thread;

@@ -1,0 +1,5 @@
+//! Passes that find where a call goes, and then do without it.
+
+pub mod devirtualize;
+pub mod evaluate;
+pub mod inline;
