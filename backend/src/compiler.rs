@@ -126,7 +126,7 @@ impl Compiler {
             )
             .map_err(|fault| internal(fault.to_string()))?
             .apply_params(&self.clif.params);
-        let assembly = assemble::run(func, &layout, &emitted.buffer, &legend);
+        let assembly = assemble::run(func, &layout, &self.clif, &emitted.buffer, &legend);
         Ok(Compiled {
             id,
             sites: Sites::new(program, id, &assembly.origins),

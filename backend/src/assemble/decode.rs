@@ -1,8 +1,10 @@
 //! Turns Cranelift's bytes into items, telling the code from the jump tables and constants in it.
 
-use cranelift_codegen::ir::{ExternalName, LibCall};
+use std::ops::Range;
+
+use cranelift_codegen::ir::{ExternalName, Function, LibCall};
 use cranelift_codegen::{Final, FinalizedMachReloc, FinalizedRelocTarget, MachBufferFinalized};
-use iced_x86::{Code, ConditionCode, Decoder, DecoderOptions, Instruction};
+use iced_x86::{Code, ConditionCode, Decoder, DecoderOptions, Instruction, Register};
 use ir::EntityRef;
 use smallvec::SmallVec;
 
@@ -12,8 +14,12 @@ use crate::origin::Recoding;
 use crate::symbol::Symbol;
 
 /// The items, and the constants that follow them, from a multiple of 16 bytes on.
-pub fn run<'a>(emitted: &'a MachBufferFinalized<Final>, legend: &Legend) -> (Vec<Item>, &'a [u8]) {
-    let bytes = emitted.data();
+pub fn run<'a>(
+    clif: &Function,
+    emitted: &'a MachBufferFinalized<Final>,
+    legend: &Legend,
+) -> (Vec<Item>, &'a [u8]) {
+    let (bytes, variables) = (emitted.data(), variables(clif, emitted));
     let mut decoder = Decoder::new(64, bytes, DecoderOptions::NONE);
     let mut relocations = emitted.relocs().iter().peekable();
     let mut faults = emitted.traps().iter().map(|trap| trap.offset as usize).peekable();
@@ -62,6 +68,10 @@ pub fn run<'a>(emitted: &'a MachBufferFinalized<Final>, legend: &Legend) -> (Vec
             value,
             recoding,
             may_fault,
+            is_spill: decoded.memory_base() == Register::RSP
+                && decoded.code() != Code::Lea_r64_m
+                && !may_fault
+                && !variables.contains(&decoded.memory_displacement32()),
         });
         offsets.push(start);
         if decoded.code() == Code::Jmp_rm64 {
@@ -73,7 +83,15 @@ pub fn run<'a>(emitted: &'a MachBufferFinalized<Final>, legend: &Legend) -> (Vec
             furthest = targets.iter().copied().fold(furthest, usize::max);
             let (kind, bytes, decoded) =
                 (Kind::Table(targets), SmallVec::new(), Instruction::default());
-            items.push(Item { kind, bytes, decoded, value, recoding, may_fault: false });
+            items.push(Item {
+                kind,
+                bytes,
+                decoded,
+                value,
+                recoding,
+                may_fault: false,
+                is_spill: false,
+            });
             offsets.push(end);
             end = source_end;
             decoder.set_position(end).expect("the table is within the code");
@@ -85,6 +103,14 @@ pub fn run<'a>(emitted: &'a MachBufferFinalized<Final>, legend: &Legend) -> (Vec
     let constants = end / 16 * 16;
     resolve_targets(&mut items, &offsets, end, constants);
     (items, if end < bytes.len() { &bytes[constants..] } else { &[] })
+}
+
+/// Where in the frame the program's own variables are.
+fn variables(clif: &Function, emitted: &MachBufferFinalized<Final>) -> Range<u32> {
+    let places = &emitted.frame_layout().expect("every function has a frame").stackslots;
+    let slots = clif.sized_stack_slots.iter();
+    let ranges = slots.map(|(slot, data)| places[slot].offset..places[slot].offset + data.size);
+    ranges.reduce(|a, b| a.start.min(b.start)..a.end.max(b.end)).unwrap_or_default()
 }
 
 fn resolve_targets(items: &mut [Item], offsets: &[usize], code_end: usize, constants: usize) {

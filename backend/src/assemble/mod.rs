@@ -14,7 +14,7 @@ mod widen;
 
 use std::ops::Range;
 
-use cranelift_codegen::{Final, MachBufferFinalized};
+use cranelift_codegen::{Final, MachBufferFinalized, ir as cl};
 use iced_x86::Code;
 use ir::{Function, LoopId, Pos, Value};
 use runtime::abi;
@@ -67,8 +67,10 @@ struct Item {
     decoded: iced_x86::Instruction,
     value: Option<Value>,
     recoding: Recoding,
-    /// Whether it makes one of the program's loads or stores.
+    /// Whether it makes one of the program's loads or stores, other than straight in the frame.
     may_fault: bool,
+    /// Whether it accesses a part of the frame that no pointer can reach: a spill or an argument.
+    is_spill: bool,
 }
 
 #[derive(Clone)]
@@ -133,6 +135,7 @@ impl Item {
     fn delete(&mut self) {
         self.kind = Kind::Plain;
         self.bytes.clear();
+        self.is_spill = false;
         self.decoded = iced_x86::Instruction::default();
     }
 }
@@ -140,10 +143,11 @@ impl Item {
 pub fn run(
     func: &Function,
     layout: &Layout,
+    clif: &cl::Function,
     emitted: &MachBufferFinalized<Final>,
     legend: &Legend,
 ) -> Assembly {
-    let (mut items, constants) = decode::run(emitted, legend);
+    let (mut items, constants) = decode::run(clif, emitted, legend);
     let mut constants = constants.to_vec();
     traps::describe(func, &mut items);
     peephole::run(&mut items);

@@ -103,12 +103,8 @@ fn meet(label: &mut Known, other: &Known) -> bool {
     before != *label
 }
 
-/// The program's own accesses may fault, so the others are the allocator's or a call's.
 fn slot_of(item: &Item) -> Option<u32> {
-    let instruction = &item.decoded;
-    let is_in_frame =
-        instruction.memory_base() == Register::RSP && instruction.code() != Code::Lea_r64_m;
-    (is_in_frame && !item.may_fault).then(|| instruction.memory_displacement32())
+    item.is_spill.then(|| item.decoded.memory_displacement32())
 }
 
 fn effect(item: &Item, factory: &mut InstructionInfoFactory) -> Effect {

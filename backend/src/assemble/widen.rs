@@ -35,9 +35,7 @@ pub fn run(items: &mut [Item], constants: &mut Vec<u8>) {
                 let (to, from) = (number(&instruction, 0), number(&instruction, 1));
                 item.replace_bytes(wide_move(LOAD, to, from, REGISTER), 0);
             }
-            (code @ (Code::Movdqu_xmm_xmmm128 | Code::Movdqu_xmmm128_xmm), _)
-                if instruction.memory_base() == Register::RSP && !item.may_fault =>
-            {
+            (code @ (Code::Movdqu_xmm_xmmm128 | Code::Movdqu_xmmm128_xmm), _) if item.is_spill => {
                 let next = spills.len();
                 let slot = *spills.entry(instruction.memory_displacement64()).or_insert(next);
                 let (opcode, register) =
