@@ -9,8 +9,9 @@ var last uint64
 func record(n uint64) { last = n }
 
 //go:noinline
-func bump(n, by uint64, mine bool) {
+func bump(start, by uint64, mine bool) {
 	var other uint64
+	n := start
 	p := &other
 	if mine {
 		p = &n
