@@ -61,7 +61,10 @@ impl<'a> Checker<'a> {
         if let Some(clause) = package.files.first().map(|file| file.ast.package) {
             if clause.name.is_blank() {
                 report!(self, clause, "invalid package name _");
-            } else if clause.name == "main" && !self.has_failed && self.lookup(id, "main").is_none()
+            } else if clause.name == "main"
+                && !self.has_failed
+                && self.lookup(id, "main").is_none()
+                && !package.files.iter().any(|file| file.ast.source.name.ends_with("_test.go"))
             {
                 report!(self, clause, "function main is undeclared in the main package");
             }

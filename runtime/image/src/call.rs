@@ -55,7 +55,8 @@ impl RustClosure {
 #[unsafe(export_name = "rt_call")]
 pub unsafe extern "C" fn with_registers(code: usize, registers: *mut Registers) {
     naked_asm!(
-        "push rbp; mov rbp, rsp; push rsi",
+        // Twice, since the callee owns its stack arguments up to a multiple of 16 bytes.
+        "push rbp; mov rbp, rsp; push rsi; push rsi",
         "mov rax, rdi; mov r11, rsi",
         "mov rsi, [r11 + {stack}]; mov rcx, [r11 + {stack_words}]",
         "lea rdx, [8 * rcx]; sub rsp, rdx; and rsp, -16",
