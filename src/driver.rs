@@ -7,6 +7,7 @@ use ir::{FuncId, Program, Trace};
 
 pub use crate::cli::PassFlags;
 use crate::output::InputError;
+use crate::progress;
 
 pub struct Compilation {
     pub program: Program,
@@ -19,6 +20,11 @@ pub struct Compilation {
     /// Under `-stop-after`, the function that the last rewrite allowed was made in.
     pub last_rewritten: Option<FuncId>,
     flags: PassFlags,
+}
+
+/// Runs the frontend.
+pub fn load(request: &frontend::Request) -> Result<frontend::Built> {
+    Ok(progress::during("loading", || frontend::build(request)).map_err(InputError::from)?)
 }
 
 impl Compilation {
@@ -39,7 +45,7 @@ impl Compilation {
 
     /// Runs the frontend. Also returns the name that an executable gets by default.
     pub fn load(request: &frontend::Request, flags: &PassFlags) -> Result<(Compilation, String)> {
-        let built = frontend::build(request).map_err(InputError::from)?;
+        let built = load(request)?;
         Ok((Compilation::new(built.program, built.timings, flags), built.name))
     }
 
@@ -59,8 +65,9 @@ impl Compilation {
             entries: Some(roots),
         };
         let start = Instant::now();
-        let mut optimization =
-            passes::optimize(&self.program, &needed, &self.flags.passes, options);
+        let mut optimization = progress::during("optimizing", || {
+            passes::optimize(&self.program, &needed, &self.flags.passes, options)
+        });
         optimization.install(&mut self.program);
         self.times.push(("optimize", start.elapsed()));
         self.times.extend(optimization.times);
@@ -89,7 +96,9 @@ impl Compilation {
             verify: self.flags.verify,
             ..backend::Options::from_environment()?
         };
-        let code = backend::compile(&self.program, funcs, &options)?;
+        let code = progress::during("generating code", || {
+            backend::compile(&self.program, funcs, &options)
+        })?;
         self.times.push(("generate code", start.elapsed()));
         Ok(code)
     }

@@ -6,6 +6,7 @@ pub mod driver;
 mod explore;
 mod launch;
 mod output;
+mod progress;
 mod report;
 mod select;
 mod serve;

@@ -11,7 +11,7 @@ use ir::Program;
 use super::build::CompileFlags;
 use crate::cli::{PassFlags, TargetFlags};
 use crate::explore::{Exploration, folder};
-use crate::output::{self, InputError};
+use crate::output::{self};
 use crate::select;
 
 #[derive(Args)]
@@ -95,11 +95,11 @@ pub fn run(flags: &Flags) -> Result<ExitCode> {
     let program = match (built, &request.targets[..]) {
         (Some(program), _) => program,
         (None, [file]) if file.ends_with(".ssa") => super::opt::read(file)?,
-        _ => frontend::build(&request).map_err(InputError::from)?.program,
+        _ => crate::driver::load(&request)?.program,
     };
     let exploration = flags.subject.exploration(&request, &flags.passes, Purpose::Report);
-    let files = Exploration { what_if: flags.what_if, with_go: !flags.no_go, ..exploration }
-        .pages(program)?;
+    let exploration = Exploration { what_if: flags.what_if, with_go: !flags.no_go, ..exploration };
+    let files = crate::progress::during("making the pages", || exploration.pages(program))?;
     let place = flags.output.clone();
     let first_page = if flags.single_file {
         let path = place.map_or("phiscope-pages.html".into(), |path| {

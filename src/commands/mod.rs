@@ -17,6 +17,7 @@ use clap::{CommandFactory, Subcommand};
 
 use crate::cli::{Cli, TargetFlags};
 use crate::output::{self, InputError};
+use crate::progress;
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -53,7 +54,8 @@ pub fn run(command: Command) -> Result<ExitCode> {
         Command::Why(flags) => return why::run(&flags),
         Command::Build(flags) => build::run(&flags)?,
         Command::Check(target) => {
-            drop(frontend::check(&target.request()).map_err(InputError::from)?)
+            progress::during("checking", || frontend::check(&target.request()))
+                .map_err(InputError::from)?;
         }
         Command::Explore(flags) => return explore::run(&flags),
         Command::Serve(flags) => serve::run(&flags)?,

@@ -9,7 +9,7 @@ use explorer::{Purpose, Stop};
 use super::explore::announce;
 use crate::cli::PassFlags;
 use crate::explore::{Exploration, folder};
-use crate::output::{self, InputError};
+use crate::output::{self};
 
 const SOURCE: &str = include_str!("../../examples/tour.go");
 
@@ -40,7 +40,7 @@ pub fn run(flags: &Flags) -> Result<()> {
         targets: vec![path.to_string_lossy().into_owned()],
         ..Default::default()
     };
-    let program = frontend::build(&request).map_err(InputError::from)?.program;
+    let program = crate::driver::load(&request)?.program;
     let exploration = Exploration {
         request: &request,
         func: None,

@@ -1,7 +1,6 @@
 //! `-measure`: times each repaired benchmark beside the one that was written.
 
 use std::fmt;
-use std::io::{IsTerminal, Write};
 use std::path::PathBuf;
 use std::process::Command;
 
@@ -15,6 +14,7 @@ use super::toolchain::Toolchain;
 use super::warn;
 use crate::driver::{Compilation, PassFlags};
 use crate::launch::Executable;
+use crate::progress;
 
 /// Nanoseconds for each operation.
 #[derive(Serialize)]
@@ -58,10 +58,9 @@ pub fn run(
     if patch.repaired.is_empty() {
         return Ok(timings);
     }
-    let scratch = tempfile::tempdir()?;
+    let (scratch, unchanged) = (tempfile::tempdir()?, Replaced::new());
     for go in go.map(Some).into_iter().chain([None]) {
         let compiler = go.map_or("phiscope", |go| &go.version);
-        progress(&format!("building with {compiler}"));
         let build = |replaced: &Replaced, name: &str| match go {
             Some(go) => {
                 let path = scratch.path().join(name);
@@ -69,16 +68,20 @@ pub fn run(
             }
             None => build_ours(analysis, replaced).map(Suite::Ours),
         };
-        let suites = [build(&Replaced::new(), "written")?, build(&patch.files, "repaired")?];
+        let build = |replaced, name| {
+            progress::during(&format!("building with {compiler}"), || build(replaced, name))
+        };
+        let suites = [build(&unchanged, "written")?, build(&patch.files, "repaired")?];
         for (done, &index) in patch.repaired.iter().enumerate() {
             let name = &analysis.cases[index].finding.benchmark.name;
-            progress(&format!(
+            let doing = format!(
                 "measuring {name} with {compiler} ({} of {})",
                 done + 1,
                 patch.repaired.len()
-            ));
-            let [written, repaired] =
-                suites.each_ref().map(|suite| suite.time(analysis, name, benchtime));
+            );
+            let [written, repaired] = progress::during(&doing, || {
+                suites.each_ref().map(|suite| suite.time(analysis, name, benchtime))
+            });
             let pairs = written?.into_iter().zip(repaired?);
             timings[index].extend(pairs.map(|((benchmark, written), (_, repaired))| Timing {
                 is_one_of_several: name.contains('*'),
@@ -89,7 +92,6 @@ pub fn run(
             }));
         }
     }
-    progress("");
     Ok(timings)
 }
 
@@ -127,7 +129,6 @@ impl Suite {
             .with_context(|| format!("cannot run {name}"))?;
         let text = String::from_utf8_lossy(&output.stdout);
         if !output.status.success() {
-            progress("");
             let errors = String::from_utf8_lossy(&output.stderr);
             warn(&format!(
                 "{name} could not be measured: {}",
@@ -144,12 +145,4 @@ fn result(line: &str) -> Option<(String, f64)> {
     let time = fields.windows(2).find(|pair| pair[1] == "ns/op")?[0].parse().ok()?;
     let processors = format!("-{}", std::thread::available_parallelism().map_or(1, usize::from));
     Some((fields[0].strip_suffix(&processors).unwrap_or(fields[0]).into(), time))
-}
-
-/// Rewrites the last line of a terminal.
-fn progress(text: &str) {
-    let mut terminal = std::io::stderr();
-    if terminal.is_terminal() {
-        let _ = write!(terminal, "\r\x1b[K{}", text.replace(char::is_control, " "));
-    }
 }

@@ -17,6 +17,7 @@ use regex_lite::Regex;
 
 use crate::cli::TargetFlags;
 use crate::output::{self, InputError};
+use crate::progress;
 use analysis::{Analysis, Case};
 pub use analysis::{judge, stories_under_go};
 use report::Summary;
@@ -111,16 +112,18 @@ fn package(
     go: Option<&Toolchain>,
     summary: &mut Summary,
 ) -> Result<()> {
-    let mut analysis = Analysis::new(target, flags.target.request(), flags.bench.clone())?;
+    let judge = || Analysis::new(target, flags.target.request(), flags.bench.clone());
+    let mut analysis = progress::during(&format!("judging {}", target.path), judge)?;
     let go = go.filter(|go| {
-        let compared = analysis.compare_with(go, &[]);
+        let compared =
+            progress::during("waiting for Go's compiler", || analysis.compare_with(go, &[]));
         compared.inspect_err(|error| warn(&format!("no comparison with Go: {error:#}"))).is_ok()
     });
     analysis.cases.iter().for_each(|case| summary.add(case));
     if flags.diff {
         return output::print(&repair::find(&analysis, go)?.diff(&analysis.program));
     }
-    analysis.confirm_passes();
+    progress::during("recompiling without each pass", || analysis.confirm_passes());
     let timings = if flags.measure {
         measure::run(&analysis, &repair::find(&analysis, go)?, go, &flags.benchtime)?
     } else {
