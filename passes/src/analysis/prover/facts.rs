@@ -86,11 +86,24 @@ impl Facts {
 
     /// Leads must be filed in the order of their starting points.
     pub fn file(&mut self, atom: Atom, lead: Lead, extent: Extent) {
+        // A run of checks like those of `s[0]` to `s[7]` would crowd out the fact that implies them.
+        if self.leads(atom, extent.start).any(|known| self.implies(known, lead)) {
+            return;
+        }
         let entries = &mut self.about[atom].entries;
         let last = entries.len().checked_sub(1).map(|index| index as u32);
         let enclosing = chain(entries, last)
             .find(|&index| entries[index as usize].extent.contains(extent.start));
         entries.push(Entry { lead, extent, enclosing });
+    }
+
+    fn implies(&self, known: Lead, new: Lead) -> bool {
+        let (Lead::Fact(known), Lead::Fact(new)) = (known, new) else { return false };
+        let (known, new) = (&self.all[known], &self.all[new]);
+        matches!(known.source, Source::Test(_))
+            && known.provided.is_empty()
+            && known.form.terms() == new.form.terms()
+            && known.form.constant <= new.form.constant
     }
 
     pub fn mentions(&self, atom: Atom) -> bool {

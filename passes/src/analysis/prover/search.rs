@@ -78,7 +78,8 @@ impl Prover<'_> {
                 break;
             }
         }
-        self.search.spent += fuel - self.search.fuel;
+        // Only wasted fuel counts against the function.
+        self.search.spent += if proved { 0 } else { fuel - self.search.fuel };
         proved.then(|| Proof(std::mem::take(&mut self.search.used)))
     }
 
