@@ -64,13 +64,12 @@ pub struct Aliases<'a> {
     cx: &'a Context<'a>,
     /// Found on first use, with the number of values that it knows of.
     exposure: OnceCell<(Exposure, usize)>,
-    cfg: &'a Cfg,
 }
 
 impl<'a> Aliases<'a> {
     /// Stays true while a pass only moves or removes instructions, or forwards what was stored.
-    pub fn new(cfg: &'a Cfg, cx: &'a Context<'a>) -> Aliases<'a> {
-        Aliases { cx, exposure: OnceCell::new(), cfg }
+    pub fn new(cx: &'a Context<'a>) -> Aliases<'a> {
+        Aliases { cx, exposure: OnceCell::new() }
     }
 
     /// What a load or store touches.
@@ -130,9 +129,10 @@ impl<'a> Aliases<'a> {
     }
 
     fn is_exposed(&self, func: &Function, object: Value) -> bool {
+        // The pass may have made blocks by now, so the graph is taken afresh.
         let (exposure, known) = self
             .exposure
-            .get_or_init(|| (Exposure::within(func, self.cfg.order()), func.value_ids()));
+            .get_or_init(|| (Exposure::within(func, Cfg::new(func).order()), func.value_ids()));
         object.index() >= *known || exposure.exposes(func, object)
     }
 

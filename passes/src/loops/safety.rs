@@ -20,7 +20,7 @@ pub struct Writes<'a> {
 
 impl<'a> Writes<'a> {
     pub fn new(func: &Function, cx: &'a Context<'a>, nest: &'a Nest, id: LoopId) -> Writes<'a> {
-        let aliases = Aliases::new(&nest.cfg, cx);
+        let aliases = Aliases::new(cx);
         let writes =
             nest.insts(func, id).filter_map(|inst| Some((inst, aliases.write(func, inst)?)));
         Writes { cx, all: writes.take(MOST_WRITES + 1).collect(), aliases }

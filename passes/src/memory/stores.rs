@@ -15,7 +15,7 @@ const MAX_PENDING: usize = 16;
 
 pub fn run(edit: &mut Editor<'_>, cx: &Context<'_>) {
     let cfg = Cfg::new(edit);
-    let aliases = Aliases::new(&cfg, cx);
+    let aliases = Aliases::new(cx);
     let mut overwritten: Vec<(Location, Value)> = Vec::new();
     for &block in cfg.order() {
         overwritten.clear();

@@ -35,7 +35,7 @@ pub fn run(edit: &mut Editor<'_>, cx: &Context<'_>) {
     }
     let cfg = Cfg::new(edit);
     let loops = Loops::new(&cfg, &Dominators::new(edit, &cfg));
-    let aliases = Aliases::new(&cfg, cx);
+    let aliases = Aliases::new(cx);
     copies::run(edit, cx, &cfg, &aliases);
     let mut at_end: Vec<Vec<Known>> = Vec::with_capacity(cfg.order().len());
     for &block in cfg.order() {
