@@ -6,9 +6,11 @@
 //! Soundness: both arms now always run, so they may hold only instructions with no effects at all.
 
 use ir::{
-    BinOp, Block, Builder, Cfg, Cmp, Edge, EdgeId, Editor, Effects, Function, Op, Place, Remark,
-    Scope, Ty, Value, Values,
+    BinOp, Block, Builder, Cfg, Cmp, Dominators, Edge, EdgeId, Editor, Effects, Function, LoopId,
+    Loops, Op, Place, Remark, Scope, Ty, Value, Values,
 };
+
+use rustc_hash::FxHashSet;
 
 use crate::Context;
 use crate::analysis::induction::comparison;
@@ -27,6 +29,10 @@ pub fn run(edit: &mut Editor<'_>, _: &Context<'_>) {
     if cfg.order().len() == 1 {
         return;
     }
+    let loops = Loops::new(&cfg, &Dominators::new(edit, &cfg));
+    let dispatches = |&&block: &&Block| edit.op(edit.terminator(block)) == Op::Switch;
+    let interpreters: FxHashSet<LoopId> =
+        cfg.order().iter().filter(dispatches).filter_map(|&block| loops.innermost(block)).collect();
     // Inner branches first, so that an arm is already straight when its own branch is met.
     for &block in cfg.order().iter().rev() {
         let Some(arms) = diamond(edit, &cfg, block) else { continue };
@@ -46,6 +52,10 @@ pub fn run(edit: &mut Editor<'_>, _: &Context<'_>) {
             || !(chosen.iter().all(|&it| matches!(edit.ty(it), Ty::Int(_) | Ty::Bool | Ty::Ptr))
                 || cost == 1 && keeps_extreme(edit, branch, &arms))
         {
+            continue;
+        }
+        if loops.innermost(block).is_some_and(|id| interpreters.contains(&id)) {
+            edit.keep(branch, &"kept a branch: the way it goes helps the processor guess this loop's next `switch`");
             continue;
         }
         if keeps_record(edit, &cfg, branch, &arms, chosen.len()) {
