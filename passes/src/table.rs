@@ -55,7 +55,7 @@ pub const PASSES: &[Pass] = &[
     pass("flatten", loops::flatten::run, "Replaces a short loop by a copy of its body for each iteration."),
     pass("vectorize", loops::vectorize::run, "Runs several iterations at once, in the lanes of vectors.").late(),
     pass("version", loops::version::run, "Tests a loop's bounds once, and runs a copy without checks.").late(),
-        pass("split", loops::split::run, "Gives the middle of a loop a copy without the cases for its edges.").late(),
+    pass("split", loops::split::run, "Gives the middle of a loop a copy without the cases for its edges.").late(),
     pass("unswitch", loops::unswitch::run, "Makes a branch that never changes once, before its loop.").late(),
     pass("unroll", loops::unroll::run, "Runs several iterations of a small loop for each test.").late(),
     pass("carry", loops::carry::run, "Keeps in a register what the next iteration would load again.").late(),
