@@ -1,10 +1,13 @@
 //! One program on its way from SSA to an executable.
 
+use std::borrow::Cow;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use ir::{FuncId, Program, Trace};
+use passes::{Optimization, Plan};
 
+use crate::cache::{self, Cache};
 pub use crate::cli::PassFlags;
 use crate::output::InputError;
 use crate::progress;
@@ -20,6 +23,8 @@ pub struct Compilation {
     /// Under `-stop-after`, the function that the last rewrite allowed was made in.
     pub last_rewritten: Option<FuncId>,
     flags: PassFlags,
+    /// What the program was loaded from.
+    request: Option<frontend::Request>,
 }
 
 /// Runs the frontend.
@@ -40,13 +45,15 @@ impl Compilation {
             rewrites: 0,
             last_rewritten: None,
             flags: flags.clone(),
+            request: None,
         }
     }
 
     /// Runs the frontend. Also returns the name that an executable gets by default.
     pub fn load(request: &frontend::Request, flags: &PassFlags) -> Result<(Compilation, String)> {
         let built = load(request)?;
-        Ok((Compilation::new(built.program, built.timings, flags), built.name))
+        let compilation = Compilation::new(built.program, built.timings, flags);
+        Ok((Compilation { request: Some(request.clone()), ..compilation }, built.name))
     }
 
     /// Where the emitted code starts: a program's entry, or every function of a library.
@@ -57,22 +64,42 @@ impl Compilation {
 
     /// Optimizes what `roots` can reach, and traces the `watched` functions, which are sorted.
     pub fn optimize(&mut self, roots: &[FuncId], watched: &[FuncId]) {
-        let needed = self.program.reachable(&[roots, watched].concat());
+        let plan = self.plan(&[roots, watched].concat());
+        self.run_passes(&plan, roots, watched, None);
+    }
+
+    fn plan(&mut self, roots: &[FuncId]) -> Plan {
+        let start = Instant::now();
+        let plan = Plan::new(&self.program, &self.program.reachable(roots));
+        self.times.push(("plan", start.elapsed()));
+        plan
+    }
+
+    fn run_passes(
+        &mut self,
+        plan: &Plan,
+        roots: &[FuncId],
+        watched: &[FuncId],
+        cache: Option<&Cache>,
+    ) -> Optimization {
         let options = passes::Options {
             watch: &|id| watched.binary_search(&id).is_ok(),
             verify: self.flags.verify,
             stop_after: self.flags.stop_after,
             entries: Some(roots),
+            recalled: cache.map(Cache::recalled),
         };
         let start = Instant::now();
         let mut optimization = progress::during("optimizing", || {
-            passes::optimize(&self.program, &needed, &self.flags.passes, options)
+            passes::optimize(&self.program, plan, &self.flags.passes, options)
         });
         optimization.install(&mut self.program);
         self.times.push(("optimize", start.elapsed()));
-        self.times.extend(optimization.times);
+        self.times.append(&mut optimization.times);
         self.last_rewritten = optimization.last_rewritten;
-        (self.trace, self.rewrites) = (optimization.trace, optimization.rewrites);
+        (self.trace, self.rewrites) =
+            (std::mem::take(&mut optimization.trace), optimization.rewrites);
+        optimization
     }
 
     /// Lowers these functions, which are sorted.
@@ -113,10 +140,39 @@ impl Compilation {
     /// Every remaining stage, with nothing watched.
     pub fn executable(&mut self) -> Result<backend::Executable> {
         let roots = self.roots();
-        self.optimize(&roots, &[]);
-        let funcs = self.program.reachable(&roots);
-        self.lower(&funcs);
-        let code = self.generate(&funcs, false)?;
+        let plan = self.plan(&roots);
+        let mut cache = self.open_cache(&plan);
+        let optimization = self.run_passes(&plan, &roots, &[], cache.as_ref());
+
+        let cached = |id| cache.as_ref()?.mentions(id);
+        let mentions =
+            |id| cached(id).map_or_else(|| self.program.funcs[id].mentions().into(), Cow::from);
+        let funcs = self.program.reachable_through(&roots, mentions);
+        let fresh: Vec<FuncId> = funcs.iter().copied().filter(|&id| cached(id).is_none()).collect();
+        if let Some(cache) = &mut cache {
+            cache.learn(&self.program, &plan, &optimization, &fresh);
+        }
+        self.lower(&fresh);
+        let mut code = self.generate(&fresh, false)?;
+        if let Some(cache) = cache {
+            let start = Instant::now();
+            cache.complete(&mut code, &funcs);
+            self.times.push(("cache", start.elapsed()));
+        }
         self.link(&code)
+    }
+
+    fn open_cache(&mut self, plan: &Plan) -> Option<Cache> {
+        // These flags are there to watch the passes at work.
+        if self.flags.verify || self.flags.stop_after.is_some() {
+            return None;
+        }
+        let (start, request) = (Instant::now(), self.request.as_ref()?);
+        let target =
+            (std::env::current_dir().ok()?, &request.targets, &request.tags, request.test_main);
+        let settings = (self.flags.passes.to_string(), backend::Options::from_environment().ok()?);
+        let cache = Cache::open(cache::File::of(target, settings)?, &self.program, plan)?;
+        self.times.push(("cache", start.elapsed()));
+        Some(cache)
     }
 }

@@ -1,5 +1,6 @@
 //! The driver: reads the command line, and takes a program through the stages.
 
+mod cache;
 mod cli;
 mod commands;
 pub mod driver;

@@ -8,6 +8,8 @@ use std::process::ExitCode;
 use anyhow::{Context, Result, bail};
 
 const ELF_MAGIC: [u8; 4] = *b"\x7fELF";
+/// What a file's name starts with until it is written whole.
+pub const TEMPORARY_PREFIX: &str = ".phiscope-";
 
 /// An error in the input, already in words and with its position.
 #[derive(Debug)]
@@ -66,7 +68,7 @@ pub fn write_atomically(path: &Path, bytes: &[u8], mode: u32) -> io::Result<()> 
     let mut builder = tempfile::Builder::new();
     #[cfg(unix)]
     builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(mode));
-    let mut file = builder.prefix(".phiscope-").tempfile_in(folder)?;
+    let mut file = builder.prefix(TEMPORARY_PREFIX).tempfile_in(folder)?;
     file.as_file_mut().write_all(bytes)?;
     file.persist(path)?;
     Ok(())

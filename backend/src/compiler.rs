@@ -9,7 +9,8 @@ use cranelift_codegen::flowgraph::ControlFlowGraph;
 use cranelift_codegen::ir::{self as cl, InstBuilder};
 use cranelift_codegen::isa::{self, OwnedTargetIsa};
 use cranelift_codegen::settings::{self, Configurable};
-use ir::{FuncId, Program};
+use ir::{FuncId, Immediate, Program};
+use serde::{Deserialize, Serialize};
 
 use crate::assemble::{self, Assembly};
 use crate::layout::Layout;
@@ -23,11 +24,20 @@ const FEATURES: [&[&str]; 2] = [
     &["has_avx", "has_avx2", "has_fma", "has_bmi1", "has_bmi2", "has_lzcnt"],
 ];
 
+/// The machine code of one function.
+#[derive(Serialize, Deserialize)]
 pub struct Compiled {
     pub id: FuncId,
-    pub assembly: Assembly,
     pub sites: Sites,
-    pub clif: Option<String>,
+    pub(crate) assembly: Assembly,
+    pub(crate) clif: Option<String>,
+}
+
+impl Compiled {
+    /// The ids of all that the code refers to.
+    pub fn references(&mut self) -> impl Iterator<Item = Immediate<'_>> {
+        self.assembly.relocations.iter_mut().flat_map(|it| it.symbol.ids()).flatten()
+    }
 }
 
 /// Cranelift with each of its two register allocators.

@@ -21,12 +21,14 @@ mod symbol;
 use ir::{FuncId, Program};
 use rayon::prelude::*;
 
-use compiler::{Compiled, Compiler, Targets};
+pub use compiler::Compiled;
+use compiler::{Compiler, Targets};
 pub use error::Error;
 pub use link::{Executable, Region, link, object};
 pub use listing::{Instruction, Listing};
+pub use sites::Site;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Options {
     /// The x86-64 level that the code may use, 1 to 4.
     pub cpu_level: u8,
@@ -98,7 +100,13 @@ impl Code {
         Some(Listing::new(program, self.function(id)?))
     }
 
-    fn function(&self, id: FuncId) -> Option<&Compiled> {
+    /// Takes in functions that were compiled before, with the same options.
+    pub fn extend(&mut self, functions: impl Iterator<Item = Compiled>) {
+        self.functions.extend(functions);
+        self.functions.sort_by_key(|function| function.id);
+    }
+
+    pub fn function(&self, id: FuncId) -> Option<&Compiled> {
         let index = self.functions.binary_search_by_key(&id, |function| function.id).ok()?;
         Some(&self.functions[index])
     }

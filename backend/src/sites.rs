@@ -2,10 +2,11 @@
 
 use ir::{FuncId, Function, Pos, Program, SecondaryMap};
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 
 use crate::assemble::Origin;
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Site {
     /// The function whose source this is.
     pub function: FuncId,
@@ -16,7 +17,7 @@ pub struct Site {
     pub caller: Option<u32>,
 }
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Sites {
     pub sites: Vec<Site>,
     /// Offsets in the code, ascending from zero, each with the index of the site from there on.

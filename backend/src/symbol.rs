@@ -1,12 +1,18 @@
 //! The things that code and data refer to, whose addresses only the linker knows.
 
-use ir::{FuncId, GlobalId, Linkage, MachineOp, Op, Program, StrId, TypeId, Types};
+use ir::{FuncId, GlobalId, Immediate, Linkage, MachineOp, Op, Program, StrId, TypeId, Types};
+use serde::{Deserialize, Deserializer, Serialize, de};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+use crate::link::Image;
+
+/// Under an alias, serde does not try to borrow it from its input.
+type RuntimeName = &'static str;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Symbol {
     Func(FuncId),
     /// An entry point or variable of the runtime.
-    Runtime(&'static str),
+    Runtime(#[serde(deserialize_with = "runtime_name")] RuntimeName),
     Global(GlobalId),
     Bytes(StrId),
     BoxedString(StrId),
@@ -52,6 +58,21 @@ impl Symbol {
         }
     }
 
+    /// The program's ids that it holds.
+    pub fn ids(&mut self) -> [Option<Immediate<'_>>; 2] {
+        let only = match self {
+            Symbol::Func(id) | Symbol::Closure(id) => Immediate::Func(id),
+            Symbol::Global(id) => Immediate::Global(id),
+            Symbol::Bytes(id) | Symbol::BoxedString(id) => Immediate::String(id),
+            Symbol::Descriptor(ty) | Symbol::Shape { ty, count: _ } => Immediate::Type(ty),
+            Symbol::Itab { concrete, interface } => {
+                return [concrete, interface].map(|ty| Some(Immediate::Type(ty)));
+            }
+            Symbol::Runtime(_) | Symbol::BoxedWord(_) => return [None, None],
+        };
+        [Some(only), None]
+    }
+
     /// A name for people to read.
     pub fn name(self, program: &Program) -> String {
         const LONGEST_TEXT: usize = 24;
@@ -80,4 +101,9 @@ impl Symbol {
             Symbol::Shape { ty, count } => format!("shape:[{count}]{}", show(ty)),
         }
     }
+}
+
+fn runtime_name<'de, D: Deserializer<'de>>(input: D) -> Result<RuntimeName, D::Error> {
+    let found = Image::get().exported.get_key_value(<&str>::deserialize(input)?);
+    found.map(|(&name, _)| name).ok_or_else(|| de::Error::custom("not a symbol of the runtime"))
 }

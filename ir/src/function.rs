@@ -45,7 +45,7 @@ pub struct Signature {
     pub results: Vec<Ty>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Linkage {
     /// It has a body.
     #[default]
@@ -57,7 +57,7 @@ pub enum Linkage {
     Missing(Option<String>),
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Attributes {
     /// It belongs to a package that the user named, so reports are about it.
     pub target: bool,

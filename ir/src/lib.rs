@@ -50,6 +50,7 @@ pub use op::{
 };
 pub use position::{Frame, InlineSite, Pos, Position, Positions};
 pub use program::{Address, Data, FuncId, Global, GlobalId, Program, StrId, without_folders};
+pub use reachable::Item;
 pub use source::{Location, SourceFile, SourceMap, Span};
 pub use trace::{Event, FunctionTrace, Note, Outcome, Remark, Stage, Trace};
 pub use ty::{FloatTy, Lane, Ty, part};

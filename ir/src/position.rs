@@ -61,6 +61,10 @@ impl Positions {
         self.0.len()
     }
 
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = Position> {
+        self.0.values().copied()
+    }
+
     pub fn get(&self, pos: Pos) -> Position {
         self.0[pos]
     }

@@ -4,18 +4,19 @@ use std::sync::Arc;
 
 use cranelift_entity::{PrimaryMap, entity_impl};
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 
 use crate::{Function, SourceMap, TypeId, Types};
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct FuncId(u32);
 entity_impl!(FuncId, "f");
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct GlobalId(u32);
 entity_impl!(GlobalId, "g");
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct StrId(u32);
 entity_impl!(StrId, "s");
 
@@ -86,6 +87,11 @@ impl Program {
 
     pub fn string(&self, id: StrId) -> &[u8] {
         &self.strings[id]
+    }
+
+    /// Every string, in the order of their ids.
+    pub fn strings(&self) -> impl Iterator<Item = &[u8]> {
+        self.strings.values().map(|bytes| &**bytes)
     }
 }
 

@@ -1,5 +1,9 @@
 //! Which functions a function can lead to.
 
+use std::borrow::Cow;
+
+use serde::{Deserialize, Serialize};
+
 use crate::{
     Address, EntitySet, FuncId, Function, GlobalId, Immediate, Op, Program, TypeId, TypeKind,
 };
@@ -8,21 +12,21 @@ impl Program {
     /// The functions that can run once `roots` do, in the order of their ids: through calls,
     /// closures, the data of globals, and the methods of every type that gets a descriptor.
     pub fn reachable(&self, roots: &[FuncId]) -> Vec<FuncId> {
-        self.reachable_through(roots, |id| &self.funcs[id])
+        self.reachable_through(roots, |id| self.funcs[id].mentions().into())
     }
 
-    /// The same, if each function had the body that `body` gives it.
+    /// The same, if each function's body mentioned what `mentions` says.
     pub fn reachable_through<'a>(
         &self,
         roots: &[FuncId],
-        body: impl Fn(FuncId) -> &'a Function,
+        mentions: impl Fn(FuncId) -> Cow<'a, [Item]>,
     ) -> Vec<FuncId> {
         let mut search = Search::default();
         search.pending.extend(roots.iter().map(|&root| Item::Func(root)));
         search.pending.extend(self.runtime_types.iter().map(|&(_, ty)| Item::Type(ty)));
         while let Some(item) = search.pending.pop() {
             match item {
-                Item::Func(id) if search.funcs.insert(id) => search.function(body(id)),
+                Item::Func(id) if search.funcs.insert(id) => search.pending.extend(&*mentions(id)),
                 Item::Global(id) if search.globals.insert(id) => search.global(self, id),
                 Item::Type(id) if search.types.insert(id) => search.ty(self, id),
                 _ => {}
@@ -32,8 +36,38 @@ impl Program {
     }
 }
 
+impl Function {
+    /// What its instructions name, except for the types of which they need only the layout.
+    pub fn mentions(&self) -> Vec<Item> {
+        let mut items = Vec::new();
+        for inst in self.blocks().flat_map(|block| self.insts(block)) {
+            let mut op = self.op(inst);
+            let needs_only_layout = matches!(
+                op,
+                Op::FieldAddr { .. }
+                    | Op::ElemAddr(_)
+                    | Op::SliceAddr(_)
+                    | Op::Slot { .. }
+                    | Op::New(_)
+                    | Op::NewArray(_)
+                    | Op::Copy(_)
+                    | Op::Clear(_)
+                    | Op::Closure { .. }
+                    | Op::Capture { .. }
+            );
+            let named = op.immediates().into_iter().filter_map(Item::named_by);
+            items
+                .extend(named.filter(|item| !(needs_only_layout && matches!(item, Item::Type(_)))));
+        }
+        items.sort_unstable();
+        items.dedup();
+        items
+    }
+}
+
 /// Something that a program declares.
-pub(crate) enum Item {
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Item {
     Func(FuncId),
     Global(GlobalId),
     Type(TypeId),
@@ -46,6 +80,14 @@ impl Item {
             Immediate::Global(id) => Some(Item::Global(*id)),
             Immediate::Type(id) => Some(Item::Type(*id)),
             _ => None,
+        }
+    }
+
+    pub fn as_immediate(&mut self) -> Immediate<'_> {
+        match self {
+            Item::Func(id) => Immediate::Func(id),
+            Item::Global(id) => Immediate::Global(id),
+            Item::Type(id) => Immediate::Type(id),
         }
     }
 
@@ -71,28 +113,6 @@ struct Search {
 }
 
 impl Search {
-    fn function(&mut self, func: &Function) {
-        for inst in func.blocks().flat_map(|block| func.insts(block)) {
-            let mut op = func.op(inst);
-            let needs_only_layout = matches!(
-                op,
-                Op::FieldAddr { .. }
-                    | Op::ElemAddr(_)
-                    | Op::SliceAddr(_)
-                    | Op::Slot { .. }
-                    | Op::New(_)
-                    | Op::NewArray(_)
-                    | Op::Copy(_)
-                    | Op::Clear(_)
-                    | Op::Closure { .. }
-                    | Op::Capture { .. }
-            );
-            let named = op.immediates().into_iter().filter_map(Item::named_by);
-            self.pending
-                .extend(named.filter(|item| !(needs_only_layout && matches!(item, Item::Type(_)))));
-        }
-    }
-
     fn global(&mut self, program: &Program, id: GlobalId) {
         let addresses = program.globals[id].data.addresses.iter();
         self.pending.extend(addresses.flat_map(|&(_, address)| Item::behind(address)));

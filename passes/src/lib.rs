@@ -13,11 +13,15 @@ pub mod lower;
 mod manager;
 mod memory;
 mod pipeline;
+mod plan;
 mod repair;
+mod stage;
 mod table;
 mod values;
 
 pub use context::Context;
-pub use manager::{LOWER, Optimization, Options, lower_all, lower_one, optimize};
+pub use lower::{LOWER, lower_all, lower_one};
+pub use manager::{Optimization, Options, Recalled, optimize};
 pub use pipeline::{Pipeline, find};
+pub use plan::Plan;
 pub use table::{DEFAULT, PASSES, Pass};

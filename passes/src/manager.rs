@@ -4,25 +4,25 @@
 //! that is already simplified. The late passes, which fit code to the machine and make it larger,
 //! then run on the functions that inlining has left in use.
 
+use std::borrow::Cow;
 use std::cmp::Reverse;
 use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
-use ir::{
-    Editor, EntitySet, FuncId, Function, FunctionTrace, GlobalId, Program, SecondaryMap, Stage,
-    Trace,
-};
+use ir::{FuncId, Function, FunctionTrace, Item, Program, Trace};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 
-use crate::analysis::call_graph;
-use crate::analysis::exposure::exposed_globals;
 use crate::analysis::summary::Summary;
-use crate::analysis::targets::Targets;
-use crate::context::Optimized;
-use crate::{Context, Pipeline};
+use crate::context::{Optimized, Progress};
+use crate::stage::Subject;
+use crate::{Context, Pipeline, Plan};
+
+/// The late passes come after every wave.
+const LATE: usize = usize::MAX;
 
 #[derive(Clone, Copy)]
 pub struct Options<'a> {
@@ -35,17 +35,33 @@ pub struct Options<'a> {
     /// Where the code that will be emitted starts. The late passes skip what these do not reach,
     /// unless it is watched. With `None` they skip nothing.
     pub entries: Option<&'a [FuncId]>,
+    /// The functions that need not be optimized again.
+    pub recalled: Option<&'a FxHashMap<FuncId, Recalled>>,
 }
 
 impl Default for Options<'_> {
     fn default() -> Self {
-        Options { watch: &|_| false, verify: false, stop_after: None, entries: None }
+        Options {
+            watch: &|_| false,
+            verify: false,
+            stop_after: None,
+            entries: None,
+            recalled: None,
+        }
     }
+}
+
+/// What an earlier build found out about a function.
+#[derive(Serialize, Deserialize)]
+pub struct Recalled {
+    pub summary: Summary,
+    /// What the function mentions after all passes, if its machine code is at hand too.
+    pub mentions: Option<Vec<Item>>,
 }
 
 #[derive(Default)]
 pub struct Optimization {
-    funcs: SecondaryMap<FuncId, Option<Box<Optimized>>>,
+    funcs: Progress,
     pub trace: Trace,
     pub rewrites: u64,
     /// The function in which `stop_after` was reached.
@@ -57,141 +73,67 @@ pub struct Optimization {
 impl Optimization {
     /// The optimized form of a function that the roots need.
     pub fn function(&self, id: FuncId) -> Option<&Function> {
-        self.funcs[id].as_ref().map(|done| &done.func)
+        self.funcs[id].as_ref()?.func.get()
     }
 
     pub fn summary(&self, id: FuncId) -> Option<&Summary> {
         self.funcs[id].as_ref().map(|done| &done.summary)
     }
 
-    fn still_needed(&self, program: &Program, options: Options<'_>) -> Vec<FuncId> {
-        let body = |id| self.function(id).unwrap_or(&program.funcs[id]);
-        let reached = options.entries.map(|entries| program.reachable_through(entries, body));
-        let is_needed = |id: &FuncId| {
-            (options.watch)(*id) || reached.as_ref().is_none_or(|all| all.binary_search(id).is_ok())
-        };
-        self.funcs.keys().filter(|&id| self.funcs[id].is_some()).filter(is_needed).collect()
-    }
-
     /// Moves the optimized functions into the program that they came from.
     pub fn install(&mut self, program: &mut Program) {
         for (id, done) in self.funcs.iter_mut() {
-            if let Some(done) = done.take() {
-                program.funcs[id] = done.func;
+            if let Some(func) = done.as_mut().and_then(|done| done.func.take()) {
+                program.funcs[id] = func;
             }
         }
     }
 }
 
-/// Optimizes `roots` and the functions that they call.
+/// Optimizes the functions of a plan.
 pub fn optimize(
     program: &Program,
-    roots: &[FuncId],
+    plan: &Plan,
     pipeline: &Pipeline,
     options: Options<'_>,
 ) -> Optimization {
-    let (targets, exposed_globals) =
-        rayon::join(|| Targets::new(program), || exposed_globals(program));
-    let nanoseconds = pipeline.0.iter().map(|_| AtomicU64::new(0)).collect();
     let run = Run {
         program,
+        plan,
         pipeline,
         options,
-        targets,
-        exposed_globals,
-        nanoseconds,
+        nanoseconds: pipeline.0.iter().map(|_| AtomicU64::new(0)).collect(),
         rewrites: AtomicU64::new(0),
         last_rewritten: OnceLock::new(),
     };
-    let (mut result, mut traces) = (Optimization::default(), FxHashMap::default());
-
-    let first_late = pipeline.first_late();
-    for mut wave in call_graph::bottom_up(program, &run.targets, roots) {
-        wave.retain(|&id| program.funcs[id].has_body());
-        let done = run.each(wave, |id| {
-            let cx = run.context(id, &result);
-            let mut job = Job::new(id, &program.funcs[id], (options.watch)(id));
-            run.steps(0..first_late, &mut job, &cx);
-            (Summary::of(&job.func, &cx), job)
-        });
-        for (summary, Job { id, func, trace }) in done {
-            result.funcs[id] = Some(Box::new(Optimized { func, summary }));
-            traces.extend(trace.map(|trace| (id, trace)));
-        }
+    let (mut funcs, mut traces) = (Progress::new(), FxHashMap::default());
+    for wave in 0..plan.waves.len() {
+        run.early_wave(wave, &mut funcs, &mut traces);
     }
+    let mut trace = run.late_passes(&mut funcs, traces);
+    trace.functions.sort_by_key(|function| function.id);
 
-    let mut jobs: Vec<_> = result
-        .still_needed(program, options)
-        .into_iter()
-        .map(|id| (id, traces.remove(&id)))
-        .collect();
-    // The largest first, so that no thread is left with one at the end.
-    jobs.sort_by_key(|&(id, _)| (Reverse(result.function(id).map(Function::value_ids)), id));
-    let done = run.each(jobs, |(id, trace)| {
-        let cx = run.context(id, &result);
-        let mut job = Job { id, func: cx.callee(id).clone(), trace };
-        run.steps(first_late..pipeline.0.len(), &mut job, &cx);
-        job
-    });
-    for Job { id, func, trace } in done {
-        result.funcs[id].as_mut().expect("it has been through the early passes").func = func;
-        result.trace.functions.extend(trace);
-    }
-
-    result.trace.functions.sort_by_key(|function| function.id);
-    result.last_rewritten = run.last_rewritten.into_inner();
-    result.rewrites = run.rewrites.into_inner();
     let times = run.nanoseconds.into_iter().map(|total| Duration::from_nanos(total.into_inner()));
-    result.times = pipeline.0.iter().map(|pass| pass.name).zip(times).collect();
-    result
-}
-
-/// The name of the last stage, which always runs.
-pub const LOWER: &str = "lower";
-
-/// Lowers the functions `ids`, and adds that stage to the traces of those that have one.
-pub fn lower_all(
-    program: &mut Program,
-    ids: &[FuncId],
-    traces: &mut [FunctionTrace],
-    pipeline: &Pipeline,
-    verify: bool,
-) {
-    let mut traces: FxHashMap<FuncId, &mut FunctionTrace> =
-        traces.iter_mut().map(|it| (it.id, it)).collect();
-    let ids = ids.iter().filter(|&&id| program.funcs[id].has_body());
-    let jobs: Vec<_> = ids.map(|&id| (id, traces.remove(&id))).collect();
-    let lower = |(id, trace)| (id, lower_one(program, &program.funcs[id], trace, pipeline, verify));
-    let lowered: Vec<(FuncId, Function)> = jobs.into_par_iter().map(lower).collect();
-    for (id, func) in lowered {
-        program.funcs[id] = func;
+    Optimization {
+        funcs,
+        trace,
+        rewrites: run.rewrites.into_inner(),
+        last_rewritten: run.last_rewritten.into_inner(),
+        times: pipeline.0.iter().map(|pass| pass.name).zip(times).collect(),
     }
 }
 
-/// The lowered form of a function that has been through `pipeline`.
-pub fn lower_one(
-    program: &Program,
-    func: &Function,
-    trace: Option<&mut FunctionTrace>,
-    pipeline: &Pipeline,
-    verify: bool,
-) -> Function {
-    let (mut func, keep_dead) = (func.clone(), !pipeline.contains("dce"));
-    let mut subject = Subject { program, func: &mut func, trace, verify };
-    subject.run(LOWER, u64::MAX, |edit| crate::lower::run(edit, program, keep_dead));
-    func
-}
-
-struct Run<'a> {
+pub struct Run<'a> {
     program: &'a Program,
+    plan: &'a Plan,
     pipeline: &'a Pipeline,
     options: Options<'a>,
-    targets: Targets,
-    exposed_globals: EntitySet<GlobalId>,
     nanoseconds: Vec<AtomicU64>,
     rewrites: AtomicU64,
     last_rewritten: OnceLock<FuncId>,
 }
+
+type Traces = FxHashMap<FuncId, FunctionTrace>;
 
 struct Job {
     id: FuncId,
@@ -211,27 +153,103 @@ impl Job {
 }
 
 impl Run<'_> {
+    fn early_wave(&self, wave: usize, progress: &mut Progress, traces: &mut Traces) {
+        let mut fresh = Vec::new();
+        for &id in &self.plan.waves[wave] {
+            match self.recalled(id) {
+                Some(recalled) => {
+                    let (func, summary) = (OnceLock::new(), recalled.summary.clone());
+                    progress[id] = Some(Box::new(Optimized { func, summary, wave }));
+                }
+                None => fresh.push(id),
+            }
+        }
+        let done = self.each(fresh, |id| {
+            let cx = self.context(id, wave, progress);
+            let job = self.early_passes(&cx);
+            (Summary::of(&job.func, &cx), job)
+        });
+        for (summary, Job { id, func, trace }) in done {
+            progress[id] = Some(Box::new(Optimized { func: func.into(), summary, wave }));
+            traces.extend(trace.map(|trace| (id, trace)));
+        }
+    }
+
+    fn early_passes(&self, cx: &Context<'_>) -> Job {
+        let mut job = Job::new(cx.id, &self.program.funcs[cx.id], (self.options.watch)(cx.id));
+        self.steps(0..self.pipeline.first_late(), &mut job, cx);
+        job
+    }
+
+    /// The body that a recalled function would have had after its wave.
+    pub fn redo_early_passes(&self, id: FuncId, wave: usize, progress: &Progress) -> Function {
+        self.early_passes(&self.context(id, wave, progress)).func
+    }
+
+    fn late_passes(&self, progress: &mut Progress, mut traces: Traces) -> Trace {
+        let needed = self.still_needed(progress).into_iter();
+        let mut jobs: Vec<_> = needed.map(|id| (id, traces.remove(&id))).collect();
+        // The largest first, so that no thread is left with one at the end.
+        jobs.sort_by_key(|&(id, _)| (Reverse(self.early_body(id, progress).value_ids()), id));
+        let done = self.each(jobs, |(id, trace)| {
+            let mut job = Job { id, func: self.early_body(id, progress).clone(), trace };
+            let steps = self.pipeline.first_late()..self.pipeline.0.len();
+            self.steps(steps, &mut job, &self.context(id, LATE, progress));
+            job
+        });
+        let mut all = Trace::default();
+        for Job { id, func, trace } in done {
+            progress[id].as_mut().expect("it has been through the early passes").func = func.into();
+            all.functions.extend(trace);
+        }
+        all
+    }
+
+    /// The functions that inlining has left in use, less those whose code is at hand.
+    fn still_needed(&self, progress: &Progress) -> Vec<FuncId> {
+        let finished = |id| self.recalled(id)?.mentions.as_deref();
+        let mentions = |id| {
+            finished(id).map_or_else(|| self.early_body(id, progress).mentions().into(), Cow::from)
+        };
+        let reached = self.options.entries.map(|it| self.program.reachable_through(it, mentions));
+        let is_needed = |id: &FuncId| {
+            (self.options.watch)(*id)
+                || reached.as_ref().is_none_or(|all| all.binary_search(id).is_ok())
+        };
+        let open = progress.keys().filter(|&id| progress[id].is_some() && finished(id).is_none());
+        open.filter(is_needed).collect()
+    }
+
+    fn recalled(&self, id: FuncId) -> Option<&Recalled> {
+        self.options.recalled?.get(&id)
+    }
+
+    fn early_body<'a>(&'a self, id: FuncId, progress: &'a Progress) -> &'a Function {
+        self.context(id, LATE, progress).callee(id)
+    }
+
     fn each<In: Send, Out: Send>(
         &self,
         jobs: Vec<In>,
         work: impl Fn(In) -> Out + Sync + Send,
     ) -> Vec<Out> {
         // Counting rewrites up to a limit needs one order.
-        if jobs.len() == 1 || self.options.stop_after.is_some() {
+        if jobs.len() <= 1 || self.options.stop_after.is_some() {
             return jobs.into_iter().map(work).collect();
         }
         jobs.into_par_iter().with_max_len(1).map(work).collect()
     }
 
-    fn context<'a>(&'a self, id: FuncId, so_far: &'a Optimization) -> Context<'a> {
+    fn context<'a>(&'a self, id: FuncId, wave: usize, progress: &'a Progress) -> Context<'a> {
         Context {
             program: self.program,
             types: &self.program.types,
+            plan: self.plan,
             id,
             assert_checks: self.options.verify,
-            targets: &self.targets,
-            exposed_globals: &self.exposed_globals,
-            optimized: &so_far.funcs,
+            wave,
+            progress,
+            run: self,
         }
     }
 
@@ -263,52 +281,6 @@ impl Run<'_> {
                 self.last_rewritten.get_or_init(|| cx.id);
             }
             if rewrites == 0 { idle.push(pass.name) } else { idle.clear() }
-        }
-    }
-}
-
-/// One function on its way through the stages.
-pub struct Subject<'a> {
-    pub program: &'a Program,
-    pub func: &'a mut Function,
-    pub trace: Option<&'a mut FunctionTrace>,
-    pub verify: bool,
-}
-
-impl Subject<'_> {
-    /// Runs one stage, and returns how many rewrites it made.
-    pub fn run(
-        &mut self,
-        pass: &'static str,
-        limit: u64,
-        run: impl FnOnce(&mut Editor<'_>),
-    ) -> u64 {
-        let mut events = Vec::new();
-        let log = self.trace.is_some().then_some(&mut events);
-        let name = self.func.name.clone();
-        let mut edit = Editor::new(self.program, self.func, log, limit);
-        ir::blame(pass, &name, || run(&mut edit));
-        let rewrites = edit.finish();
-        if let Some(trace) = &mut self.trace {
-            let after = if rewrites == 0 {
-                Arc::clone(trace.latest())
-            } else {
-                Arc::new(self.func.clone())
-            };
-            trace.stages.push(Stage { pass, events, after });
-        }
-        if rewrites > 0 {
-            self.verify_after(pass);
-        }
-        rewrites
-    }
-
-    fn verify_after(&self, pass: &str) {
-        if self.verify
-            && let Err(fault) = ir::verify(self.program, self.func)
-        {
-            let text = ir::text::Printer::new(self.program).function(self.func);
-            panic!("`{pass}` left {} invalid: {fault}\n{text}", self.func.name);
         }
     }
 }

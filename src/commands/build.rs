@@ -51,6 +51,10 @@ impl CompileFlags {
             assembly: false,
         }
     }
+
+    fn looks_inside(&self) -> bool {
+        self.assembly || self.report.needs_trace()
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -91,6 +95,9 @@ pub fn compile(flags: &CompileFlags, emit: Option<Emit>) -> Result<Option<Produc
         }
         Some(Emit::Ast) => {
             print_syntax(&compilation.program, &selected, flags, frontend::dump_ast)?
+        }
+        None if compilation.program.entry.is_some() && !flags.looks_inside() => {
+            Some(compilation.executable()?.bytes)
         }
         _ => translate(&mut compilation, &selected, flags, emit)?,
     };

@@ -18,6 +18,7 @@ use cranelift_codegen::{Final, MachBufferFinalized, ir as cl};
 use iced_x86::Code;
 use ir::{Function, LoopId, Pos, Value};
 use runtime::abi;
+use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use crate::clif::Legend;
@@ -25,15 +26,17 @@ use crate::layout::Layout;
 use crate::origin::Recoding;
 use crate::symbol::Symbol;
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Assembly {
+    #[serde(with = "serde_bytes")]
     pub bytes: Vec<u8>,
     /// What the function's address must be a multiple of.
     pub alignment: u32,
     pub relocations: Vec<Relocation>,
     /// Their `pc`s are offsets in the function.
     pub traps: Vec<abi::Trap>,
-    /// Sorted by offset. Each holds up to the next.
+    /// Sorted by offset. Each holds up to the next. The linker does not need them.
+    #[serde(skip)]
     pub origins: Vec<Origin>,
     pub jump_tables: Vec<Range<u32>>,
     /// Where the instructions end, and the constants that they read begin.
@@ -41,7 +44,7 @@ pub struct Assembly {
 }
 
 /// Four bytes at `offset` that hold `symbol + addend`, less their own address.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct Relocation {
     pub offset: u32,
     pub symbol: Symbol,

@@ -32,8 +32,7 @@ pub struct Region {
 }
 
 pub fn write(linker: &Linker<'_>, module: Location) -> Result<Executable, Error> {
-    let image =
-        Image::parse().map_err(|error| Error::Internal(format!("the runtime image: {error}")))?;
+    let image = Image::get();
     let mut file = File::default();
     file.bytes.reserve(
         runtime::IMAGE.len()
@@ -53,8 +52,7 @@ pub fn write(linker: &Linker<'_>, module: Location) -> Result<Executable, Error>
     let starts = add_program(&mut file, linker)?;
     let address = |at: Location| starts[at.section as usize] + at.offset;
     let missing = |name: &str| Error::Internal(format!("the runtime has no symbol {name}"));
-    let in_runtime =
-        |name: &str| image.exported.get(name.as_bytes()).copied().ok_or_else(|| missing(name));
+    let in_runtime = |name: &str| image.exported.get(name).copied().ok_or_else(|| missing(name));
     for fixup in &linker.sections.fixups {
         let target = match fixup.target {
             Target::Here(at) => address(at),
@@ -85,7 +83,7 @@ pub fn write(linker: &Linker<'_>, module: Location) -> Result<Executable, Error>
             size,
         })
         .collect();
-    file.add_symbols(&image, &symbols);
+    file.add_symbols(image, &symbols);
     symbols.sort_by_key(|symbol| std::cmp::Reverse(symbol.size));
     Ok(file.finish(image.header, symbols))
 }

@@ -1,5 +1,7 @@
 //! The ELF format of an executable: reading the runtime image, and writing segments and headers.
 
+use std::sync::OnceLock;
+
 use object::elf::{self, FileHeader64, ProgramHeader64, SectionHeader64, Sym64};
 use object::read::elf::{FileHeader, SectionHeader, Sym, SymbolTable};
 use object::{LittleEndian as LE, U16, U32, U64, bytes_of, bytes_of_slice};
@@ -14,11 +16,16 @@ pub struct Image {
     pub segments: &'static [ProgramHeader64<LE>],
     symbols: SymbolTable<'static, FileHeader64<LE>>,
     names: &'static [u8],
-    pub exported: FxHashMap<&'static [u8], u64>,
+    pub exported: FxHashMap<&'static str, u64>,
 }
 
 impl Image {
-    pub fn parse() -> object::read::Result<Image> {
+    pub fn get() -> &'static Image {
+        static IMAGE: OnceLock<Image> = OnceLock::new();
+        IMAGE.get_or_init(|| Image::parse().expect("the runtime's image is an ELF file"))
+    }
+
+    fn parse() -> Result<Image, Box<dyn std::error::Error>> {
         let header = FileHeader64::<LE>::parse(runtime::IMAGE)?;
         let sections = header.sections(LE, runtime::IMAGE)?;
         let symbols = sections.symbols(LE, runtime::IMAGE, elf::SHT_SYMTAB)?;
@@ -27,7 +34,7 @@ impl Image {
         for symbol in
             symbols.iter().filter(|symbol| names[symbol.st_name(LE) as usize..].starts_with(b"rt_"))
         {
-            exported.insert(symbols.symbol_name(LE, symbol)?, symbol.st_value(LE));
+            exported.insert(str::from_utf8(symbols.symbol_name(LE, symbol)?)?, symbol.st_value(LE));
         }
         Ok(Image {
             header,

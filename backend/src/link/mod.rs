@@ -19,6 +19,7 @@ use rustc_hash::FxHashMap;
 use crate::symbol::Symbol;
 use crate::{Code, Error};
 pub use executable::{Executable, Region};
+pub use file::Image;
 use section::{Fixup, Location, Reference, Section, Sections, Target};
 
 /// A static executable that runs the program's entry.

@@ -2,9 +2,11 @@
 
 use std::ops::BitOr;
 
+use serde::{Deserialize, Serialize};
+
 use super::{BinOp, Builtin, Op};
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Effects(u8);
 
 impl Effects {

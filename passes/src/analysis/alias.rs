@@ -155,7 +155,7 @@ impl<'a> Aliases<'a> {
         };
         // A pass may have exposed it in this function, as by stepping a pointer through it.
         let is_unexposed_global = |object| {
-            matches!(func.op(object), Op::Global(id) if !self.cx.exposed_globals.contains(id))
+            matches!(func.op(object), Op::Global(id) if !self.cx.plan.exposed_globals.contains(id))
                 && !self.is_exposed(func, object)
         };
         if is_global(a) && is_global(b) {

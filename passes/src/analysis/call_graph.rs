@@ -84,7 +84,7 @@ fn callees(program: &Program, targets: &Targets, func: &Function) -> Vec<(FuncId
                 callees.extend(codes.map(|code| (code, Call::Guessed)));
             }
             Op::CallMethod { .. } | Op::CallClosure => {
-                let few = targets.few(types, func, inst).unwrap_or_default();
+                let few = targets.few(program, func, inst).unwrap_or_default();
                 callees.extend(few.into_iter().map(|target| (target.code, Call::Guessed)));
             }
             _ => {}

@@ -1,6 +1,7 @@
 //! What a caller may assume of a function without looking inside it.
 
 use ir::{Builtin, Cfg, Dominators, Effects, Function, Linkage, Loops, Op, TypeKind, Value};
+use serde::{Deserialize, Serialize};
 
 use super::induction::Induction;
 use super::{address, recursion};
@@ -13,7 +14,7 @@ const PURE_RUNTIME_PREFIX: &str = "rt_math_";
 /// And that these only read what they are given.
 const READING_RUNTIME: [&str; 1] = ["rt_count_runes"];
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Summary {
     /// The most that a call can do. One that may never end is `VISIBLE`.
     pub effects: Effects,

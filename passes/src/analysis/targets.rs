@@ -19,7 +19,7 @@ pub struct Target {
 pub struct Targets {
     /// The concrete types that have each method.
     methods: FxHashMap<(Name, TypeId), Vec<(TypeId, FuncId)>>,
-    /// The functions that become values, by their parameters and the scalars of their results.
+    /// The functions that become values, by the scalars of their parameters and results.
     closures: FxHashMap<(Vec<Ty>, Vec<Ty>), Vec<FuncId>>,
 }
 
@@ -34,15 +34,16 @@ impl Targets {
         }
         for code in function_values(program) {
             let signature = &program.funcs[code].signature;
-            let key = (signature.params.clone(), scalars(types, &signature.results));
+            let key = (scalars(types, &signature.params), scalars(types, &signature.results));
             targets.closures.entry(key).or_default().push(code);
         }
         targets
     }
 
     /// The targets of a call through an interface or a function value, if they are few.
-    pub fn few(&self, types: &Types, func: &Function, call: Value) -> Option<Vec<Target>> {
+    pub fn few(&self, program: &Program, func: &Function, call: Value) -> Option<Vec<Target>> {
         const MAX_CANDIDATES: usize = 64;
+        let types = &program.types;
         let found: Vec<Target> = match func.op(call) {
             Op::CallMethod { interface, method } => {
                 let InterfaceMethod { name, ty } =
@@ -57,12 +58,18 @@ impl Targets {
                     .collect()
             }
             Op::CallClosure => {
-                let key = (
-                    func.args(call).map(|arg| func.ty(arg)).collect(),
-                    scalars(types, &[func.ty(call)]),
-                );
-                let all = self.closures.get(&key).into_iter().flatten().take(MAX_TARGETS + 1);
-                all.map(|&code| Target { code, guard: Op::HasCode(code) }).collect()
+                let args: Vec<Ty> = func.args(call).map(|arg| func.ty(arg)).collect();
+                let takes_args = |code: &&FuncId| {
+                    let params = &program.funcs[**code].signature.params;
+                    params.len() == args.len()
+                        && params.iter().zip(&args).all(|(&a, &b)| types.same_shape(a, b))
+                };
+                let key = (scalars(types, &args), scalars(types, &[func.ty(call)]));
+                let all = self.closures.get(&key).map_or(&[][..], Vec::as_slice);
+                let all = (all.len() <= MAX_CANDIDATES).then_some(all)?.iter();
+                all.filter(takes_args)
+                    .map(|&code| Target { code, guard: Op::HasCode(code) })
+                    .collect()
             }
             _ => return None,
         };

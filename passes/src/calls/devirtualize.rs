@@ -34,7 +34,7 @@ pub fn run(edit: &mut Editor<'_>, cx: &Context<'_>) {
 }
 
 fn visit(edit: &mut Editor<'_>, cx: &Context<'_>, call: Value, is_in_loop: bool) {
-    let Some(mut targets) = cx.targets.few(cx.types, edit, call) else {
+    let Some(mut targets) = cx.plan.targets.few(cx.program, edit, call) else {
         return edit.keep(call, &|_: Scope<'_>| {
             Remark::new(format!(
                 "kept a dynamic call: it has more than {MAX_TARGETS} possible targets"
@@ -58,7 +58,7 @@ fn visit(edit: &mut Editor<'_>, cx: &Context<'_>, call: Value, is_in_loop: bool)
 }
 
 fn pays(func: &Function, cx: &Context<'_>, call: Value, target: &Target, is_in_loop: bool) -> bool {
-    let callee = cx.callee(target.code);
+    let callee = &cx.program.funcs[target.code];
     let Some(summary) = cx.summary(target.code).filter(|_| !callee.attributes.noinline) else {
         return false;
     };

@@ -63,7 +63,7 @@ fn candidate(func: &Function, cx: &Context<'_>, inst: Value) -> Option<FuncId> {
     let Op::Call(id) = func.op(inst) else { return None };
     let gives_numbers = func.ty(inst) != Ty::Void
         && cx.types.scalars(func.ty(inst)).iter().all(|&(_, ty)| ty != Ty::Ptr);
-    let callee = cx.callee(id);
+    let callee = &cx.program.funcs[id];
     (gives_numbers && callee.has_body() && !callee.attributes.noinline).then_some(id)
 }
 

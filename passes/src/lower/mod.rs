@@ -23,7 +23,48 @@ mod nil_checks;
 mod split;
 mod strings;
 
-use ir::{Cfg, Editor, Program};
+use ir::{Cfg, Editor, FuncId, Function, FunctionTrace, Program};
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+use crate::Pipeline;
+use crate::stage::Subject;
+
+/// The name of the last stage, which always runs.
+pub const LOWER: &str = "lower";
+
+/// Lowers the functions `ids`, and adds that stage to the traces of those that have one.
+pub fn lower_all(
+    program: &mut Program,
+    ids: &[FuncId],
+    traces: &mut [FunctionTrace],
+    pipeline: &Pipeline,
+    verify: bool,
+) {
+    let mut traces: FxHashMap<FuncId, &mut FunctionTrace> =
+        traces.iter_mut().map(|it| (it.id, it)).collect();
+    let ids = ids.iter().filter(|&&id| program.funcs[id].has_body());
+    let jobs: Vec<_> = ids.map(|&id| (id, traces.remove(&id))).collect();
+    let lower = |(id, trace)| (id, lower_one(program, &program.funcs[id], trace, pipeline, verify));
+    let lowered: Vec<(FuncId, Function)> = jobs.into_par_iter().map(lower).collect();
+    for (id, func) in lowered {
+        program.funcs[id] = func;
+    }
+}
+
+/// The lowered form of a function that has been through `pipeline`.
+pub fn lower_one(
+    program: &Program,
+    func: &Function,
+    trace: Option<&mut FunctionTrace>,
+    pipeline: &Pipeline,
+    verify: bool,
+) -> Function {
+    let (mut func, keep_dead) = (func.clone(), !pipeline.contains("dce"));
+    let mut subject = Subject { program, func: &mut func, trace, verify };
+    subject.run(LOWER, u64::MAX, |edit| run(edit, program, keep_dead));
+    func
+}
 
 /// Lowers one function. With `keep_dead`, work whose result is unused stays in the machine code,
 /// as it must when the pipeline has no `dce`.

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 
 use ir::text::{Printer, parse};
 use ir::{FuncId, Function, Outcome, Program, Trace};
-use phiscope_passes::{Options, Pipeline, optimize};
+use phiscope_passes::{Options, Pipeline, Plan, optimize};
 
 type Checked = Result<(), String>;
 
@@ -42,8 +42,8 @@ fn check_file(path: &Path) -> Checked {
     let list = text.lines().find_map(|line| line.strip_prefix("; passes:"));
     let pipeline: Pipeline = list.ok_or("no `; passes:` line")?.parse()?;
     let compile = |pipeline: &Pipeline, options| {
-        let mut optimization =
-            optimize(&before, &before.funcs.keys().collect::<Vec<_>>(), pipeline, options);
+        let plan = Plan::new(&before, &before.funcs.keys().collect::<Vec<_>>());
+        let mut optimization = optimize(&before, &plan, pipeline, options);
         let mut after = before.clone();
         optimization.install(&mut after);
         (after, optimization)

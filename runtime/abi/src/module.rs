@@ -87,6 +87,7 @@ impl Function {
 
 /// A `ud2` that stands for a failed check. Nil faults and faulting divisions need no entry.
 #[repr(C)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Trap {
     pub pc: u32,
     pub check: Check,
@@ -96,6 +97,7 @@ pub struct Trap {
 
 #[repr(C)]
 #[derive(Clone, Copy)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Operand {
     pub place: Place,
     pub value: i32,
@@ -103,6 +105,7 @@ pub struct Operand {
 
 #[repr(u32)]
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Place {
     /// The operand is `value`.
     Constant,
@@ -113,6 +116,7 @@ pub enum Place {
 /// A failed check, with the operands `x` and `y` that its message shows.
 #[repr(u32)]
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Check {
     /// `s[x]` with length `y`.
     Index,

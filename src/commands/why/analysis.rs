@@ -77,7 +77,7 @@ fn trace(program: &Program, watched: &[FuncId], off: &[&str]) -> Trace {
     });
     let options =
         passes::Options { watch: &|id| watched.binary_search(&id).is_ok(), ..Default::default() };
-    passes::optimize(program, watched, &pipeline, options).trace
+    passes::optimize(program, &passes::Plan::new(program, watched), &pipeline, options).trace
 }
 
 impl<'a> Analysis<'a> {

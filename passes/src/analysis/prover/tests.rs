@@ -313,10 +313,15 @@ fn random_functions_keep_their_results() {
         let through = |passes: &str| {
             let options =
                 Options { verify: true, watch: &|_| seed % 16 == 0, ..Options::default() };
-            optimize(&program, &[id], &passes.parse().unwrap(), options)
-                .function(id)
-                .unwrap()
-                .clone()
+            optimize(
+                &program,
+                &crate::Plan::new(&program, &[id]),
+                &passes.parse().unwrap(),
+                options,
+            )
+            .function(id)
+            .unwrap()
+            .clone()
         };
         let mut variants = ["none", "fold", "bce,strength", "fold,bce,strength,fold,dce"]
             .map(|it| (it, through(it)));

@@ -3,6 +3,7 @@
 
 use ir::{Builtin, FuncId, Function, Op, Reason, Remark, Scope, Types, Value};
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 
 use super::{Site, call_sites};
 use crate::Context;
@@ -76,7 +77,7 @@ impl Reason for Refusal {
 }
 
 /// What inlining needs to know of a body. It is part of the function's summary.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Weight {
     cost: u32,
     needs_frame: bool,
@@ -126,7 +127,7 @@ impl<'a> Model<'a> {
 
     /// Decides, and takes the room if the answer is yes.
     pub fn judge(&mut self, func: &Function, site: Site, id: FuncId) -> Result<Price, Refusal> {
-        let (cx, callee) = (self.cx, self.cx.callee(id));
+        let (cx, callee) = (self.cx, &self.cx.program.funcs[id]);
         let bar_if = |holds: bool, why| if holds { Err(Refusal::Barred(id, why)) } else { Ok(()) };
         bar_if(!callee.has_body(), "its body is not in Go")?;
         bar_if(callee.attributes.noinline, "it is marked //go:noinline")?;

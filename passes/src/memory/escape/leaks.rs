@@ -2,12 +2,13 @@
 
 use ir::{Cfg, Dominators, EntityRef, Function, Loops, Op};
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 
 use super::classes::{Class, Classes, Lifetime};
 use super::flow::Flow;
 use crate::Context;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Leak {
     Nothing,
     /// The pointer stays within the call, but those stored in its object may go anywhere.
@@ -17,7 +18,7 @@ pub enum Leak {
     All,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Leaks {
     pub params: Vec<Leak>,
     /// Whether a result may point to something that others can reach.

@@ -157,7 +157,7 @@ fn explain_kept_calls(edit: &mut Editor<'_>, cfg: &Cfg, cx: &Context<'_>) {
     for call in cfg.insts(edit) {
         let Op::Call(id) = edit.op(call) else { continue };
         let effects = cx.effects(edit, call);
-        let callee = cx.callee(id);
+        let callee = &cx.program.funcs[id];
         let why = match () {
             () if edit.ty(call) == ir::Ty::Void
                 || !uses.of(call).is_empty()
