@@ -47,15 +47,18 @@ pub fn imports() -> Result<String> {
     for program in Program::all("imports")? {
         let [ours, warm] = program.build_times(ROUNDS)?;
         let empty = tempfile::tempdir()?;
-        let cold = run(program.builder(GO, "prog")?.env("GOCACHE", empty.path()))?.seconds;
+        let cold = |compiler, variable| -> Result<f64> {
+            Ok(run(program.builder(compiler, "prog")?.env(variable, empty.path()))?.seconds)
+        };
+        let (ours_cold, cold) = (cold(PHISCOPE, "PHISCOPE_CACHE")?, cold(GO, "GOCACHE")?);
         rows.push(format!(
-            "{} | {ours:.2} s | {warm:.2} s | {:.2}x | {cold:.1} s | {:.0}x",
+            "{} | {:.2}x | {ours:.2} | {warm:.2} | {:.0}x | {ours_cold:.2} | {cold:.1}",
             program.name,
             warm / ours,
-            cold / ours
+            cold / ours_cold
         ));
     }
-    Ok(table("Program | phiscope | Go, warm cache | Ratio | Go, cold cache | Ratio", &rows))
+    Ok(table("Program | Warm caches | s | Go's s | Cold caches | s | Go's s", &rows))
 }
 
 pub fn memory() -> Result<String> {

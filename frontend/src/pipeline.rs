@@ -58,7 +58,10 @@ pub fn build(request: &Request) -> Result<Built, Failure> {
     let users = workspace.packages.iter().filter(|package| package.origin == Origin::User);
     let inputs =
         users.flat_map(|package| &package.files).map(|file| file.ast.source.name.as_str().into());
-    Ok(Built { program, timings, name: output_name(request), inputs: inputs.collect() })
+    let inputs = inputs.collect();
+    // Freeing the syntax takes as long as linking, and nothing has to wait for it.
+    rayon::spawn(|| drop(workspace));
+    Ok(Built { program, timings, name: output_name(request), inputs })
 }
 
 fn check_workspace(workspace: &Workspace, timings: &mut Timings) -> Result<(), Vec<Diagnostic>> {

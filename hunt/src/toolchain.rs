@@ -82,7 +82,9 @@ impl Toolchain {
         match compiler {
             // Unoptimized, Go builds sooner and has fewer faults of its own.
             Compiler::Go => build.args(["-gcflags=-N -l -dwarf=false", "-ldflags=-s -w"]),
-            Compiler::Phiscope { .. } => build.args(compiler.to_string().split(' ')),
+            Compiler::Phiscope { .. } => {
+                build.args(compiler.to_string().split(' ')).env("PHISCOPE_CACHE", "off")
+            }
         };
         if let Err(output) = self.finish(build.arg(&file), BUILD_PATIENCE)? {
             return Ok(Outcome::NotBuilt(output));

@@ -112,9 +112,10 @@ impl Cache {
     }
 }
 
-/// A target's own functions are the ones being edited, so they are always compiled.
+/// A target's own functions are being edited, and the entry depends on them, so those are left out.
 fn imported(program: &Program, plan: &Plan) -> impl Iterator<Item = FuncId> {
-    plan.waves.iter().flatten().copied().filter(|&id| !program.funcs[id].attributes.target)
+    let is_own = |id: FuncId| program.funcs[id].attributes.target || program.entry == Some(id);
+    plan.waves.iter().flatten().copied().filter(move |&id| !is_own(id))
 }
 
 /// The entries that can be put in the ids of the program that has these labels.

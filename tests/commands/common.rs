@@ -9,7 +9,9 @@ pub fn root() -> &'static Path {
 
 pub fn phiscope() -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_phiscope"));
-    command.current_dir(root());
+    command
+        .current_dir(root())
+        .env("PHISCOPE_CACHE", concat!(env!("CARGO_TARGET_TMPDIR"), "/cache"));
     command
 }
 

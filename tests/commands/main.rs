@@ -4,6 +4,7 @@
 
 mod bad_input;
 mod bisect;
+mod cache;
 mod common;
 mod executables;
 mod explore;

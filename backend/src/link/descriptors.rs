@@ -129,7 +129,7 @@ impl Linker<'_> {
 
     fn put_name(&mut self, text_at: Location, package_at: Location, name: &Name) {
         self.put_text(text_at, name.text.as_bytes());
-        self.put_text(package_at, name.package.as_bytes());
+        self.put_text(package_at, name.path().as_bytes());
     }
 
     /// A method that was not compiled is one that nothing can call, and its word stays zero.

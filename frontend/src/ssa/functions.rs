@@ -180,6 +180,9 @@ impl<'a> Unit<'a> {
             self.errors.push(Diagnostic::error(ast.span, "type arguments nest too deeply"));
         } else if linkage == Linkage::Go {
             self.jobs.push_back(Job::Function(id, instance));
+            if let DeclKind::Func(func) = &ast.kind {
+                self.unparsed.extend(&func.body);
+            }
         }
         let func = &mut self.program.funcs[id];
         (func.span, func.linkage, func.attributes) = (ast.span, linkage, attributes);

@@ -21,7 +21,7 @@ use ir::{FuncId, Program};
 use crate::check::Checker;
 use crate::diagnostic::Diagnostic;
 use crate::load::{PackageId, Workspace};
-use crate::syntax::ast::DeclKind;
+use crate::syntax::ast::{Block, DeclKind, Deferred};
 use crate::types::{DeclId, Types};
 use functions::{Functions, Instance};
 use globals::Globals;
@@ -31,13 +31,17 @@ use wrappers::Wrapper;
 
 type Outcome = Result<(), Vec<Diagnostic>>;
 
+/// Enough bodies to be worth waking a thread for.
+const PARSE_BATCH: usize = 24;
+
 /// Builds every function of the targets, and all that they reach.
 pub fn build<'a>(
     workspace: &'a Workspace,
     types: &'a Types<'a>,
     checker: Checker<'a>,
 ) -> Result<Program, Vec<Diagnostic>> {
-    let build = AssertUnwindSafe(|| build_all(Unit::new(workspace, types, checker)));
+    let unit = Unit::new(workspace, types, checker);
+    let build = AssertUnwindSafe(|| rayon::in_place_scope(|helpers| build_all(unit, helpers)));
     panic::catch_unwind(build).unwrap_or_else(|cause| match cause.downcast::<Diagnostic>() {
         Ok(error) => Err(vec![*error]),
         Err(fault) => panic::resume_unwind(fault),
@@ -49,12 +53,19 @@ fn give_up(error: Diagnostic) -> ! {
     panic::resume_unwind(Box::new(error))
 }
 
-fn build_all(mut unit: Unit<'_>) -> Result<Program, Vec<Diagnostic>> {
+fn build_all<'a>(
+    mut unit: Unit<'a>,
+    helpers: &rayon::Scope<'a>,
+) -> Result<Program, Vec<Diagnostic>> {
     let workspace = unit.workspace;
     for package in workspace.ids() {
         unit.add_roots(package)?;
     }
     while let Some(job) = unit.jobs.pop_front() {
+        if unit.unparsed.len() >= PARSE_BATCH {
+            let bodies = std::mem::take(&mut unit.unparsed);
+            helpers.spawn(|_| bodies.into_iter().for_each(|body| _ = body.get()));
+        }
         match job {
             Job::Function(id, instance) => {
                 let name = unit.program.funcs[id].name.clone();
@@ -78,6 +89,8 @@ struct Unit<'a> {
     checker: Checker<'a>,
     program: Program,
     jobs: VecDeque<Job<'a>>,
+    /// The bodies of queued functions. Other threads parse them while their turn comes.
+    unparsed: Vec<&'a Deferred<Block>>,
     errors: Vec<Diagnostic>,
     table: TypeTable,
     functions: Functions<'a>,
@@ -106,6 +119,7 @@ impl<'a> Unit<'a> {
             checker,
             program,
             jobs: VecDeque::new(),
+            unparsed: Vec::new(),
             errors: Vec::new(),
             table: TypeTable::default(),
             functions: Functions::default(),

@@ -62,7 +62,7 @@ impl Unit<'_> {
 
     pub fn member_name(&self, member: MemberName) -> ir::Name {
         let package = member.package.map_or("", |id| &self.workspace.package(id).path);
-        ir::Name { package: package.into(), text: member.name.as_str().into() }
+        ir::Name::new(package, member.name.as_str())
     }
 
     fn lower_outline(&mut self, ty: TypeId) -> ir::TypeId {

@@ -23,7 +23,7 @@ fn qualify(package: &str, name: &str) -> String {
 
 /// An unexported name that is not qualified belongs to `main`.
 pub(super) fn member(name: &Name) -> String {
-    lexer::name(&qualify(if &*name.package == "main" { "" } else { &name.package }, &name.text))
+    lexer::name(&qualify(if name.path() == "main" { "" } else { name.path() }, &name.text))
 }
 
 impl Printer<'_> {

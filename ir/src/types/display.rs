@@ -106,7 +106,7 @@ impl Speller<'_> {
 }
 
 fn qualified(name: &Name) -> String {
-    match name.package.rsplit('/').next() {
+    match name.path().rsplit('/').next() {
         Some("") | None => name.text.to_string(),
         Some(package) => format!("{package}.{}", name.text),
     }

@@ -126,9 +126,19 @@ named_enum! {
 /// The name of a field or method. Exported names sort first.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Name {
-    /// The import path that an unexported name belongs to. Empty for an exported one.
-    pub package: Box<str>,
+    package: Option<Box<str>>,
     pub text: Box<str>,
+}
+
+impl Name {
+    pub fn new(path: &str, text: &str) -> Name {
+        Name { package: (!path.is_empty()).then(|| path.into()), text: text.into() }
+    }
+
+    /// The import path that an unexported name belongs to. Empty for an exported one.
+    pub fn path(&self) -> &str {
+        self.package.as_deref().unwrap_or("")
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

@@ -62,11 +62,17 @@ func runtimeSetenv(key, value string) {
 func runtimeUnsetenv(key string)     { runtimeSetenv(key, "") }
 func runtimeClearenv(map[string]int) { godebug.Changed("") }
 
+// Another program must not inherit the signals that this one has blocked in order to read them.
+func runtime_BeforeExec() { phirt.BlockSignals(0) }
+func runtime_AfterExec()  { phirt.BlockSignals(phirt.WantedSignals) }
+
+func runtime_AfterForkInChild() {
+	phirt.StopYielding()
+	phirt.BlockSignals(0)
+}
+
 // With one thread and no cgo, there is nothing to coordinate.
 func runtime_BeforeFork()                          {}
 func runtime_AfterFork()                           {}
-func runtime_AfterForkInChild()                    { phirt.StopYielding() }
-func runtime_BeforeExec()                          {}
-func runtime_AfterExec()                           {}
 func hasWaitingReaders(*sync.RWMutex) bool         { return false }
 func cgocaller(unsafe.Pointer, ...uintptr) uintptr { return uintptr(ENOSYS) }

@@ -8,7 +8,10 @@ use abi::{Closure, Kind, Type};
 use super::mark::Marker;
 use crate::call::{self, RustClosure};
 use crate::global::Global;
+use crate::panic::crash;
 use crate::{heap, itab, scheduler};
+
+const RESULT_REGISTERS: usize = 8;
 
 /// A call to make: a closure and its argument words.
 type Call = [usize; 3];
@@ -50,7 +53,18 @@ unsafe extern "C" fn rt_set_finalizer(
     if function_type.kind != Kind::Func || function_type.length != 1 {
         return 0;
     }
-    let parameter = &**function_type.signature.data;
+    let [parameter, results @ ..] = function_type.signature.as_slice() else { return 0 };
+    let (parameter, results) = (&**parameter, results.iter().map(|&result| &*result));
+    // The call passes no addresses for results, so they must all fit in registers.
+    let words = |result: &Type| match result.kind {
+        Kind::Array | Kind::Struct => RESULT_REGISTERS + 1,
+        _ => result.size.div_ceil(8).max(2),
+    };
+    if results.map(words).sum::<usize>() > RESULT_REGISTERS {
+        crash::fatal(
+            "runtime.SetFinalizer: phiscope does not support a finalizer with such results",
+        );
+    }
     let call = match parameter.kind {
         Kind::Pointer if parameter.element == object_type.element => [closure, object, 0],
         Kind::Interface if parameter.methods.len == 0 => {
