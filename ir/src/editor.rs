@@ -39,9 +39,7 @@ impl Scope<'_> {
         if let Some(int) = func.int_constant(value) {
             return int.to_string();
         }
-        if let Some(variable) = func.variable(value) {
-            return self.program.sources.text(variable).to_string();
-        }
+        // After `hi := len(s)` the variable may change, so its name would mislead.
         if let Op::Extract(part) = func.op(value)
             && let whole = func.arg(value, 0)
             && matches!(func.ty(whole), Ty::Slice | Ty::Str)
@@ -51,6 +49,9 @@ impl Scope<'_> {
                 0 => format!("&{whole}[0]"),
                 _ => format!("{}({whole})", ["len", "cap"][part as usize - 1]),
             };
+        }
+        if let Some(variable) = func.variable(value) {
+            return self.program.sources.text(variable).to_string();
         }
         match self.program.sources.text(func.position(value).span) {
             _ if !func.is_spelled(value) => value.to_string(),

@@ -3,8 +3,9 @@
 use ir::{Builtin, Cfg, Dominators, Effects, Function, Linkage, Loops, Op, TypeKind, Value};
 use serde::{Deserialize, Serialize};
 
+use super::address;
 use super::induction::Induction;
-use super::{address, recursion};
+use super::measure::Measures;
 use crate::Context;
 use crate::calls::inline::Weight;
 use crate::memory::escape::Leaks;
@@ -87,7 +88,8 @@ fn always_ends(func: &Function, cfg: &Cfg, cx: &Context<'_>) -> bool {
         Induction { func, types: cx.types, cfg, dominators: &dominators, loops: &loops };
     let mut recursive = cfg.insts(func);
     recursive.retain(|&inst| func.op(inst) == Op::Call(cx.id));
+    let mut measures = Measures::new(cx.program, induction);
     loops.is_reducible()
-        && loops.ids().all(|id| induction.ends(id).is_some())
-        && (recursive.is_empty() || recursion::ends(cx.program, induction, &recursive))
+        && loops.ids().all(|id| measures.loop_ends(id).is_some())
+        && (recursive.is_empty() || measures.recursion_ends(&recursive))
 }

@@ -16,17 +16,19 @@ pub struct Ending {
     pub moving: Value,
     pub limit: Value,
     pub test: Test,
-    motion: Motion,
+    pub(super) motion: Motion,
 }
 
 #[derive(Clone, Copy, Debug)]
-enum Motion {
+pub(super) enum Motion {
     Rises,
     Falls,
     /// An odd step visits every number of the type.
     Cycles,
     /// It is divided or shifted, loses its lowest one bit, or becomes a remainder by itself.
     Vanishes,
+    /// Found by [`measure`](super::measure): either side may move, by any amount.
+    Nears,
 }
 
 impl Reason for Ending {
@@ -36,6 +38,7 @@ impl Reason for Ending {
             Motion::Falls => "falls to",
             Motion::Cycles => "steps until it meets",
             Motion::Vanishes => "shrinks toward zero, and stops at",
+            Motion::Nears => "closes in on",
         };
         let [moving, limit] = [self.moving, self.limit].map(|value| scope.describe(value));
         Remark::new(format!("the loop ends, because `{moving}` {motion} `{limit}`"))

@@ -1,6 +1,6 @@
 //! The facts that tie an atom to what it is made of, and the guesses at a loop's invariants.
 
-use ir::{BinOp, Block, Builtin, Op, Ty, Value, part};
+use ir::{BinOp, Block, Builtin, Cmp, Linkage, Op, Ty, Value, part};
 use smallvec::SmallVec;
 
 use super::Prover;
@@ -9,6 +9,8 @@ use super::facts::{FactId, Source};
 use super::linear::{Atom, Linear};
 use super::points::Extent;
 use crate::analysis::range::{Range, decoded_offset};
+
+const MOST_TESTS: usize = 8;
 
 /// `smaller <= larger`, wherever each of `provided` is at least zero.
 struct Bound {
@@ -138,6 +140,11 @@ impl Prover<'_> {
                 let add = |sum: Linear, piece| sum.plus(&self.part(piece, part::LEN));
                 bounds.add_equal(this, func.args(value).try_fold(Linear::ZERO, add)?);
             }
+            Op::Call(callee) if matches!(&self.program.funcs[callee].linkage, Linkage::Runtime(it) if it == "rt_index_byte") =>
+            {
+                bounds.add(Linear::constant(-1), this, &[]);
+                bounds.add(this.plus_constant(1), self.part(func.arg(value, 0), part::LEN), &[]);
+            }
             Op::Extract(1) => {
                 let [text, offset] = decoded_offset(func, func.arg(value, 0))?;
                 let offset = self.exact(offset);
@@ -155,9 +162,20 @@ impl Prover<'_> {
     fn conjectures(&mut self, atom: Atom, param: Value, header: Block) -> Option<Bounds> {
         let induction = self.induction;
         let id = induction.loops.headed_by(header)?;
-        let Range { low, high } = induction.progress(id, param)?;
         let start = self.in_place_of(atom, induction.start(id, param)?);
         let (moved, mut bounds) = (Linear::atom(atom).minus(&start)?, Bounds::default());
+        let Some(Range { low, high }) = induction.progress(id, param) else {
+            // In `for lo < hi`, the two most likely move toward each other.
+            let mut tests = induction.tests(id).take(MOST_TESTS);
+            let is_param = |value| induction.offset_from_param(id, value).is_some();
+            let test = tests.find(|test| {
+                matches!(test.cmp, Cmp::Lt | Cmp::Le)
+                    && [test.left, test.right].contains(&param)
+                    && [test.left, test.right].into_iter().all(is_param)
+            })?;
+            bounds.add(Linear::ZERO, if test.left == param { moved } else { moved.negated() }, &[]);
+            return Some(bounds);
+        };
         if low >= 0 {
             bounds.add(Linear::ZERO, moved, &[]);
         }
@@ -170,13 +188,29 @@ impl Prover<'_> {
             let paced = |pace| counted.times(pace).filter(|_| pace != 0);
             paced(low).into_iter().for_each(|least| bounds.add(least, scaled, &[]));
             paced(high).into_iter().for_each(|most| bounds.add(scaled, most, &[]));
+        } else if high == 1
+            && let Some(read) = self.advanced(id, param)
+        {
+            bounds.add(moved, read, &[]);
         }
         Some(bounds)
     }
 
+    /// How far the other variables that rise toward a limit have come together. The index at which
+    /// a merge or a partition writes stays behind that.
+    fn advanced(&mut self, id: ir::LoopId, except: Value) -> Option<Linear> {
+        let induction = self.induction;
+        let tests = induction.tests(id).take(MOST_TESTS);
+        let mut rising = tests.filter(|it| matches!(it.cmp, Cmp::Lt | Cmp::Le)).map(|it| it.left);
+        let total = rising.try_fold(Linear::ZERO, |total, param| {
+            let start = induction.start(id, param).filter(|_| param != except)?;
+            total.plus(&self.exact(param).minus(&self.exact(start))?)
+        });
+        total.filter(|total| *total != Linear::ZERO)
+    }
+
     /// How far another tested variable of the loop has come, and how far it goes in an iteration.
     fn counted(&mut self, id: ir::LoopId, except: Value) -> Option<(Linear, i128)> {
-        const MOST_TESTS: usize = 8;
         let induction = self.induction;
         let tested = induction.tests(id).take(MOST_TESTS).flat_map(|test| [test.left, test.right]);
         let mut params = tested.filter_map(|value| Some(induction.offset_from_param(id, value)?.0));

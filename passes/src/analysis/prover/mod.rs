@@ -23,7 +23,7 @@ mod search;
 #[cfg(test)]
 mod tests;
 
-use ir::{Check, Cmp, Function, Op, Program, Value};
+use ir::{Check, Cmp, EdgeId, Function, Op, Program, Value};
 
 use super::induction::{Induction, comparison, opposite};
 use atoms::Atoms;
@@ -119,6 +119,17 @@ impl<'a> Prover<'a> {
     pub fn holds(&mut self, cmp: Cmp, a: Value, b: Value, at: Value) -> Option<Proof> {
         let (a, b, at) = (self.exact(a), self.exact(b), self.points.of(at));
         self.ask(THOROUGH, |it| it.compares(cmp, &a, &b, at))
+    }
+
+    /// Proves that a back edge makes smaller the sum of these parameters, each times its weight.
+    pub fn falls(&mut self, measure: &[(Value, i32)], edge: EdgeId) -> Option<Proof> {
+        let mut goal = Linear::constant(-1);
+        for &(param, weight) in measure {
+            let next = self.func.edge_arg(edge, self.func.param_index(param)?);
+            goal = goal.combine(1, &self.exact(param).minus(&self.exact(next))?, weight)?;
+        }
+        let at = self.points.edge(self.func, edge).start;
+        self.ask(THOROUGH, |it| it.prove(&goal, at))
     }
 
     /// The outcome of a comparison of integers just before `at`, if a short search finds it.

@@ -3,8 +3,8 @@
 //! Any proof must get rid of the goal's latest atom, so the search branches only on the ways to do
 //! that: a fact, the atom's own range, or a split into cases.
 //!
-//! A split at a block's parameter proves the goal on each edge into the block. Meanwhile the goal
-//! is assumed wherever the block dominates, which includes a loop's back edges. This is induction
+//! A split at a block's parameter proves the goal on each edge into the block. At a loop's header it
+//! is meanwhile assumed wherever the block dominates, which includes the back edges. This is induction
 //! on time: were the goal ever false at the top of the block, then on the edge taken just before
 //! the first such moment it was proved true, from what held until then. If a split fails, so does
 //! everything that was proved while it was assumed.
@@ -33,8 +33,8 @@ pub struct Search {
     pub used: Vec<FactId>,
     /// The goals that are being proved, outermost first.
     path: Vec<(Linear, Point)>,
-    /// The goals of the inductions that are under way.
-    hypotheses: Vec<Linear>,
+    /// The goals of the inductions that are under way, each with the length of the path to it.
+    hypotheses: Vec<(Linear, usize)>,
     /// The invariants in the order in which they were filed, with the atoms they were filed under.
     trail: Vec<Atom>,
     /// Splits that failed with nothing assumed and nothing cut short.
@@ -93,7 +93,9 @@ impl Prover<'_> {
         let is_no_easier = |(outer, place): &(Linear, Point)| {
             *place == at && outer.terms() == goal.terms() && goal.constant <= outer.constant
         };
-        if search.path.iter().any(is_no_easier) {
+        // Meeting a goal again is a circle, unless there is a new hypothesis to prove it with.
+        let since = search.hypotheses.last().map_or(0, |&(_, depth)| depth);
+        if search.path[since..].iter().any(is_no_easier) {
             return false;
         }
         if search.fuel == 0 || search.path.len() >= search.depth {
@@ -154,7 +156,7 @@ impl Prover<'_> {
             return forms.iter().all(holds_for) || self.search.retract(mark);
         }
         // A hypothesis that was too weak would only be followed by a stronger one, without end.
-        if self.search.hypotheses.iter().any(|hypothesis| hypothesis.terms() == goal.terms()) {
+        if self.search.hypotheses.iter().any(|(hypothesis, _)| hypothesis.terms() == goal.terms()) {
             return false;
         }
         let own_block = self.param_of(atom).map(|(_, block)| block);
@@ -225,8 +227,9 @@ impl Prover<'_> {
         }
         let (mark, trail, cuts) =
             (self.search.used.len(), self.search.trail.len(), self.search.cuts);
-        let fact = self.assume(block, goal);
-        self.search.hypotheses.extend(is_loop.then_some(*goal));
+        // At a join there is no induction, and assuming the goal would only open wrong turns.
+        let assumption = is_loop.then(|| self.assume(block, goal));
+        self.search.hypotheses.extend(is_loop.then_some((*goal, self.search.path.len())));
         let proved = edges.iter().all(|&edge| {
             let at = self.points.edge(self.func, edge).start;
             self.on_edge(goal, edge).is_some_and(|goal| self.prove(&goal, at))
@@ -234,6 +237,7 @@ impl Prover<'_> {
         self.search.hypotheses.truncate(assumed);
         let steps = self.search.used.split_off(mark);
         if proved {
+            let fact = assumption.unwrap_or_else(|| self.assume(block, goal));
             self.facts.all[fact].source = Source::Invariant(block, steps);
             self.search.used.push(fact);
         } else {

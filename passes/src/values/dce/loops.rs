@@ -8,6 +8,7 @@ use ir::{
 
 use crate::Context;
 use crate::analysis::induction::Induction;
+use crate::analysis::measure::Measures;
 
 /// Returns whether any loop went.
 pub fn remove_idle(edit: &mut Editor<'_>, cfg: &Cfg, cx: &Context<'_>) -> bool {
@@ -19,10 +20,11 @@ pub fn remove_idle(edit: &mut Editor<'_>, cfg: &Cfg, cx: &Context<'_>) -> bool {
     let mut busy = busy_loops(edit, cfg, &loops, cx);
     let induction =
         Induction { func: edit, types: cx.types, cfg, dominators: &dominators, loops: &loops };
+    let mut measures = Measures::new(cx.program, induction);
     let mut idle = Vec::new();
     let mut unproved = Vec::new();
     for id in loops.ids() {
-        match (!busy[id]).then(|| induction.ends(id)) {
+        match (!busy[id]).then(|| measures.loop_ends(id)) {
             Some(Some(ending)) => idle.push((id, ending)),
             verdict => {
                 unproved.extend(verdict.map(|_| id));
