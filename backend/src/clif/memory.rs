@@ -13,6 +13,7 @@ pub const ACCESS: cl::MemFlagsData = cl::MemFlagsData::new();
 impl Translator<'_> {
     pub(super) fn load(&mut self, inst: Value) -> cl::Value {
         let (ty, (base, offset)) = (self.func.ty(inst), self.address(self.func.arg(inst, 0)));
+        self.latest_load = Some((inst, (base, offset)));
         let (narrow, ins) = (machine_type(ty), self.cursor.ins());
         // The machine extends a narrow value as it loads it, so a conversion later costs nothing.
         let wide = match (narrow, is_signed(ty)) {
@@ -32,7 +33,12 @@ impl Translator<'_> {
             (Some(bits), ty @ Ty::Float(_)) => self.constant_here(machine_type(ty).as_int(), bits),
             _ => self.value(stored),
         };
-        let (base, offset) = self.address(address);
+        // `s[i] += x` is one instruction, if Cranelift sees the very same address twice.
+        let func = self.func;
+        let updated = self.latest_load.take().filter(|&(load, _)| {
+            func.arg(load, 0) == address && func.args(stored).any(|operand| operand == load)
+        });
+        let (base, offset) = updated.map_or_else(|| self.address(address), |(_, place)| place);
         self.cursor.ins().store(ACCESS, value, base, offset);
     }
 

@@ -78,6 +78,7 @@ pub fn translate(
         symbols: Vec::new(),
         addresses: FxHashMap::default(),
         latest_address: None,
+        latest_load: None,
         callees: FxHashMap::default(),
     };
     translator.function();
@@ -137,6 +138,8 @@ struct Translator<'a> {
     addresses: FxHashMap<Symbol, cl::GlobalValue>,
     /// Serves a run of accesses to one symbol, up to the next call or block.
     latest_address: Option<(Symbol, cl::Value)>,
+    /// The last load in this block, and its address.
+    latest_load: Option<(Value, (cl::Value, i32))>,
     callees: FxHashMap<Symbol, cl::FuncRef>,
 }
 
@@ -178,7 +181,7 @@ impl Translator<'_> {
     fn start_block(&mut self, block: cl::Block, cold: bool) {
         self.cursor.func.layout.append_block(block);
         self.cursor.goto_bottom(block);
-        self.latest_address = None;
+        (self.latest_address, self.latest_load) = (None, None);
         if cold {
             self.cursor.func.layout.set_cold(block);
         }

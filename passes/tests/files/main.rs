@@ -96,7 +96,8 @@ fn check_expectations(text: &str, after: &Program, trace: &Trace) -> Checked {
                 "untouched" => remarks.iter().all(|(outcome, _)| *outcome == Outcome::Refused),
                 "has" => code().contains(wanted),
                 "lacks" => !code().contains(wanted),
-                _ => continue,
+                _ if keyword.contains(' ') => continue,
+                _ => return Err(format!("line {number}: no expectation is called `{keyword}`")),
             };
             if !holds {
                 return Err(format!(

@@ -62,6 +62,7 @@ fn is_dear(func: &Function, cx: &Context<'_>, inst: Value) -> bool {
     match (func.op(inst), func.ty(inst)) {
         (Op::Binary(BinOp::Mul | BinOp::Div | BinOp::Rem), Ty::Int(_)) => true,
         (Op::Binary(BinOp::Div), Ty::Float(_)) => func.constant(func.arg(inst, 1)).is_some(),
+        (Op::Binary(BinOp::Mul), Ty::Float(_)) => doubled(func, inst).is_some(),
         (Op::Binary(BinOp::Shl | BinOp::Shr), Ty::Int(ty)) => {
             let counts = Range::of(func, cx.types, func.arg(inst, 1));
             counts.single().is_none() && (counts.low < 0 || counts.high >= i128::from(ty.bits()))
@@ -126,7 +127,9 @@ fn test_divisibility(edit: &mut Editor<'_>, cx: &Context<'_>, cfg: &Cfg, work: &
 
 fn reduce(edit: &mut Editor<'_>, cx: &Context<'_>, inst: Value, insight: Option<Insight>) {
     let Op::Binary(op) = edit.op(inst) else { return };
-    let Some(ty) = edit.ty(inst).as_int() else { return divide_float(edit, inst) };
+    let Some(ty) = edit.ty(inst).as_int() else {
+        return if op == BinOp::Mul { double_float(edit, inst) } else { divide_float(edit, inst) };
+    };
     let [a, b] = edit.operands(inst).map(|operand| Expr::of(edit, operand));
     let has_constant = edit.constant(edit.arg(inst, 1)).is_some() || op == BinOp::Mul;
     match insight {
@@ -182,6 +185,20 @@ fn with_constant(
         let text = format!("computes `{}` without {what}", scope.describe(inst));
         Remark { text, ..insight.as_ref().map(|insight| insight.proof.clone()).unwrap_or_default() }
     });
+}
+
+/// The float that a product multiplies by two.
+fn doubled(func: &Function, product: Value) -> Option<Value> {
+    let number = |value| Scalar { ty: func.ty(value), bits: func.constant(value)? }.float();
+    let [a, b] = func.operands(product);
+    [(a, b), (b, a)].into_iter().find(|&(_, two)| number(two) == Some(2.0)).map(|(x, _)| x)
+}
+
+fn double_float(edit: &mut Editor<'_>, inst: Value) {
+    let Some(x) = doubled(edit, inst) else { return };
+    let new = Expr::of(edit, x) + Expr::of(edit, x);
+    let reason = "is an addition, which is quicker and rounds alike";
+    replace(edit, inst, &new, Remark::default().rule("double-by-adding"), reason);
 }
 
 /// Only the reciprocal of a power of two is exact, and only then are the results the same to the bit.
