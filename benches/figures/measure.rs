@@ -70,9 +70,12 @@ impl Program {
         paths.iter().map(read).collect()
     }
 
-    /// Edits the source, so that no cache knows it, and gives the command that builds it.
+    /// Edits `main`, so that no cache knows it, and gives the command that builds it.
     pub fn builder(&self, compiler: &str, output: &str) -> Result<Command> {
-        let edited = format!("{}// {:?}\n", self.text, std::time::SystemTime::now());
+        let now = std::time::UNIX_EPOCH.elapsed()?.as_nanos();
+        let start = format!("var lastEdit int\nfunc main() {{\n\tlastEdit = {now}");
+        ensure!(self.text.contains("func main() {"), "{} has no main", self.name);
+        let edited = self.text.replace("func main() {", &start);
         fs::write(self.folder.path().join("prog.go"), edited)?;
         let mut command = Command::new(compiler);
         command.current_dir(self.folder.path()).args(["build", "-o", output, "prog.go"]);

@@ -1,4 +1,4 @@
-//! The build cache: what the last build of a target made of the functions that it imports.
+//! The build cache: what the last build of a target made of each function.
 //!
 //! An entry holds a function's summary and, if it was emitted, its machine code. It is used when
 //! the function still has the same [`fingerprint`], so the executable is the one that a build
@@ -10,7 +10,7 @@ mod folder;
 mod labels;
 
 use backend::{Code, Compiled};
-use ir::{FuncId, Item, Program};
+use ir::{FuncId, Function, Item, Program};
 use passes::{Optimization, Plan, Recalled};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
@@ -20,7 +20,7 @@ use fingerprint::{Fingerprint, Fingerprints};
 pub use folder::File;
 use labels::{Labels, Renumbering};
 
-/// Fewer imported values than this are compiled in about the time that caching them takes.
+/// A program that imports fewer values than this is compiled in about the time that caching takes.
 const WORTH_CACHING: usize = 4000;
 
 /// What a cache file holds. Its ids are those of the program that it was written for.
@@ -52,8 +52,9 @@ pub struct Cache {
 impl Cache {
     /// Reads what `file` knows of the program, unless the program imports too little to gain.
     pub fn open(file: File, program: &Program, plan: &Plan) -> Option<Cache> {
-        let size: usize = imported(program, plan).map(|id| program.funcs[id].value_ids()).sum();
-        if size < WORTH_CACHING {
+        let funcs = plan.waves.iter().flatten().map(|&id| &program.funcs[id]);
+        let imported = funcs.filter(|func| !func.attributes.target);
+        if imported.map(Function::value_ids).sum::<usize>() < WORTH_CACHING {
             return None;
         }
         let labels = Labels::new(program);
@@ -82,7 +83,7 @@ impl Cache {
 
     /// Learns the new summaries, and the mentions of the functions that are about to be lowered.
     pub fn learn(&mut self, program: &Program, plan: &Plan, done: &Optimization, fresh: &[FuncId]) {
-        for id in imported(program, plan) {
+        for &id in plan.waves.iter().flatten() {
             let Some(summary) = done.summary(id) else { continue };
             let is_emitted = fresh.binary_search(&id).is_ok();
             if is_emitted || !self.recalled.contains_key(&id) {
@@ -110,12 +111,6 @@ impl Cache {
         let entries = self.recalled.par_iter().map(encode).collect::<Option<_>>()?;
         self.file.write(&postcard::to_stdvec(&Contents { labels: &self.labels, entries }).ok()?)
     }
-}
-
-/// A target's own functions are being edited, and the entry depends on them, so those are left out.
-fn imported(program: &Program, plan: &Plan) -> impl Iterator<Item = FuncId> {
-    let is_own = |id: FuncId| program.funcs[id].attributes.target || program.entry == Some(id);
-    plan.waves.iter().flatten().copied().filter(move |&id| !is_own(id))
 }
 
 /// The entries that can be put in the ids of the program that has these labels.
