@@ -153,7 +153,7 @@ impl Parser<'_> {
         let full = self.name()?;
         let unqualified = if full.starts_with(char::is_uppercase) { "" } else { "main" };
         let (package, text) = full.rsplit_once('.').unwrap_or((unqualified, &full));
-        Ok(Name::new(&package, &text))
+        Ok(Name::new(package, text))
     }
 
     pub fn ty(&mut self) -> Parsed<Ty> {
