@@ -102,6 +102,19 @@ func apply(op byte, x int) int {
 	return x
 }
 
+// zip shows crossjump. Both arms store to `out[i+j]`, so one store does, and then `select` needs no branch.
+func zip(out, a, b []int) {
+	for i, j := 0, 0; i < len(a) && j < len(b); {
+		if a[i] <= b[j] {
+			out[i+j] = a[i]
+			i++
+		} else {
+			out[i+j] = b[j]
+			j++
+		}
+	}
+}
+
 // spell shows between. Two comparisons become one.
 func spell(c byte) {
 	if '0' <= c && c <= '9' {
@@ -284,6 +297,7 @@ func main() {
 	running(numbers)
 	smooth(numbers)
 	turn(numbers, numbers)
+	zip(make([]int, 6), numbers, numbers)
 	println(trace(&[3][3]int{{n}}), digest(numbers, 3), mix(numbers, n > 1), word(&bytes), scramble([]uint32{high, low}))
 	println(pair(n, 2), moved(p, n), length(p), steps(uint(100*n)), latest(n, 3), numbers[0])
 }

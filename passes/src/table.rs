@@ -39,6 +39,7 @@ pub const PASSES: &[Pass] = &[
     pass("cse", values::cse::run, "Computes each repeated expression once."),
     pass("cfg", branches::cfg::run, "Removes jumps and blocks that decide nothing."),
     pass("thread", branches::thread::run, "Skips a test on the paths where its outcome is known."),
+    pass("crossjump", branches::crossjump::run, "Does once what both arms of a branch do alike."),
     pass("select", branches::select::run, "Chooses between cheap results without branching."),
     pass("switch", branches::switch::run, "Turns chains of comparisons into jump tables and searches."),
     pass("between", branches::between::run, "Tests both ends of a range with one comparison.").late(),
@@ -70,7 +71,7 @@ pub const DEFAULT: &[&str] = &[
     "devirtualize", "evaluate", "inline", "fold", "dce", "escape", "promote", "fold",
     "flatten", "cfg", "promote",
     // Simplify.
-    "cse", "loads", "nilcheck", "fold", "thread", "cfg", "bce", "dce",
+    "cse", "loads", "nilcheck", "fold", "thread", "cfg", "bce", "crossjump", "dce",
     // Loops.
     "cse", "licm", "switch", "select", "rotate", "split", "cfg", "dce", "licm", "sink", "unswitch",
     "vectorize", "version", "carry", "idioms", "unroll", "fold", "cse", "dce", "reassociate",

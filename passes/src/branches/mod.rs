@@ -2,6 +2,7 @@
 
 pub mod between;
 pub mod cfg;
+pub mod crossjump;
 pub mod select;
 pub mod switch;
 pub mod thread;

@@ -11,7 +11,7 @@ mod guards;
 pub mod idioms;
 pub mod licm;
 mod nest;
-mod prelude;
+pub mod prelude;
 pub mod reassociate;
 pub mod rotate;
 mod safety;
