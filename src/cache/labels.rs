@@ -32,7 +32,7 @@ impl Labels {
         let (mut labels, mut namer) = (Labels::default(), Namer::default());
         for id in program.types.ids() {
             let label = match (program.types.name(id), program.types.kind(id)) {
-                (Some(name), _) => namer.label((&name.package_path, &name.name)),
+                (Some(name), _) => namer.label(name),
                 (None, TypeKind::Basic(basic)) => namer.label(basic),
                 // Its parts were interned before it, so they have their labels.
                 (None, kind) => {

@@ -89,6 +89,9 @@ impl Interpreter<'_> {
             Op::HasType { concrete, .. } => {
                 one((self.dynamic_type(args[0]) == Some(concrete)).into())
             }
+            Op::Builtin(Builtin::TypeTag, _) => {
+                one(self.dynamic_type(args[0]).map_or(0, |ty| types.tag(ty).into()))
+            }
             Op::ChangeInterface { to, .. } => match self.dynamic_type(args[0]) {
                 Some(concrete) if types.implements(concrete, to) => args[0].clone(),
                 _ => smallvec![0, 0],

@@ -61,6 +61,9 @@ named_enum! {
         Equal = "equal",
         /// (iface, iface) -> bool: compares two values of the interface type T.
         IfaceEqual = "iface_equal",
+        /// (iface) -> u64: the tag of the dynamic type of a value of the interface type T, which
+        /// is a hash of its name. That of nil is 0.
+        TypeTag = "type_tag",
         /// (iface, descriptor): panics, as a value of the interface type T was asserted to have
         /// the described type and does not.
         FailAssertion = "fail_assertion",

@@ -111,7 +111,7 @@ impl Builtin {
         use Effects as E;
         E::GUARDED
             | match self {
-                Builtin::DecodeRune => E::NONE,
+                Builtin::DecodeRune | Builtin::TypeTag => E::NONE,
                 Builtin::Concat
                 | Builtin::StringFromRune
                 | Builtin::BytesFromString

@@ -1,6 +1,9 @@
 //! Types in words, as `reflect.Type.String` and `%T` give them.
 
 use std::cell::Cell;
+use std::hash::BuildHasher;
+
+use rustc_hash::FxBuildHasher;
 
 use super::{ChanDir, Field, Name, TypeId, TypeKind, Types};
 use crate::Ty;
@@ -11,6 +14,11 @@ const MOST_PARTS: u32 = 20_000;
 impl Types {
     pub fn display(&self, ty: TypeId) -> String {
         Speller { types: self, parts_left: Cell::new(MOST_PARTS) }.display(ty)
+    }
+
+    /// A byte that tells most types apart, by which a type switch finds its case.
+    pub fn tag(&self, ty: TypeId) -> u8 {
+        FxBuildHasher.hash_one(self.display(ty)) as u8
     }
 
     /// The type of a value, as the text form writes it, but with a tuple's parts spelled out.

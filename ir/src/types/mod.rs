@@ -166,7 +166,7 @@ pub struct Method {
     pub code: Option<FuncId>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct TypeName {
     /// The import path. Empty for `error`.
     pub package_path: Box<str>,

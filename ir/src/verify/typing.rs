@@ -150,6 +150,7 @@ impl Inst<'_> {
             Builtin::ClearElems => self.takes(&[Ptr, INT], Void),
             Builtin::Equal => self.takes(&[Ptr, Ptr], Bool),
             Builtin::IfaceEqual => self.takes(&[Iface, Iface], Bool),
+            Builtin::TypeTag => self.takes(&[Iface], Ty::UINT),
             Builtin::FailAssertion => self.takes(&[Iface, Ptr], Void),
             Builtin::Concat => self.takes(&vec![Str; self.args.len().max(2)], Str),
             Builtin::StringFromBytes | Builtin::StringFromRunes => self.takes(&[Slice], Str),

@@ -116,6 +116,7 @@ fn explanation(func: &Function, inst: Value) -> Option<&'static str> {
         Op::Box(_) => "an interface points at a copy, which for a constant is made at compile time",
         Op::Unbox => "an interface's data word points at its value",
         Op::HasType { .. } => "an interface's first word tells its dynamic type",
+        Op::Builtin(Builtin::TypeTag, _) => "a type's descriptor holds its tag",
         Op::ChangeInterface { .. } => "the data word stays, and the type word is found for the new interface",
         Op::Closure { .. } => "a function value points at its code's address, followed by its captures",
         Op::Capture { .. } => "captures follow the code's address in the closure",
@@ -219,6 +220,7 @@ fn expand_builtin(
             interfaces::equality(out, inst, of, uses[inst]);
             return None;
         }
+        Builtin::TypeTag => interfaces::tag(out, args[0], of),
         Builtin::FailAssertion => interfaces::fail_assertion(out, of, args[0], args[1]),
         Builtin::Concat => strings::concat(out, of, &args),
         Builtin::StringFromBytes => strings::from_slice(out, of, Routine::BytesToString, args[0]),

@@ -45,6 +45,12 @@ pub fn has_type(
     out.compare(Cmp::Eq, actual, wanted)
 }
 
+pub fn tag(out: &mut Emitter<'_, '_>, value: Value, interface: TypeId) -> Value {
+    let descriptor = dynamic_type(out, value, interface);
+    let tag = out.load_or_zero(Ty::BYTE, descriptor, offset_of!(abi::Type, tag) as u64);
+    out.convert(tag, Ty::UINT)
+}
+
 pub fn change(out: &mut Emitter<'_, '_>, value: Value, from: TypeId, to: TypeId) -> Value {
     if out.types.interface_methods(from) == out.types.interface_methods(to) {
         return value;

@@ -81,6 +81,8 @@ pub struct Type {
     pub kind: Kind,
     pub align: u8,
     pub flags: u8,
+    /// A hash, for type switches. It means nothing in a type that is made at run time.
+    pub tag: u8,
     /// As `%T` prints it: `[]main.Pair[int]`.
     pub string: Str,
     /// Of a named or predeclared type: `Pair[int]`.

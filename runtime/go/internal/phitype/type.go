@@ -60,6 +60,7 @@ type Type struct {
 	Kind      Kind
 	Align     uint8
 	Flags     uint8
+	_         uint8 // the tag, for type switches
 	String    string
 	Name      string
 	Package   string
