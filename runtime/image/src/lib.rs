@@ -34,6 +34,7 @@ mod strings;
 mod sys;
 mod traceback;
 mod types;
+mod words;
 
 #[panic_handler]
 fn on_bug(info: &core::panic::PanicInfo<'_>) -> ! {
