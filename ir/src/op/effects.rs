@@ -24,7 +24,9 @@ impl Effects {
     pub const PANICS: Effects = Effects(16);
     /// Must happen for its own sake: input and output, synchronization, control flow.
     pub const VISIBLE: Effects = Effects(32);
-    pub const ALL: Effects = Effects(63);
+    /// May never end. It comes with `PANICS`: to the code around it, the two are alike.
+    pub const ENDLESS: Effects = Effects(64);
+    pub const ALL: Effects = Effects(127);
 
     pub fn any(self, of: Effects) -> bool {
         self.0 & of.0 != 0

@@ -17,7 +17,7 @@ const READING_RUNTIME: [&str; 1] = ["rt_count_runes"];
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Summary {
-    /// The most that a call can do. One that may never end is `VISIBLE`.
+    /// The most that a call can do.
     pub effects: Effects,
     pub weight: Weight,
     pub leaks: Leaks,
@@ -74,10 +74,10 @@ fn outward_effects(func: &Function, cfg: &Cfg, cx: &Context<'_>) -> Effects {
         _ => cx.effects(func, inst),
     };
     let all = cfg.insts(func).into_iter().fold(Effects::GUARDED, |all, inst| all | outward(inst));
-    if all.any(Effects::VISIBLE) || always_ends(func, cfg, cx) {
+    if !all.any(Effects::VISIBLE) && always_ends(func, cfg, cx) {
         all
     } else {
-        all | Effects::VISIBLE
+        all | Effects::ENDLESS | Effects::PANICS
     }
 }
 

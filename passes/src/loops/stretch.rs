@@ -45,11 +45,15 @@ impl Stretch {
     /// Whether control that leaves the head reaches the join, unless an instruction panics or
     /// never returns.
     pub fn is_closed(&self, func: &Function, cx: &Context<'_>, nest: &Nest, id: LoopId) -> bool {
-        let stays = |block| func.successors(block).all(|to| nest.loops.contains(id, to));
         let mut inner = self.rest.iter().filter_map(|&block| nest.loops.headed_by(block));
-        self.join.is_some()
-            && self.blocks().all(stays)
+        self.has_one_exit(func, nest, id)
             && inner.all(|it| nest.induction(func, cx).ends(it).is_some())
+    }
+
+    /// The same, unless an inner loop never ends.
+    pub fn has_one_exit(&self, func: &Function, nest: &Nest, id: LoopId) -> bool {
+        let stays = |block| func.successors(block).all(|to| nest.loops.contains(id, to));
+        self.join.is_some() && self.blocks().all(stays)
     }
 
     /// The head's terminator and the instructions of the rest: the stretch's control flow, which
@@ -64,7 +68,7 @@ impl Stretch {
         !self.rest.is_empty() || func.edges(self.head).len() > 1
     }
 
-    /// Moves the region of a closed stretch out of the loop, to just before the instruction
+    /// Moves the region of a stretch with one exit out of the loop, to just before the instruction
     /// `next`. Returns the block that then starts with `next`.
     pub fn move_region(&self, builder: &mut Builder<'_>, next: Value) -> Block {
         let join = self.join.expect("the stretch is closed");

@@ -2,8 +2,8 @@
 //!
 //! Soundness: an instruction with no effects may run anywhere. A load, a division or a pure call
 //! is safe only under what guards it, so it moves only if the first iteration is sure to reach it,
-//! and nothing in the loop writes what it reads. One that may panic must also come before every
-//! effect of that iteration, so that the panic finds the same memory and the same output.
+//! and nothing in the loop writes what it reads. One that may panic, or never end, must also come
+//! before every effect of that iteration, so that it finds the same memory and the same output.
 
 use ir::{Block, Builder, Editor, Effects, Function, LoopId, Op, Place, Remark, Scope, Value};
 
@@ -47,7 +47,9 @@ pub fn run(edit: &mut Editor<'_>, cx: &Context<'_>, nest: &Nest, id: LoopId) {
         hoister.visit_block(edit, stretch.head, &mut progress);
         let (is_closed, branch) =
             (stretch.is_closed(edit, cx, nest, id), edit.terminator(stretch.head));
-        if is_closed && stretch.branches(edit) && hoister.hoist_region(edit, &stretch, progress) {
+        let may_move =
+            is_closed || progress.effect.is_none() && stretch.has_one_exit(edit, nest, id);
+        if may_move && stretch.branches(edit) && hoister.hoist_region(edit, &stretch, progress) {
             continue;
         }
         for &block in &stretch.rest {
@@ -220,7 +222,7 @@ impl Refusal {
             ),
             Refusal::FollowsEffect(effect) => (
                 "follows-effect",
-                "it may panic, and an effect comes before it",
+                "it may panic or never end, and an effect comes before it",
                 "this must happen first",
                 effect,
             ),

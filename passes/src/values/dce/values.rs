@@ -170,8 +170,9 @@ fn explain_kept_calls(edit: &mut Editor<'_>, cfg: &Cfg, cx: &Context<'_>) {
             }
             () if effects == E::ALL => "it may have effects",
             () if effects.any(E::WRITES) => "it writes to memory",
-            () if effects.any(E::PANICS) => "it may panic",
-            () => "it is not proved to end",
+            () if effects.any(E::VISIBLE) => "it may have effects",
+            () if effects.any(E::ENDLESS) => "it is not proved to end",
+            () => "it may panic",
         };
         let text = |_: Scope<'_>| {
             Remark::new(format!(
