@@ -135,12 +135,11 @@ impl Widths {
                 widths.work.extend((!shape.is_splat).then(|| (size_of(shape.lane), weight)));
             }
         }
-        for store in blocks
-            .iter()
-            .flat_map(|&(block, _)| func.insts(block))
-            .filter(|&inst| func.op(inst) == Op::Store)
-        {
-            widths.work.push((size_of(own_shape(func, func.arg(store, 1))?.lane), 1));
+        // What is stored, or handed to the part that runs in order, takes its full width.
+        let insts = blocks.iter().flat_map(|&(block, _)| func.insts(block));
+        let stored = insts.filter(|&inst| func.op(inst) == Op::Store).map(|it| func.arg(it, 1));
+        for value in stored.chain(plan.serial.inputs.iter().copied()) {
+            widths.work.push((size_of(own_shape(func, value)?.lane), 1));
         }
         Ok(widths)
     }
