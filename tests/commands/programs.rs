@@ -1,4 +1,5 @@
-//! Runs each `tests/programs/NAME.go`, with no passes and with the default ones.
+//! Runs each `tests/programs/NAME.go` with no passes, and with the default ones. Those run with
+//! and without `-verify`, whose assertions keep some passes from firing.
 //!
 //! `NAME.out` is its standard output. If there is a `NAME.err`, it exits with status 2, and its
 //! standard error contains each line of that file. Those in `std/` need Go's own library.
@@ -28,24 +29,26 @@ fn run_all(folder: &str, with_go: bool) {
     let mut sources = files(folder, "go");
     sources.retain(|path| path.to_string_lossy().contains(&filter));
     let faults = sources.par_iter().flat_map_iter(|path| {
-        ["none", "default"].into_iter().filter_map(move |passes| {
-            Some(format!(
-                "{} under {passes}: {}",
-                path.display(),
-                run(path, passes, with_go).err()?
-            ))
-        })
+        ["-verify -passes=none", "-verify", "-passes=default"].into_iter().filter_map(
+            move |flags| {
+                Some(format!(
+                    "{} under {flags}: {}",
+                    path.display(),
+                    run(path, flags, with_go).err()?
+                ))
+            },
+        )
     });
     let faults: Vec<String> = faults.collect();
     assert!(faults.is_empty(), "\n{}", faults.join("\n\n"));
 }
 
-fn run(source: &Path, passes: &str, with_go: bool) -> Result<(), String> {
+fn run(source: &Path, flags: &str, with_go: bool) -> Result<(), String> {
     let mut command = phiscope();
     if !with_go {
         command.env_clear();
     }
-    let output = command.args(["run", "-verify", "-passes", passes]).arg(source).output().unwrap();
+    let output = command.arg("run").args(flags.split(' ')).arg(source).output().unwrap();
     let (stdout, stderr) = (text(&output.stdout), text(&output.stderr));
     let expected = fs::read_to_string(source.with_extension("out")).unwrap();
     let errors = fs::read_to_string(source.with_extension("err")).ok();
