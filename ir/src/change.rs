@@ -4,7 +4,7 @@
 
 use cranelift_entity::packed_option::PackedOption;
 
-use crate::function::{BlockData, ValueData};
+use crate::function::{BlockData, Links, ValueData};
 use crate::{Block, Edge, EdgeId, Function, Op, Pos, Span, Ty, Value, Values};
 
 /// Where an instruction goes.
@@ -81,7 +81,7 @@ impl Function {
     pub(crate) fn apply(&mut self, change: Change) {
         match change {
             Change::Create { value, op, ty, args, pos, place } => {
-                let created = self.values.push(ValueData::new(op, ty, args, pos));
+                let created = self.add_value(ValueData::new(op, ty, args, pos));
                 debug_assert_eq!(created, value);
                 self.link(value, place);
             }
@@ -89,7 +89,7 @@ impl Function {
             Change::Name { value, variable } => self.values[value].name = variable,
             Change::Replace { old, new } => {
                 self.remove(old);
-                self.values[old].replacement = new.into();
+                self.links[old].replacement = new.into();
                 self.values[new].is_spelled |= self.values[old].is_spelled;
                 self.has_long_replacements = true;
             }
@@ -126,6 +126,12 @@ impl Function {
         }
     }
 
+    /// Adds a value that is in no block yet.
+    pub(crate) fn add_value(&mut self, data: ValueData) -> Value {
+        self.links.push(Links::default());
+        self.values.push(data)
+    }
+
     fn remove(&mut self, value: Value) {
         let block = self.unlink(value);
         if self.op(value).is_terminator() {
@@ -138,11 +144,11 @@ impl Function {
         let (block, previous, next) = match place {
             Place::End(block) => (block, self.blocks[block].last, None.into()),
             Place::Before(next) => {
-                let data = &self.values[next];
+                let data = &self.links[next];
                 (data.block.expect("inserting before a removed value"), data.previous, next.into())
             }
         };
-        self.values[value].block = block.into();
+        self.links[value].block = block.into();
         if self.op(value) == Op::Param {
             self.blocks[block].params.push(value);
         } else {
@@ -153,9 +159,9 @@ impl Function {
     }
 
     fn unlink(&mut self, value: Value) -> Block {
-        let data = &mut self.values[value];
+        let data = &mut self.links[value];
         let block = data.block.take().expect("the value was already removed");
-        if data.op == Op::Param {
+        if self.values[value].op == Op::Param {
             let params = &mut self.blocks[block].params;
             params.remove(params.binary_search(&value).expect("a parameter is in its block"));
         } else {
@@ -168,32 +174,18 @@ impl Function {
     /// Makes two instructions neighbours. None stands for an end of the block.
     fn join(&mut self, block: Block, left: PackedOption<Value>, right: PackedOption<Value>) {
         match left.expand() {
-            Some(left) => self.values[left].next = right,
+            Some(left) => self.links[left].next = right,
             None => self.blocks[block].first = right,
         }
         match right.expand() {
-            Some(right) => self.values[right].previous = left,
+            Some(right) => self.links[right].previous = left,
             None => self.blocks[block].last = left,
         }
     }
 }
 
 impl ValueData {
-    /// A value that is in no block yet.
     pub(crate) fn new(op: Op, ty: Ty, args: Values, pos: Pos) -> ValueData {
-        let none = PackedOption::default();
-        let (name, block) = (Span::NONE, None.into());
-        ValueData {
-            op,
-            args,
-            ty,
-            pos,
-            name,
-            is_spelled: false,
-            block,
-            previous: none,
-            next: none,
-            replacement: none,
-        }
+        ValueData { op, args, ty, pos, name: Span::NONE, is_spelled: false }
     }
 }

@@ -98,6 +98,11 @@ pub(crate) struct ValueData {
     pub name: Span,
     /// Whether it stands for the source text at its position, rather than being a pass's scaffolding.
     pub is_spelled: bool,
+}
+
+/// Kept apart from [`ValueData`], so that walking a large function stays within the cache.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Links {
     /// None once it is removed.
     pub block: PackedOption<Block>,
     pub previous: PackedOption<Value>,
@@ -127,6 +132,7 @@ pub struct Function {
     pub attributes: Attributes,
     pub(crate) positions: Positions,
     pub(crate) values: PrimaryMap<Value, ValueData>,
+    pub(crate) links: PrimaryMap<Value, Links>,
     pub(crate) blocks: PrimaryMap<Block, BlockData>,
     pub(crate) cfg: KnownCfg,
     /// Whether a value was replaced since the chains of replacements were last shortened.
@@ -182,11 +188,11 @@ impl Function {
     }
 
     pub fn next_inst(&self, inst: Value) -> Option<Value> {
-        self.values[inst].next.expand()
+        self.links[inst].next.expand()
     }
 
     pub fn previous_inst(&self, inst: Value) -> Option<Value> {
-        self.values[inst].previous.expand()
+        self.links[inst].previous.expand()
     }
 
     pub fn is_terminated(&self, block: Block) -> bool {
@@ -251,11 +257,11 @@ impl Function {
 
     /// The block that a value is in, unless it was removed.
     pub fn block_of(&self, value: Value) -> Option<Block> {
-        self.values[value].block.expand()
+        self.links[value].block.expand()
     }
 
     pub fn is_removed(&self, value: Value) -> bool {
-        self.values[value].block.is_none()
+        self.links[value].block.is_none()
     }
 
     /// The place of a parameter among those of its block.
@@ -266,7 +272,7 @@ impl Function {
 
     /// What stands for `value` now: itself, unless it was replaced.
     pub fn resolve(&self, mut value: Value) -> Value {
-        while let Some(replacement) = self.values[value].replacement.expand() {
+        while let Some(replacement) = self.links[value].replacement.expand() {
             value = replacement;
         }
         value
@@ -347,8 +353,8 @@ impl Function {
         for value in (0..self.values.len()).map(Value::new) {
             let end = self.resolve(value);
             let mut at = value;
-            while let Some(next) = self.values[at].replacement.expand() {
-                self.values[at].replacement = end.into();
+            while let Some(next) = self.links[at].replacement.expand() {
+                self.links[at].replacement = end.into();
                 at = next;
             }
         }

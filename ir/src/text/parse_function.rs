@@ -178,9 +178,9 @@ impl Parser<'_> {
         let count = written.chain(passed).max().map_or(0, |last| last.index() + 1);
         self.spend_ids(count)?;
         let removed = ValueData::new(Op::Unreachable, Ty::Void, Values::new(), Pos::NONE);
-        func.values = std::iter::repeat_n(removed.clone(), count).collect();
+        (0..count).for_each(|_| _ = func.add_value(removed.clone()));
         for Line { id, block, op, ty, args, span, name } in lines {
-            let id = id.unwrap_or_else(|| func.values.push(removed.clone()));
+            let id = id.unwrap_or_else(|| func.add_value(removed.clone()));
             if !func.is_removed(id) {
                 return Err(ParseError::new(span, format!("{id} is defined twice")));
             }
