@@ -40,8 +40,9 @@ export function drawWhy(pane, scene) {
     (!chosen || cards.length === 0) && el("p", "hint", quiet || invitation),
     chosen && drawHistory(scene),
   ];
-  pane.replaceChildren(el("div", "", ...parts));
+  // Scrolling afterwards would force a layout.
   pane.scrollTop = 0;
+  pane.replaceChildren(el("div", "", ...parts));
 }
 
 /**
