@@ -34,6 +34,7 @@ var cell pair
 
 func leaf(n int) int { return n * scale }
 
+//go:noinline
 func Total(s interface{ Area() int }) (sum int) {
 	for range 10 {
 		sum += leaf(s.Area()) + int(cell.b) + len("text")
