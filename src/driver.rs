@@ -163,15 +163,15 @@ impl Compilation {
     }
 
     fn open_cache(&mut self, plan: &Plan) -> Option<Cache> {
-        // These flags are there to watch the passes at work.
-        if self.flags.verify || self.flags.stop_after.is_some() {
+        let watches_passes = self.flags.verify || self.flags.stop_after.is_some();
+        if watches_passes || !Cache::is_worthwhile(&self.program, plan) {
             return None;
         }
         let (start, request) = (Instant::now(), self.request.as_ref()?);
         let target =
             (std::env::current_dir().ok()?, &request.targets, &request.tags, request.test_main);
         let settings = (self.flags.passes.to_string(), backend::Options::from_environment().ok()?);
-        let cache = Cache::open(cache::File::of(target, settings)?, &self.program, plan)?;
+        let cache = Cache::open(cache::File::of(target, settings)?, &self.program, plan);
         self.times.push(("cache", start.elapsed()));
         Some(cache)
     }

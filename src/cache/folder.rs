@@ -1,6 +1,6 @@
 //! The cache on disk: one file for each target and set of flags.
 //!
-//! A file is replaced whole, so builds may run at once or be killed. It starts with a checksum of
+//! A file is replaced whole, so builds may run at once or be killed. It ends with a checksum of
 //! its contents and of the compiler, so neither damage nor another version's format is ever read.
 
 use std::hash::Hash;
@@ -8,8 +8,9 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 use std::{env, fs};
 
-use xxhash_rust::xxh3::{Xxh3, xxh3_128_with_seed};
+use xxhash_rust::xxh3::xxh3_128_with_seed;
 
+use super::digest::Digest;
 use crate::output;
 
 const EXTENSION: &str = "phiscope-cache";
@@ -60,9 +61,9 @@ impl File {
 }
 
 fn hash(value: impl Hash) -> u64 {
-    let mut hasher = Xxh3::new();
-    value.hash(&mut hasher);
-    hasher.digest()
+    let mut digest = Digest::default();
+    digest.add(value);
+    digest.take() as u64
 }
 
 /// Keeps the newest files that fit. Those that a killed build left half written count too.

@@ -7,7 +7,7 @@
 use std::hash::Hash;
 
 use backend::Site;
-use ir::{EntityRef, FuncId, Immediate, Program, TypeKind};
+use ir::{EntityRef, FuncId, Immediate, Program};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
@@ -31,12 +31,11 @@ impl Labels {
     pub fn new(program: &Program) -> Labels {
         let (mut labels, mut namer) = (Labels::default(), Namer::default());
         for id in program.types.ids() {
-            let label = match (program.types.name(id), program.types.kind(id)) {
-                (Some(name), _) => namer.label(name),
-                (None, TypeKind::Basic(basic)) => namer.label(basic),
+            let label = match program.types.name(id) {
+                Some(name) => namer.label(name),
                 // Its parts were interned before it, so they have their labels.
-                (None, kind) => {
-                    namer.digest.kind(kind, &labels);
+                None => {
+                    namer.digest.kind(program.types.kind(id), &labels);
                     namer.label(())
                 }
             };

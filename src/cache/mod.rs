@@ -50,13 +50,15 @@ pub struct Cache {
 }
 
 impl Cache {
-    /// Reads what `file` knows of the program, unless the program imports too little to gain.
-    pub fn open(file: File, program: &Program, plan: &Plan) -> Option<Cache> {
+    /// Whether a program imports enough to gain from the cache.
+    pub fn is_worthwhile(program: &Program, plan: &Plan) -> bool {
         let funcs = plan.waves.iter().flatten().map(|&id| &program.funcs[id]);
         let imported = funcs.filter(|func| !func.attributes.target);
-        if imported.map(Function::value_ids).sum::<usize>() < WORTH_CACHING {
-            return None;
-        }
+        imported.map(Function::value_ids).sum::<usize>() >= WORTH_CACHING
+    }
+
+    /// Reads what `file` knows of the program.
+    pub fn open(file: File, program: &Program, plan: &Plan) -> Cache {
         let labels = Labels::new(program);
         let (fingerprints, entries) = rayon::join(
             || fingerprint::of_functions(program, plan, &labels),
@@ -69,7 +71,7 @@ impl Cache {
                 code.extend(entry.code.map(|code| (entry.id, code)));
             }
         }
-        Some(Cache { file, labels, fingerprints, recalled, code, is_changed: false })
+        Cache { file, labels, fingerprints, recalled, code, is_changed: false }
     }
 
     pub fn recalled(&self) -> &FxHashMap<FuncId, Recalled> {

@@ -52,8 +52,9 @@ impl Linker<'_> {
         self.sections.put(field!(at, Type, kind), &[reflect_kind(kind) as u8]);
         self.sections.put(field!(at, Type, align), &[layout.align as u8]);
         self.sections.put(field!(at, Type, flags), &[flags(types, ty)]);
-        self.sections.put(field!(at, Type, tag), &[types.tag(ty)]);
-        self.put_text(field!(at, Type, string), types.display(ty).as_bytes());
+        let text = types.display(ty);
+        self.sections.put(field!(at, Type, tag), &[ir::Types::tag_of_text(&text)]);
+        self.put_text(field!(at, Type, string), text.as_bytes());
         let (package, name) = match (types.name(ty), kind) {
             (Some(name), _) => (&*name.package_path, &*name.name),
             (None, TypeKind::Basic(Basic::UnsafePointer)) => ("unsafe", "Pointer"),

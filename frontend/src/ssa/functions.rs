@@ -232,12 +232,9 @@ impl<'a> Unit<'a> {
         let instance = Instance { func: twin, args: &[] };
         let theirs = self.header(instance).signature;
         let theirs = self.signature(theirs.params, theirs.results);
-        let alike = |ours: &[Ty], theirs: &[Ty]| {
-            ours.len() == theirs.len()
-                && ours.iter().zip(theirs).all(|(&a, &b)| self.program.types.same_shape(a, b))
-        };
-        let fits =
-            alike(&signature.params, &theirs.params) && alike(&signature.results, &theirs.results);
+        let types = &self.program.types;
+        let fits = types.same_shapes(&signature.params, &theirs.params)
+            && types.same_shapes(&signature.results, &theirs.results);
         fits.then(|| self.code(instance))
     }
 

@@ -18,7 +18,12 @@ impl Types {
 
     /// A byte that tells most types apart, by which a type switch finds its case.
     pub fn tag(&self, ty: TypeId) -> u8 {
-        FxBuildHasher.hash_one(self.display(ty)) as u8
+        Types::tag_of_text(&self.display(ty))
+    }
+
+    /// The same, for a type that has been [displayed](Types::display) already.
+    pub fn tag_of_text(text: &str) -> u8 {
+        FxBuildHasher.hash_one(text) as u8
     }
 
     /// The type of a value, as the text form writes it, but with a tuple's parts spelled out.

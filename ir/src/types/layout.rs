@@ -93,6 +93,11 @@ impl Types {
             }
     }
 
+    /// [`Types::same_shape`] for each of two lists, such as arguments and parameters.
+    pub fn same_shapes(&self, a: &[Ty], b: &[Ty]) -> bool {
+        a.len() == b.len() && a.iter().zip(b).all(|(&a, &b)| self.same_shape(a, b))
+    }
+
     fn compute_layout(&self, id: TypeId) -> Layout {
         match self.kind(id) {
             TypeKind::Basic(Basic::Complex64) => self.complex(id, Basic::Float32),

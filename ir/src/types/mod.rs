@@ -126,6 +126,7 @@ named_enum! {
 /// The name of a field or method. Exported names sort first.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Name {
+    /// Not an empty string, since comparing two of those still calls `memcmp`.
     package: Option<Box<str>>,
     pub text: Box<str>,
 }

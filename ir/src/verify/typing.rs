@@ -10,9 +10,7 @@ type Checked = Result<(), String>;
 pub fn match_all(types: &Types, found: &[Ty], wanted: &[Ty]) -> Checked {
     let list =
         |tys: &[Ty]| tys.iter().map(|&ty| types.display_ty(ty)).collect::<Vec<_>>().join(", ");
-    if found.len() == wanted.len()
-        && found.iter().zip(wanted).all(|(&a, &b)| types.same_shape(a, b))
-    {
+    if types.same_shapes(found, wanted) {
         return Ok(());
     }
     Err(format!("expected [{}], found [{}]", list(wanted), list(found)))

@@ -60,9 +60,7 @@ impl Targets {
             Op::CallClosure => {
                 let args: Vec<Ty> = func.args(call).map(|arg| func.ty(arg)).collect();
                 let takes_args = |code: &&FuncId| {
-                    let params = &program.funcs[**code].signature.params;
-                    params.len() == args.len()
-                        && params.iter().zip(&args).all(|(&a, &b)| types.same_shape(a, b))
+                    types.same_shapes(&program.funcs[**code].signature.params, &args)
                 };
                 let key = (scalars(types, &args), scalars(types, &[func.ty(call)]));
                 let all = self.closures.get(&key).map_or(&[][..], Vec::as_slice);

@@ -14,6 +14,7 @@ use ir::{
 };
 
 use crate::Context;
+use crate::loops::nest::block_like;
 use crate::loops::prelude::passes;
 
 /// How many instructions an arm may have.
@@ -161,18 +162,11 @@ impl Twins {
     }
 
     fn store_once(&self, builder: &mut Builder<'_>) {
-        let (tail, onward) = (builder.create_block(), self.onward(builder));
+        let onward = self.onward(builder);
+        let (tail, params) = block_like(builder, onward[0].target);
         let [address, stored] = builder.operands(self.stores[0]);
         builder.pos = builder.pos(self.stores[0]);
-        let passed = onward[0].args.iter().chain([&stored]);
-        let mut params: Values =
-            passed.map(|&it| builder.add_param(tail, builder.ty(it))).collect();
-        let value = params.pop().expect("the stored value is last");
-        for (&param, later) in
-            params.iter().zip(Values::from_slice(builder.params(onward[0].target)))
-        {
-            builder.variable(later).into_iter().for_each(|name| builder.name(param, name));
-        }
+        let value = builder.add_param(tail, builder.ty(stored));
         builder.place = Place::End(tail);
         let store = builder.effect(Op::Store, &[address, value]);
         builder.note_clone(store, self.stores[0]);

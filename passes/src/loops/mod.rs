@@ -10,7 +10,7 @@ pub mod flatten;
 mod guards;
 pub mod idioms;
 pub mod licm;
-mod nest;
+pub mod nest;
 pub mod prelude;
 pub mod reassociate;
 pub mod rotate;
