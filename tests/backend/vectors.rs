@@ -31,6 +31,7 @@ fn cases(ty: Ty) -> Vec<String> {
     }
     for cmp in Cmp::ALL {
         all.push(format!("v9: {mask} = {} v2, v3", cmp.name()));
+        all.push(format!("v9: {mask} = {} v3, v2", cmp.name()));
         all.push(format!("v5: {mask} = {} v2, v3\nv9: {vector} = select v5, v3, v2", cmp.name()));
     }
     // The call spills both vectors, and the allocation's slow path must preserve them.
@@ -113,14 +114,17 @@ fn check_level(cpu_level: u8) {
     let mut random = fastrand::Rng::with_seed(1);
     for lane in IntTy::ALL.iter().map(|&int| Ty::Int(int)).chain(floats) {
         let data = format!("data_{}", name(lane));
-        _ = writeln!(source, "const {data}: [256]uint8 = \"{}\"", operands(lane, &mut random));
+        // The lanes start one byte in, so that no vector is aligned.
+        _ = writeln!(source, "const {data}: [257]uint8 = \"-{}\"", operands(lane, &mut random));
         for ty in [2, 4, 8, 16, 32].into_iter().filter_map(|lanes| lane.vector(lanes)) {
             for case in cases(ty) {
                 let (id, vector) = (all.len(), name(ty));
                 _ = writeln!(
                     source,
                     "func f{id}() -> u64 {{
-                        v0: ptr = global {data}
+                        v15: ptr = global {data}
+                        v16: i64 = const 1
+                        v0: ptr = offset v15, v16
                         v10: i64 = const {BYTES}
                         v1: ptr = offset v0, v10
                         v11: {vector} = load v0

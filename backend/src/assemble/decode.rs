@@ -4,7 +4,9 @@ use std::ops::Range;
 
 use cranelift_codegen::ir::{ExternalName, Function, LibCall};
 use cranelift_codegen::{Final, FinalizedMachReloc, FinalizedRelocTarget, MachBufferFinalized};
-use iced_x86::{Code, ConditionCode, Decoder, DecoderOptions, Instruction, Register};
+use iced_x86::{
+    Code, ConditionCode, Decoder, DecoderOptions, EncodingKind, Instruction, Mnemonic, Register,
+};
 use ir::EntityRef;
 use smallvec::SmallVec;
 
@@ -40,6 +42,11 @@ pub fn run<'a>(
         let recoding = recoding.unwrap_or(Recoding::None);
         let source_end = source.map_or(end, |range| range.end as usize);
         let may_fault = faults.next_if(|&offset| offset < end).is_some();
+        assert!(
+            !(may_fault && needs_alignment(&decoded)),
+            "Cranelift gave {:?} an operand that may not be aligned",
+            decoded.code()
+        );
         let kind = if let Some(relocation) =
             relocations.next_if(|next| (next.offset as usize) < end)
         {
@@ -103,6 +110,13 @@ pub fn run<'a>(
     let constants = end / 16 * 16;
     resolve_targets(&mut items, &offsets, end, constants);
     (items, if end < bytes.len() { &bytes[constants..] } else { &[] })
+}
+
+/// SSE faults on 16 bytes at an address that is no multiple of 16, except in three moves.
+fn needs_alignment(access: &Instruction) -> bool {
+    access.encoding() == EncodingKind::Legacy
+        && access.memory_size().size() == 16
+        && !matches!(access.mnemonic(), Mnemonic::Movdqu | Mnemonic::Movups | Mnemonic::Movupd)
 }
 
 /// Where in the frame the program's own variables are.

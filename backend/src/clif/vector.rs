@@ -134,7 +134,13 @@ impl Translator<'_> {
         }
         self.recode_for(size);
         let offsets = (0..size as i32).step_by(self.register_size as usize);
-        offsets.map(|at| self.cursor.ins().load(ty, ACCESS, base, offset + at)).collect()
+        let load = |at| {
+            let loaded = self.cursor.ins().load(ty, ACCESS, base, offset + at);
+            // Without AVX an operand in memory must be aligned, and Cranelift forgets that for some
+            // instructions. It merges no load into a user that lies behind a `bitcast`.
+            if self.register_size == 16 { self.bitcast(ty, loaded) } else { loaded }
+        };
+        offsets.map(load).collect()
     }
 
     fn store_vector(&mut self, inst: Value) {
