@@ -1,9 +1,10 @@
 //! One program on its way from SSA to an executable.
 
 use std::borrow::Cow;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use anyhow::Result;
+use ir::clock::Instant;
 use ir::{FuncId, Program, Trace};
 use passes::{Optimization, Plan};
 

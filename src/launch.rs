@@ -11,6 +11,7 @@ mod host {
     use std::process::Command;
 
     use rustix::fs::{MemfdFlags, memfd_create};
+    pub use wait_timeout::ChildExt;
 
     pub fn load(bytes: &[u8]) -> io::Result<File> {
         let mut file = File::from(memfd_create("phiscope", MemfdFlags::CLOEXEC)?);
@@ -32,10 +33,23 @@ mod host {
 mod host {
     use std::fs::File;
     use std::io;
-    use std::process::Command;
+    use std::process::{Child, Command, ExitStatus};
+    use std::time::Duration;
+
+    fn elsewhere() -> io::Error {
+        io::Error::other("compiled programs run only on x86-64 Linux")
+    }
+
+    pub trait ChildExt {
+        fn wait_timeout(&mut self, _: Duration) -> io::Result<Option<ExitStatus>> {
+            Err(elsewhere())
+        }
+    }
+
+    impl ChildExt for Child {}
 
     pub fn load(_: &[u8]) -> io::Result<File> {
-        Err(io::Error::other("compiled programs run only on x86-64 Linux"))
+        Err(elsewhere())
     }
 
     pub fn command(_: &File, name: &str) -> Command {
@@ -52,6 +66,7 @@ use std::fs::File;
 use std::process::{Command, ExitCode};
 
 use anyhow::{Context, Result};
+pub use host::ChildExt;
 
 pub struct Executable {
     name: String,

@@ -1,4 +1,5 @@
 // A compiler makes many small objects on many threads, which this does faster than the C library.
+#[cfg(target_os = "linux")]
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 

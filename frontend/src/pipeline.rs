@@ -5,7 +5,9 @@
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+use ir::clock::Instant;
 
 use crate::check::Checker;
 use crate::diagnostic::{Diagnostic, Failure};

@@ -18,6 +18,7 @@ mod analysis;
 mod blame;
 mod builder;
 mod change;
+pub mod clock;
 mod editor;
 pub mod eval;
 mod function;

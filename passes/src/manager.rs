@@ -9,8 +9,9 @@ use std::cmp::Reverse;
 use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
+use ir::clock::Instant;
 use ir::{FuncId, Function, FunctionTrace, Item, Program, Trace};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;

@@ -13,10 +13,10 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, ensure};
 use clap::Args;
 use ir::Outcome;
-use wait_timeout::ChildExt;
 
 use crate::cli::{PassFlags, TargetFlags};
 use crate::driver::Compilation;
+use crate::launch::ChildExt;
 use crate::{output, report};
 
 const EXAMPLES: &str = "\

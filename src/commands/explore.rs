@@ -129,7 +129,11 @@ pub fn announce(page: &Path, open: bool) -> Result<()> {
 
 /// The pages are there with or without a browser, so failing to start one is no error.
 pub fn browse(address: &std::ffi::OsStr) {
-    if let Err(error) = open::that_detached(address) {
+    #[cfg(not(target_family = "wasm"))]
+    let opened = open::that_detached(address);
+    #[cfg(target_family = "wasm")]
+    let opened: std::io::Result<()> = Err(std::io::ErrorKind::Unsupported.into());
+    if let Err(error) = opened {
         eprintln!("phiscope: cannot start a browser ({error}); open {} in one", address.display());
     }
 }

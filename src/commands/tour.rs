@@ -32,14 +32,7 @@ pub fn run(flags: &Flags) -> Result<()> {
     if flags.source {
         return output::print(SOURCE);
     }
-    // In a folder of its own, so that no go.mod of the user's applies to it.
-    let scratch = tempfile::tempdir()?;
-    let path = scratch.path().join("tour.go");
-    std::fs::write(&path, SOURCE)?;
-    let request = frontend::Request {
-        targets: vec![path.to_string_lossy().into_owned()],
-        ..Default::default()
-    };
+    let request = frontend::Request::of_text("tour.go", SOURCE);
     let program = crate::driver::load(&request)?.program;
     let exploration = Exploration {
         request: &request,

@@ -39,6 +39,17 @@ pub struct Request {
     pub test_main: bool,
     /// Text to compile in place of what these files hold, by the names that messages give them.
     pub replaced: BTreeMap<String, String>,
+    /// Whether the targets are files that only `replaced` holds. Then no module applies to them,
+    /// and a program that imports only built-in packages needs no file system.
+    pub in_memory: bool,
+}
+
+impl Request {
+    /// One file that is on no disk.
+    pub fn of_text(name: &str, text: &str) -> Request {
+        let (targets, replaced) = (vec![name.into()], [(name.into(), text.into())].into());
+        Request { targets, replaced, in_memory: true, ..Request::default() }
+    }
 }
 
 /// Which standard library a program gets.
@@ -91,7 +102,10 @@ pub fn list_targets(targets: &[String]) -> Result<Vec<Target>, Failure> {
 }
 
 pub fn load(request: &Request, library: Library) -> Result<Workspace, Failure> {
-    let target::Targets { places, modules } = target::expand(&request.targets)?;
+    let target::Targets { places, modules } = match request.in_memory {
+        true => target::in_memory(&request.replaced),
+        false => target::expand(&request.targets)?,
+    };
     let first = places[0].path.clone();
     let mut graph = Graph::new(modules, library, request);
     graph.replaced = request.replaced.clone();

@@ -11,6 +11,7 @@ use super::manifest::{Manifest, Replace, Replacement};
 use super::{GoVersion, toolchain};
 
 /// The module that holds some directory, with the others of its workspace.
+#[derive(Default)]
 pub struct Modules {
     own: Vec<Manifest>,
     workspace: Option<Manifest>,

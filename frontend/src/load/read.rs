@@ -57,7 +57,10 @@ pub fn read_package(
         }
     }
     for path in paths {
-        let bytes = fs::read(&path).map_err(|error| unreadable(&path, &error))?;
+        let bytes = match place.given.get(&*path.to_string_lossy()) {
+            Some(text) => text.clone().into_bytes(),
+            None => fs::read(&path).map_err(|error| unreadable(&path, &error))?,
+        };
         let mut file = decode(path.to_string_lossy().into_owned(), bytes, place.version);
         match architecture.judge(&file.text, tags) {
             Some(Verdict { is_included: false, .. }) if place.listed.is_empty() => {

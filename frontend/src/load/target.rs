@@ -1,10 +1,14 @@
 //! Turns the targets of a command line into the places of packages.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::module::{Modules, holds_go_files, within};
 use super::{GoVersion, Origin, builtin, toolchain};
+
+/// What Go calls a package whose files were named one by one.
+const LISTED: &str = "command-line-arguments";
 
 /// Where a package's source is.
 #[derive(Clone, Debug)]
@@ -14,6 +18,8 @@ pub struct Place {
     pub dir: PathBuf,
     /// The files that the command line named. If there are none, the directory's are meant.
     pub listed: Vec<PathBuf>,
+    /// The text of those that are on no disk.
+    pub given: BTreeMap<String, String>,
     pub version: GoVersion,
     /// A pattern matched it, so it is no error if it turns out to have no files.
     pub is_optional: bool,
@@ -26,6 +32,7 @@ impl Place {
             origin,
             dir,
             listed: Vec::new(),
+            given: BTreeMap::new(),
             version,
             is_optional: false,
         }
@@ -73,6 +80,12 @@ pub fn expand(targets: &[String]) -> Result<Targets, String> {
     Ok(Targets { places, modules })
 }
 
+pub fn in_memory(files: &BTreeMap<String, String>) -> Targets {
+    let place = Place::new(LISTED, Origin::User, PathBuf::new(), GoVersion::LATEST);
+    let (listed, given) = (files.keys().map(PathBuf::from).collect(), files.clone());
+    Targets { places: vec![Place { listed, given, ..place }], modules: Modules::default() }
+}
+
 /// Whether the standard library is where Go would look for an import path.
 pub fn is_standard(path: &str, modules: &Modules) -> bool {
     let first = path.split('/').next().unwrap_or(path);
@@ -107,7 +120,7 @@ fn listed_files(names: &[String]) -> Result<Targets, String> {
     let modules = Modules::enclosing(dir)?;
     let version = modules.identify(dir).map_or(GoVersion::LATEST, |(_, version)| version);
     let listed = names.iter().map(PathBuf::from).collect();
-    let place = Place::new("command-line-arguments", Origin::User, dir.clone(), version);
+    let place = Place::new(LISTED, Origin::User, dir.clone(), version);
     Ok(Targets { places: vec![Place { listed, ..place }], modules })
 }
 
