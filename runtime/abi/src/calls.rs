@@ -1,6 +1,6 @@
 //! Records that compiled code passes to entry points, and the fields that it reads directly.
 
-use crate::Closure;
+use crate::{Closure, Mut, Ptr, Word};
 
 /// The number of words in `rt_mailbox`, which carries the operands and results of cold calls.
 pub const MAILBOX_WORDS: usize = 8;
@@ -22,9 +22,9 @@ pub const ZEROS_SIZE: usize = 1024;
 #[repr(C)]
 pub struct MapIterator {
     /// The current entry, valid until the map is next changed.
-    pub key: *const u8,
-    pub value: *const u8,
-    pub reserved: [usize; 6],
+    pub key: Ptr<u8>,
+    pub value: Ptr<u8>,
+    pub reserved: [Word; 6],
 }
 
 pub const FIRST_DEFERS: usize = 3;
@@ -33,33 +33,33 @@ pub const FIRST_DEFERS: usize = 3;
 #[repr(C)]
 pub struct DeferFrame {
     /// `rbx`, `rbp`, `r12` to `r15`, `rsp` and the address at which to resume.
-    pub registers: [usize; 8],
-    pub previous: *mut DeferFrame,
+    pub registers: [Word; 8],
+    pub previous: Mut<DeferFrame>,
     /// Where the goroutine points at its latest frame. Storing `previous` there unlinks this one.
-    pub list: *mut *mut DeferFrame,
-    pub count: usize,
+    pub list: Mut<Mut<DeferFrame>>,
+    pub count: Word,
     /// The first deferred calls.
-    pub first: [*const Closure; FIRST_DEFERS],
+    pub first: [Ptr<Closure>; FIRST_DEFERS],
     /// A list in the heap of the later ones, latest first.
-    pub rest: *mut u8,
+    pub rest: Mut<u8>,
 }
 
 #[repr(C)]
 pub struct SelectCase {
-    pub channel: *mut u8,
+    pub channel: Mut<u8>,
     /// The value to send, or where to put the one received (null to drop it).
-    pub value: *mut u8,
+    pub value: Mut<u8>,
     /// 1 to send, 0 to receive.
-    pub sends: usize,
+    pub sends: Word,
 }
 
 /// The arguments, and afterwards the results, of a call made by `rt_call`.
 #[repr(C)]
 pub struct Registers {
     /// Six arguments or eight results.
-    pub integers: [usize; 8],
+    pub integers: [Word; 8],
     pub floats: [u64; 8],
     /// The arguments that go on the stack, lowest address first.
-    pub stack: *const usize,
-    pub stack_words: usize,
+    pub stack: Ptr<Word>,
+    pub stack_words: Word,
 }

@@ -13,13 +13,31 @@ pub use calls::*;
 pub use module::*;
 pub use types::*;
 
-const _: () = assert!(size_of::<usize>() == 8, "the layouts are those of a 64-bit target");
+/// A record's fields use these in place of `usize`, `*const T` and `*mut T`. So they have the
+/// target's eight bytes even where the compiler itself runs on 32 bits, as it does in a browser.
+#[cfg(target_pointer_width = "64")]
+mod words {
+    pub type Word = usize;
+    pub type Ptr<T> = *const T;
+    pub type Mut<T> = *mut T;
+}
+
+#[cfg(not(target_pointer_width = "64"))]
+mod words {
+    pub type Word = u64;
+    pub type Ptr<T> = (u64, core::marker::PhantomData<*const T>);
+    pub type Mut<T> = Ptr<T>;
+}
+
+pub use words::*;
+
+const _: () = assert!(align_of::<Word>() == 8, "the layouts are those of x86-64");
 
 /// A pointer and a number of elements.
 #[repr(C)]
 pub struct List<T> {
-    pub data: *const T,
-    pub len: usize,
+    pub data: Ptr<T>,
+    pub len: Word,
 }
 
 /// A Go string.
@@ -33,6 +51,7 @@ impl<T> Clone for List<T> {
 
 impl<T> Copy for List<T> {}
 
+#[cfg(target_pointer_width = "64")]
 impl<T> List<T> {
     pub const EMPTY: Self = Self { data: core::ptr::null(), len: 0 };
 
@@ -55,9 +74,9 @@ impl<T> List<T> {
 #[repr(C)]
 #[derive(Clone, Copy)]
 pub struct Slice {
-    pub data: *mut u8,
-    pub len: usize,
-    pub cap: usize,
+    pub data: Mut<u8>,
+    pub len: Word,
+    pub cap: Word,
 }
 
 /// A value of the empty interface. `data` is the value itself if its type has
@@ -65,10 +84,11 @@ pub struct Slice {
 #[repr(C)]
 #[derive(Clone, Copy)]
 pub struct Any {
-    pub ty: *const Type,
-    pub data: *mut u8,
+    pub ty: Ptr<Type>,
+    pub data: Mut<u8>,
 }
 
+#[cfg(target_pointer_width = "64")]
 impl Any {
     pub const NIL: Self = Self { ty: core::ptr::null(), data: core::ptr::null_mut() };
 }
@@ -77,5 +97,5 @@ impl Any {
 /// the closure as its first argument.
 #[repr(C)]
 pub struct Closure {
-    pub code: usize,
+    pub code: Word,
 }

@@ -1,6 +1,6 @@
 //! What the linker tells the runtime about the program.
 
-use crate::{Itab, List, Str, Type};
+use crate::{Itab, List, Ptr, Str, Type, Word};
 
 /// The image ends below this address, and the program's segments start here.
 /// All code lies below 4 GB.
@@ -13,15 +13,15 @@ pub const NIL_GUARD: u64 = 0x10_0000;
 #[repr(C)]
 pub struct Module {
     /// The code that initializes every package and then calls `main.main`. It takes no closure.
-    pub main: usize,
+    pub main: Word,
     /// The x86-64 level that the code needs, 1 to 4, as in `GOAMD64`.
-    pub cpu_level: usize,
+    pub cpu_level: Word,
     /// All compiled code. Every function there keeps a frame pointer.
     pub text: Range,
     /// The variables that may hold pointers. They are scanned conservatively.
     pub roots: List<Range>,
     /// Every descriptor, in any order.
-    pub types: List<*const Type>,
+    pub types: List<Ptr<Type>>,
     /// Sorted by `pc`.
     pub lines: List<Line>,
     pub sites: List<Site>,
@@ -36,15 +36,15 @@ pub struct Module {
 #[repr(C)]
 pub struct StaticItab {
     /// Any one of the interface types that have the itab's methods.
-    pub interface: *const Type,
-    pub itab: *const Itab,
+    pub interface: Ptr<Type>,
+    pub itab: Ptr<Itab>,
 }
 
 #[repr(C)]
 #[derive(Clone, Copy)]
 pub struct Range {
-    pub start: usize,
-    pub end: usize,
+    pub start: Word,
+    pub end: Word,
 }
 
 /// The code from address `pc` up to the next entry comes from `sites[site]`.

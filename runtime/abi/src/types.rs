@@ -2,7 +2,7 @@
 //!
 //! Both live in writable memory that the collector neither scans nor frees.
 
-use crate::{List, Str};
+use crate::{List, Mut, Ptr, Str, Word};
 
 /// All that the allocator and the collector know of a type. Types of equal size and pointer map
 /// should share one, because each shape fills pages of its own.
@@ -18,15 +18,15 @@ use crate::{List, Str};
 #[repr(C)]
 pub struct Shape {
     /// Zero at first.
-    pub cursor: usize,
+    pub cursor: Word,
     /// Zero at first.
-    pub limit: usize,
+    pub limit: Word,
     /// Zero at first, and private to the runtime.
-    pub reserved: [usize; 3],
-    pub size: usize,
+    pub reserved: [Word; 3],
+    pub size: Word,
     /// The pointer map repeats every `stride` bytes: the size of the innermost element for an
     /// array, and otherwise `size`.
-    pub stride: usize,
+    pub stride: Word,
     /// Bit `i % 64` of entry `i / 64` says that word `i` holds a pointer. The first word of an
     /// interface does not count. Empty if there are no pointers; trailing zeros may be left out.
     pub pointer_map: List<u64>,
@@ -76,8 +76,8 @@ pub enum Kind {
 /// A named type repeats the structure of its underlying type. Unused fields are zero.
 #[repr(C)]
 pub struct Type {
-    pub size: usize,
-    pub shape: *mut Shape,
+    pub size: Word,
+    pub shape: Mut<Shape>,
     pub kind: Kind,
     pub align: u8,
     pub flags: u8,
@@ -90,18 +90,18 @@ pub struct Type {
     /// The import path of the package that declares a named type.
     pub package: Str,
     /// Of an array, channel, map, pointer or slice.
-    pub element: *const Type,
-    pub key: *const Type,
+    pub element: Ptr<Type>,
+    pub key: Ptr<Type>,
     /// An array's length, a function's number of parameters, or a channel's direction
     /// (1 receives, 2 sends, 3 does both). For a map it starts as zero, and is the runtime's.
-    pub length: usize,
+    pub length: Word,
     pub fields: List<Field>,
     /// A function's parameters, then its results.
-    pub signature: List<*const Type>,
+    pub signature: List<Ptr<Type>>,
     /// The method set, sorted by name and then by package, as bytes.
     pub methods: List<Method>,
     /// The type of pointers to this one, if the program has it.
-    pub pointer_to: *const Type,
+    pub pointer_to: Ptr<Type>,
 }
 
 impl Type {
@@ -123,8 +123,8 @@ pub struct Field {
     /// The import path that qualifies an unexported name; empty for an exported one.
     pub package: Str,
     pub tag: Str,
-    pub ty: *const Type,
-    pub offset: usize,
+    pub ty: Ptr<Type>,
+    pub offset: Word,
     pub embedded: bool,
 }
 
@@ -135,17 +135,17 @@ pub struct Method {
     /// The import path that qualifies an unexported name; empty for an exported one.
     pub package: Str,
     /// The func type, without the receiver.
-    pub ty: *const Type,
+    pub ty: Ptr<Type>,
     /// Takes an interface's data word as its receiver. Zero in an interface type, and where the
     /// compiler proved that nothing calls it.
-    pub code: usize,
+    pub code: Word,
 }
 
 /// The first word of a value of an interface with methods. There is one itab for each dynamic
 /// type and list of methods.
 #[repr(C)]
 pub struct Itab {
-    pub ty: *const Type,
+    pub ty: Ptr<Type>,
     /// The code of each of the interface's methods, in the order of [`Type::methods`].
-    pub methods: [usize; 0],
+    pub methods: [Word; 0],
 }
