@@ -6,7 +6,7 @@
 
 use ir::{BinOp, Builtin, EntityRef, Function, Int, IntTy, Op, PrimaryMap, Ty, UnOp, Value, part};
 use rustc_hash::FxHashMap;
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use super::Prover;
 use super::linear::{Atom, Linear};
@@ -147,12 +147,21 @@ impl Prover<'_> {
         self.atoms.wrap(ty.signed(), &flat)
     }
 
-    /// The forms that are equal to a value if they fit its type, the most promising first.
-    pub(super) fn spellings(&mut self, value: Value) -> SmallVec<[Linear; 3]> {
+    /// The forms that are equal to a value if they fit a type, each with that type, the most
+    /// promising first. It is not always the value's own: `int(int16(x))` is `x` only within 16 bits.
+    pub(super) fn spellings(&mut self, value: Value) -> SmallVec<[(Linear, IntTy); 3]> {
         let Forms { flat, exact } = self.forms(value);
-        let Some(atom) = self.wrapped_atom(&exact) else { return smallvec![exact] };
-        let own = self.facts.mentions(atom).then_some(exact);
-        own.into_iter().chain([flat]).chain(self.atoms[atom].stepwise).collect()
+        let ty = self.func.ty(value).as_int().expect("the prover is about integers");
+        let mut spellings = SmallVec::new();
+        match exact.as_atom().map(|atom| (atom, &self.atoms[atom])) {
+            Some((atom, &AtomData { kind: Kind::Wrapped(inner, _), stepwise, .. })) => {
+                spellings.extend(self.facts.mentions(atom).then_some((exact, ty)));
+                spellings.push((flat, ty));
+                spellings.extend(stepwise.map(|form| (form, inner)));
+            }
+            _ => spellings.push((exact, ty)),
+        }
+        spellings
     }
 
     pub(super) fn wrapped_atom(&self, form: &Linear) -> Option<Atom> {

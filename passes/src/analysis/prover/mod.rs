@@ -143,18 +143,24 @@ impl<'a> Prover<'a> {
         )
     }
 
-    /// A value is its form, wrapped. If the form is in range it did not wrap, so that needs no
-    /// proof of its own.
+    /// A value is its form, wrapped. Without a sign, wrapping only brings a form that is not
+    /// negative nearer to zero. With one it may give a negative number, so the form must be shown
+    /// to fit, which it does if `highest` does.
     fn within(&mut self, value: Value, highest: &Linear, at: Value) -> (Option<Proof>, Missing) {
         let fuel = self.worth(THOROUGH, at);
         let (forms, at) = (self.spellings(value), self.points.of(at));
         let mut missing = Missing::UpperBound;
         let proof = self.ask(fuel, |it| {
-            forms.iter().any(|form| {
+            forms.iter().any(|(form, ty)| {
                 let mark = it.search.used.len();
                 let is_below = it.compares(Cmp::Le, form, highest, at);
                 missing = if is_below { Missing::LowerBound } else { missing };
-                is_below && it.prove(form, at) || it.search.retract(mark)
+                let fits = |it: &mut Self| {
+                    !ty.is_signed()
+                        || it.atoms.range(highest).high <= ty.highest()
+                        || it.compares(Cmp::Le, form, &Linear::constant(ty.highest()), at)
+                };
+                is_below && it.prove(form, at) && fits(it) || it.search.retract(mark)
             })
         });
         (proof, missing)
