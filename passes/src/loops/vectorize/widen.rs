@@ -315,23 +315,23 @@ impl<'a> Widener<'a> {
     fn divide(&mut self, builder: &mut Builder<'_>, op: BinOp, args: &[Value], lane: Ty) -> Value {
         let [range, divisor] = [0, 1]
             .map(|index| self.plan.widths.shape(args[index]).range.expect("it is an integer"));
-        let dividend = self.vector(builder, args[0], lane);
         let Some(Division { multiplier, shift, .. }) =
             divisor.single().and_then(|it| Division::by(range, it))
         else {
             // A quotient that is not whole is further from a whole number than rounding can move it.
             let all = range.union(divisor);
             let float = if all.low > -(1 << 24) && all.high < 1 << 24 { Ty::F32 } else { Ty::F64 };
-            let divisor = self.vector(builder, args[1], lane);
+            let [dividend, divisor] = [0, 1].map(|it| self.vector(builder, args[it], Ty::RUNE));
             let [x, y] = [dividend, divisor].map(|it| self.resize(builder, it, float));
             let exact = builder.binary(BinOp::Div, x, y);
-            let quotient = self.resize(builder, exact, lane);
-            if op == BinOp::Div {
-                return quotient;
+            let mut result = self.resize(builder, exact, Ty::RUNE);
+            if op == BinOp::Rem {
+                let multiple = builder.binary(BinOp::Mul, result, divisor);
+                result = builder.binary(BinOp::Sub, dividend, multiple);
             }
-            let multiple = builder.binary(BinOp::Mul, quotient, divisor);
-            return builder.binary(BinOp::Sub, dividend, multiple);
+            return self.resize(builder, result, lane);
         };
+        let dividend = self.vector(builder, args[0], lane);
         let mut scaled = if multiplier == 1 {
             dividend
         } else {

@@ -280,8 +280,10 @@ fn integer_shape(op: Op, ty: IntTy, operands: &[Range], widest: u32) -> Option<S
                 }
                 BinOp::Div | BinOp::Rem => {
                     let range = Range::binary(op, ty, a, b);
+                    // It is done in 32 bits. There `int16(-32768) / -1` would not wrap as it must.
+                    let may_wrap = op == BinOp::Div && a.contains(ty.lowest()) && b.contains(-1);
                     return a.union(b).union(range).fits(IntTy::I32).then_some(Shape {
-                        lane: Ty::RUNE,
+                        lane: if may_wrap { Ty::Int(ty) } else { Ty::RUNE },
                         range: Some(range),
                         is_splat: false,
                     });
