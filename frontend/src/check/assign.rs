@@ -58,7 +58,15 @@ impl<'a> Checker<'a> {
             let why = self.why_unassignable(operand.ty, ty);
             bail!(self, operand, "cannot use {} as {} value in {}{why}", operand, ty, context);
         }
+        self.note_conversion(operand, ty);
         Some(())
+    }
+
+    /// Records whether giving the operand this type puts it into an interface.
+    pub(super) fn note_conversion(&mut self, operand: &Operand<'a>, ty: TypeId) {
+        if self.types.is_interface(ty) && !self.types.is_interface(operand.ty) {
+            self.node(operand.expr.without_parens().id).is_boxed = true;
+        }
     }
 
     /// The type of a variable that is declared by this value alone.

@@ -76,6 +76,7 @@ impl<'a> Checker<'a> {
             }
             _ => self.is_convertible(operand.ty, ty),
         };
+        self.note_conversion(&operand, ty);
         if !is_valid {
             let why = if operand.is_nil() {
                 String::new()

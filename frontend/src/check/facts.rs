@@ -44,6 +44,7 @@ pub(super) struct Node {
     pub ty: TypeId,
     pub mode: Mode,
     pub declares: bool,
+    pub is_boxed: bool,
     /// The checker has looked at it, whatever came of that.
     pub visited: bool,
     pub object: Option<ObjectId>,
@@ -64,6 +65,7 @@ impl Node {
         ty: TypeId::INVALID,
         mode: Mode::Invalid,
         declares: false,
+        is_boxed: false,
         visited: false,
         object: None,
         detail: Detail::None,
@@ -103,6 +105,11 @@ impl<'a> Facts<'a> {
     /// Whether an identifier declares its object. Left of `:=`, some may not.
     pub fn declares(&self, node: NodeId) -> bool {
         self.nodes[node.index()].declares
+    }
+
+    /// Whether the value is converted to an interface where it is used.
+    pub fn is_boxed(&self, node: NodeId) -> bool {
+        self.nodes[node.index()].is_boxed
     }
 
     /// What a selector selects, unless it is `pkg.Name`. It is a method expression if the mode of

@@ -150,6 +150,8 @@ impl<'a> Checker<'a> {
             if let Some((at, why)) = self.why_incomparable(op, &left, &right) {
                 bail!(self, at, "invalid operation: {} {op} {} ({why})", left.expr, right.expr);
             }
+            self.note_conversion(&left, right.ty);
+            self.note_conversion(&right, left.ty);
             return self.comparison(expr, op, left, right);
         }
         if !self.types.all_are(left.ty, operand_class(op)) {

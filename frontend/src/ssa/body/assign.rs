@@ -20,7 +20,7 @@ impl Body<'_, '_> {
         if let ([target], [value]) = (targets, values) {
             return self.assign_one(target, value);
         }
-        targets.iter().for_each(|target| self.evaluate_early(target));
+        targets.iter().for_each(|target| self.evaluate_target_early(target));
         if values.len() > 1 {
             values.iter().for_each(|value| self.evaluate_early(value));
         }
@@ -47,7 +47,7 @@ impl Body<'_, '_> {
     }
 
     fn assign_one(&mut self, target: &Expr, value: &Expr) {
-        self.evaluate_early(target);
+        self.evaluate_target_early(target);
         if is_blank(target) {
             let operand = self.evaluate(value);
             return self.keep_alive(operand);
@@ -75,8 +75,10 @@ impl Body<'_, '_> {
         let applies = self.facts.mode(target.id) == Mode::MapIndex
             && self.facts.mode(callee.id) == Mode::Builtin(Builtin::Append)
             && self.is_same_variable(target, first);
+        let ExprKind::Index { base, indices } = &target.kind else { return None };
         applies.then(|| {
-            self.evaluate_parts_early(value);
+            self.pin_entry(base, &indices[0]);
+            rest.iter().for_each(|arg| self.evaluate_early(arg));
             let mut entry = self.place(target);
             let more: Operands = rest.iter().map(|arg| self.owned(arg)).collect();
             if let Location::Entry { map, key } = entry.location {
@@ -161,7 +163,7 @@ impl Body<'_, '_> {
 
     /// `target op= value`, or without a value `target++` and `target--`.
     pub(super) fn update(&mut self, op: BinaryOp, target: &Expr, value: Option<&Expr>) {
-        self.evaluate_early(target);
+        self.evaluate_target_early(target);
         value.inspect(|value| self.evaluate_early(value));
         let mut place = self.place(target);
         let ty = place.ty;

@@ -83,7 +83,7 @@ impl Body<'_, '_> {
                 body.enter(blocks[index]);
                 body.at(case.span, case.span.lo);
                 if let Some(it) = communications.get(index).filter(|it| !it.targets.is_empty()) {
-                    it.targets.iter().for_each(|target| body.evaluate_early(target));
+                    it.targets.iter().for_each(|target| body.evaluate_target_early(target));
                     let element = body.load(it.record[1], it.element);
                     body.assign_all(
                         it.targets,
@@ -100,6 +100,9 @@ impl Body<'_, '_> {
     fn communication<'s>(&mut self, statement: &'s StmtKind) -> Communication<'s> {
         let (targets, receive) = match statement {
             StmtKind::Send { channel, value } => {
+                // Unlike a plain send, this reads its channel before the calls of its value.
+                self.evaluate_early(channel);
+                self.pin(channel);
                 let (channel, address) = self.operands_of_send(channel, value);
                 let record = [channel.value, address, self.int(1)];
                 return Communication {

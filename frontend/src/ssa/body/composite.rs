@@ -96,6 +96,9 @@ impl Body<'_, '_> {
             (TypeKind::Struct(fields), Some(tuple)) => {
                 let mut values = vec![None; fields.len()];
                 for part in self.parts(ty, elements) {
+                    if self.runs_once() {
+                        self.evaluate_element_early(part.value);
+                    }
                     let value = self.expr_as(part.value, part.ty).value;
                     values[part.index as usize] = Some(value).filter(|_| !part.is_blank);
                 }
@@ -145,8 +148,8 @@ impl Body<'_, '_> {
         }
         let outer = self.builder.pos;
         for part in parts {
-            if is_long {
-                self.evaluate_early(part.value);
+            if is_long || self.runs_once() {
+                self.evaluate_element_early(part.value);
             }
             if part.is_blank {
                 self.expr_as(part.value, part.ty);
@@ -167,17 +170,19 @@ impl Body<'_, '_> {
         let count = self.int(elements.len() as u64);
         let map = Operand { value: self.builtin(Builtin::MakeMap, ty, Ty::Ptr, &[count]), ty };
         let entries = elements.iter().filter_map(|it| Some([it.key.as_ref()?, &it.value]));
-        let entries: Vec<[&Expr; 2]> = entries.collect();
-        let is_static = |[key, value]: &[&Expr; 2]| {
-            self.is_static(key, key_type) && self.is_static(value, value_type)
-        };
-        let tabled = entries.iter().take_while(|entry| is_static(entry)).count();
-        let (tabled, rest) = entries.split_at(if tabled > SHORT_LITERAL { tabled } else { 0 });
+        // As under Go, the entries that are known now go in first.
+        let (mut entries, dynamic): (Vec<[&Expr; 2]>, Vec<_>) =
+            entries.partition(|[key, value]| {
+                self.is_static(key, key_type) && self.is_static(value, value_type)
+            });
+        let tabled = if entries.len() > SHORT_LITERAL { entries.len() } else { 0 };
+        entries.extend(dynamic);
+        let (tabled, rest) = entries.split_at(tabled);
         if !tabled.is_empty() {
             self.insert_from_table(map, tabled);
         }
         for &[key, value] in rest {
-            self.evaluate_early(key);
+            self.evaluate_key_early(ty, key);
             self.evaluate_early(value);
             let (key, value) = (self.expr_as(key, key_type), self.expr_as(value, value_type));
             let address = self.insert(map, key.value);

@@ -16,13 +16,17 @@ const POINTER: TypeId = TypeId::of(Basic::UnsafePointer);
 impl Body<'_, '_> {
     pub(super) fn range(&mut self, stmt: &Stmt, range: &Range, label: Option<Name>) {
         let ty = self.type_of(&range.subject);
-        let before = self.early.len();
-        self.evaluate_early(&range.subject);
-        let has_calls = self.early.len() > before;
+        let shape = self.types.shape_through_array_pointer(ty);
+        // Spec: the subject is not evaluated if only its length matters, and that is constant.
+        let is_evaluated = !matches!(shape, TypeKind::Array { .. })
+            || wants_element(range)
+            || self.has_calls(&range.subject);
+        if is_evaluated {
+            self.evaluate_early(&range.subject);
+        }
         self.at(ir::Span::new(stmt.span.lo, range.subject.span.hi), stmt.span.lo);
-        if let TypeKind::Array { len, .. } = self.types.shape_through_array_pointer(ty) {
-            // Spec: the subject is not evaluated if only its length matters, and that is constant.
-            if has_calls && !wants_element(range) {
+        if let TypeKind::Array { len, .. } = shape {
+            if is_evaluated && !wants_element(range) {
                 self.expr(&range.subject);
             }
             return self.range_over_array(range, label, len);
@@ -177,7 +181,7 @@ impl Body<'_, '_> {
     /// Gives the variables their owned values, and runs the body.
     pub(super) fn iteration(&mut self, range: &Range, operands: &[Operand]) {
         if !range.defines {
-            range.targets.iter().for_each(|target| self.evaluate_early(target));
+            range.targets.iter().for_each(|target| self.evaluate_target_early(target));
             self.assign_all(&range.targets, operands);
             return self.stmts(&range.body.stmts);
         }

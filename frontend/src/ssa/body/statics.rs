@@ -54,7 +54,10 @@ impl<'b> Body<'b, '_> {
         self.enter(first);
         self.at(value.span, value.span.lo);
         let values = match variables {
-            &[variable] => [self.evaluate_as(value, self.type_of_object(variable))][..].into(),
+            &[variable] => {
+                self.evaluate_element_early(value);
+                [self.expr_as(value, self.type_of_object(variable))][..].into()
+            }
             _ => self.several_values(value),
         };
         for (&variable, operand) in variables.iter().zip(values) {

@@ -1,0 +1,66 @@
+// Operands that Go's compiler copies before a later call, each beside one that it reads after.
+package main
+
+import "fmt"
+
+type pair struct{ a, b int }
+
+var (
+	n     int
+	small byte
+	text  []byte
+	both  pair
+	boxed any
+)
+
+func set(to int) int {
+	n, small, both, boxed = to, byte(to), pair{to, to}, &pair{to, to}
+	text = append(text[:0], byte('0'+to))
+	return 3
+}
+
+func show(what string, values ...any) {
+	fmt.Println(what, values[0])
+	set(1)
+}
+
+// At package level the elements of a literal are evaluated in turn.
+var first, inTurn = set(1), []int{n, set(2), n}
+
+func main() {
+	show("package level", inTurn)
+	show("local literal", []int{n, set(2), n})
+	show("long literal", []int{n, set(2), 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0}[0])
+
+	show("bound", "abcd"[both.a:set(2)])
+	show("bound, a name", "abcd"[n:set(2)])
+
+	show("boxed byte", small+1, set(2))
+	show("boxed byte variable", small, set(2))
+	show("boxed int", n+1, set(2))
+	show("boxed literal", pair{n, n}, set(2))
+	show("compared literal", pair{n, 0} == pair{set(2) - 2, 0})
+	show("compared variable", both == pair{set(2) - 2, 1})
+	show("asserted pointer", boxed.(*pair).a, set(2))
+
+	bytes, words, texts := map[byte]int{}, map[int]int{}, map[string]int{"1": 1, "2": 2}
+	bytes[small+1] = set(2)
+	show("key by address", bytes)
+	words[n+1] = set(2)
+	show("key by value", words)
+	show("key of bytes", texts[string(text)], set(2))
+	texts[string(text)] = set(2)
+	show("assigned key of bytes", texts)
+	lists := map[int][]int{}
+	lists[n] = append(lists[n], set(2))
+	show("appended entry", lists)
+	show("known entries first", map[int]int{n: 5, 1: 6})
+
+	channels := []chan int{nil, make(chan int, 1), make(chan int, 1)}
+	select {
+	case channels[n] <- set(2):
+	}
+	show("selected channel", len(channels[1]))
+	channels[n] <- set(2)
+	show("plain channel", len(channels[2]))
+}
