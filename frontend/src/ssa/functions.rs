@@ -163,6 +163,9 @@ impl<'a> Unit<'a> {
                 None => Linkage::Missing(ast.directive("phiscope:unsupported").map(str::to_owned)),
             },
         };
+        if !is_defined(self.declaration_of(instance.func)) {
+            self.note_foreign_body(package);
+        }
         let attributes = ir::Attributes {
             noinline: ast.directive("go:noinline").is_some(),
             noescape: ast.directive("go:noescape").is_some() && linkage != Linkage::Go,
@@ -203,6 +206,7 @@ impl<'a> Unit<'a> {
             substitution: header.substitution,
             version: file.version,
             is_target: self.workspace.package(package).is_target,
+            is_standard: self.workspace.package(package).is_standard(),
         };
         if syntax.body.is_some() {
             Body::build(self, id, source, |body| body.declared_function(syntax, header));

@@ -166,6 +166,7 @@ impl<'a> Unit<'a> {
             substitution: Substitution::default(),
             version: declaration.file.version,
             is_target: self.workspace.package(package).is_target,
+            is_standard: self.workspace.package(package).is_standard(),
         };
         let (id, mut state) = self.take_init_function(package);
         let fragment = Body::resume(self, id, source, &mut state, |body| {

@@ -10,6 +10,7 @@ mod functions;
 mod globals;
 mod intrinsics;
 mod methods;
+mod puns;
 mod types;
 mod wrappers;
 
@@ -78,6 +79,7 @@ fn build_all<'a>(
     }
     unit.finish_method_sets();
     unit.finish_initialization();
+    unit.finish_puns();
     unit.checker.take_errors()?;
     if unit.errors.is_empty() { Ok(unit.program) } else { Err(unit.errors) }
 }
@@ -96,7 +98,7 @@ struct Unit<'a> {
     functions: Functions<'a>,
     globals: Globals,
     methods: Methods,
-    /// A package outside the standard library imports `unsafe`.
+    /// Whether any function may be handed one variable under two types: see [`puns`].
     users_pun: bool,
 }
 
@@ -112,7 +114,6 @@ impl<'a> Unit<'a> {
     fn new(workspace: &'a Workspace, types: &'a Types<'a>, checker: Checker<'a>) -> Unit<'a> {
         let mut program = Program::default();
         program.sources = workspace.sources.clone();
-        let mut users = workspace.ids().filter(|&id| !workspace.package(id).is_standard());
         Unit {
             workspace,
             types,
@@ -125,7 +126,7 @@ impl<'a> Unit<'a> {
             functions: Functions::default(),
             globals: Globals::default(),
             methods: Methods::default(),
-            users_pun: users.any(|id| imports_unsafe(workspace, id)),
+            users_pun: false,
         }
     }
 
@@ -152,12 +153,8 @@ impl<'a> Unit<'a> {
     fn attributes(&self, package: PackageId) -> ir::Attributes {
         ir::Attributes {
             target: self.workspace.package(package).is_target,
-            puns: self.users_pun || imports_unsafe(self.workspace, package),
+            puns: puns::imports_unsafe(self.workspace, package),
             ..ir::Attributes::default()
         }
     }
-}
-
-fn imports_unsafe(workspace: &Workspace, package: PackageId) -> bool {
-    workspace.package(package).imports.iter().any(|&id| workspace.package(id).path == "unsafe")
 }

@@ -67,8 +67,7 @@ impl<'a> Unit<'a> {
         let (params, signature) = self.wrapper_header(wrapper);
         let signature = self.signature(&params, signature.results);
         let id = self.declare_function(name, signature);
-        let attributes = &mut self.program.funcs[id].attributes;
-        (attributes.wrapper, attributes.puns) = (true, self.users_pun);
+        self.program.funcs[id].attributes.wrapper = true;
         self.jobs.push_back(Job::Wrapper(id, wrapper));
         id
     }
@@ -96,6 +95,7 @@ impl<'a> Unit<'a> {
             substitution: Substitution::default(),
             version: GoVersion::LATEST,
             is_target: false,
+            is_standard: true,
         };
         Body::build(self, id, source, |body| body.wrap(wrapper, &params, signature.results));
     }

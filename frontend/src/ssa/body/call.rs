@@ -87,6 +87,9 @@ impl<'a> Body<'_, 'a> {
 
     pub(super) fn prepare_call(&mut self, callee: &Expr, args: &[Expr], spread: bool) -> Call<'a> {
         let signature = self.signature_of(self.type_of(callee));
+        if !self.source.is_standard {
+            self.unit.note_parameters(signature.params);
+        }
         let (callee, first) = if let Some(instance) = self.instance(callee) {
             (Callee::Code(self.unit.code(instance)), None)
         } else if let ExprKind::Selector { base, .. } = &callee.without_parens().kind

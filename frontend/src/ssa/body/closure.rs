@@ -138,6 +138,9 @@ impl<'a> Body<'_, 'a> {
     /// The code of a declared function or method expression, as a closure that captures nothing.
     pub(super) fn static_function(&mut self, expr: &Expr) -> Option<FuncId> {
         let wrapper = self.static_wrapper(expr)?;
+        if !self.source.is_standard {
+            self.unit.note_parameters(self.signature_of(self.type_of(expr)).params);
+        }
         Some(self.unit.wrapper(wrapper))
     }
 

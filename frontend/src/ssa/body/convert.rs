@@ -28,6 +28,9 @@ impl Body<'_, '_> {
             return self.expr_as(expr, ty);
         }
         let operand = self.owned(expr);
+        if !self.source.is_standard {
+            self.unit.note_conversion(operand.ty, ty);
+        }
         Operand { value: self.convert(operand, ty), ty }
     }
 

@@ -60,6 +60,7 @@ pub struct Source<'b, 'a> {
     pub substitution: Substitution<'a>,
     pub version: GoVersion,
     pub is_target: bool,
+    pub is_standard: bool,
 }
 
 pub struct Body<'b, 'a> {
