@@ -2,41 +2,48 @@ package fmt
 
 import "errors"
 
-// Errorf returns an error whose message is formatted. It wraps the operand of each %w.
+// Errorf formats a message and makes an error of it, which wraps the operand of each %w.
 //
 //go:noinline
 func Errorf(format string, a ...any) (err error) {
 	message := renderString(&shared, wrapping, format, a)
-	switch len(shared.wrapped) {
-	case 0:
-		return errors.New(message)
-	case 1:
-		cause, _ := a[shared.wrapped[0]].(error)
-		return &wrapError{message, cause}
+	if verbs := shared.wrapped; len(verbs) > 0 {
+		return wrap(message, verbs, a)
 	}
-	var causes []error
-	previous := int32(-1)
-	for _, index := range shared.wrapped {
-		if cause, ok := a[index].(error); ok && index != previous {
-			causes = append(causes, cause)
+	return errors.New(message)
+}
+
+// wrap is given the index of the operand of each %w, in ascending order. The number of verbs,
+// and not of errors among their operands, decides which Unwrap method the result has.
+func wrap(message string, verbs []int32, operands []any) error {
+	if len(verbs) == 1 {
+		single := &wrapError{msg: message}
+		single.err, _ = operands[verbs[0]].(error)
+		return single
+	}
+	several := &wrapErrors{msg: message}
+	for i, index := range verbs {
+		isRepeated := i > 0 && verbs[i-1] == index
+		if cause, isError := operands[index].(error); isError && !isRepeated {
+			several.errs = append(several.errs, cause)
 		}
-		previous = index
 	}
-	return &wrapErrors{message, causes}
+	return several
 }
 
-type wrapError struct {
-	msg string
-	err error
-}
+// %T and %#v show the names of these types and their fields, so those must be Go's.
+type (
+	wrapError struct {
+		msg string
+		err error
+	}
+	wrapErrors struct {
+		msg  string
+		errs []error
+	}
+)
 
-func (e *wrapError) Error() string { return e.msg }
-func (e *wrapError) Unwrap() error { return e.err }
-
-type wrapErrors struct {
-	msg  string
-	errs []error
-}
-
-func (e *wrapErrors) Error() string   { return e.msg }
-func (e *wrapErrors) Unwrap() []error { return e.errs }
+func (single *wrapError) Error() string     { return single.msg }
+func (single *wrapError) Unwrap() error     { return single.err }
+func (several *wrapErrors) Error() string   { return several.msg }
+func (several *wrapErrors) Unwrap() []error { return several.errs }

@@ -1,6 +1,6 @@
 package math
 
-// Sqrt returns the square root of x.
+// Sqrt is √x, rounded correctly. It is NaN below zero.
 //
 //phiscope:intrinsic sqrt
 func Sqrt(x float64) float64

@@ -3,7 +3,7 @@
 // What is small is written here, where it can be inlined. The rest is in the runtime image.
 package math
 
-// Mathematical constants.
+// Well-known numbers, to more digits than a float64 holds.
 const (
 	E   = 2.71828182845904523536028747135266249775724709369995957496696763
 	Pi  = 3.14159265358979323846264338327950288419716939937510582097494459

@@ -15,7 +15,7 @@ func Remainder(x, y float64) float64
 //phiscope:runtime rt_math_hypot
 func Hypot(p, q float64) float64
 
-// Cbrt returns the cube root of x.
+// Cbrt is ∛x, and keeps the sign of x.
 //
 //phiscope:runtime rt_math_cbrt
 func Cbrt(x float64) float64
@@ -25,7 +25,7 @@ func Cbrt(x float64) float64
 //phiscope:runtime rt_math_pow
 func Pow(x, y float64) float64
 
-// Pow10 returns 10**n.
+// Pow10 is ten to the power n.
 //
 //phiscope:runtime rt_math_pow10
 func Pow10(n int) float64
@@ -35,7 +35,7 @@ func Pow10(n int) float64
 //phiscope:runtime rt_math_exp
 func Exp(x float64) float64
 
-// Exp2 returns 2**x.
+// Exp2 is two to the power x.
 //
 //phiscope:runtime rt_math_exp2
 func Exp2(x float64) float64
@@ -45,17 +45,17 @@ func Exp2(x float64) float64
 //phiscope:runtime rt_math_expm1
 func Expm1(x float64) float64
 
-// Log returns the natural logarithm of x.
+// Log is ln x, the inverse of Exp.
 //
 //phiscope:runtime rt_math_log
 func Log(x float64) float64
 
-// Log2 returns the binary logarithm of x.
+// Log2 undoes Exp2, and is exact for powers of two.
 //
 //phiscope:runtime rt_math_log2
 func Log2(x float64) float64
 
-// Log10 returns the decimal logarithm of x.
+// Log10 is the power to which ten must be raised to give x.
 //
 //phiscope:runtime rt_math_log10
 func Log10(x float64) float64
@@ -100,47 +100,47 @@ func Atan(x float64) float64
 //phiscope:runtime rt_math_atan2
 func Atan2(y, x float64) float64
 
-// Sinh returns the hyperbolic sine of x.
+// Sinh is (eˣ - e⁻ˣ) / 2.
 //
 //phiscope:runtime rt_math_sinh
 func Sinh(x float64) float64
 
-// Cosh returns the hyperbolic cosine of x.
+// Cosh is (eˣ + e⁻ˣ) / 2.
 //
 //phiscope:runtime rt_math_cosh
 func Cosh(x float64) float64
 
-// Tanh returns the hyperbolic tangent of x.
+// Tanh is Sinh(x) / Cosh(x), which lies between -1 and 1.
 //
 //phiscope:runtime rt_math_tanh
 func Tanh(x float64) float64
 
-// Asinh returns the inverse hyperbolic sine of x.
+// Asinh undoes Sinh.
 //
 //phiscope:runtime rt_math_asinh
 func Asinh(x float64) float64
 
-// Acosh returns the inverse hyperbolic cosine of x.
+// Acosh undoes Cosh. It is NaN below 1.
 //
 //phiscope:runtime rt_math_acosh
 func Acosh(x float64) float64
 
-// Atanh returns the inverse hyperbolic tangent of x.
+// Atanh undoes Tanh. It is NaN beyond ±1.
 //
 //phiscope:runtime rt_math_atanh
 func Atanh(x float64) float64
 
-// Erf returns the error function of x.
+// Erf is Gauss's error function: 2/√π times the integral of exp(-t²) from 0 to x.
 //
 //phiscope:runtime rt_math_erf
 func Erf(x float64) float64
 
-// Erfc returns the complementary error function of x.
+// Erfc is 1 - Erf(x), without the cancellation for large x.
 //
 //phiscope:runtime rt_math_erfc
 func Erfc(x float64) float64
 
-// Erfinv returns the inverse error function of x.
+// Erfinv undoes Erf. It is NaN beyond ±1.
 //
 //phiscope:runtime rt_math_erfinv
 func Erfinv(x float64) float64

@@ -26,7 +26,7 @@ func Float64frombits(b uint64) float64
 //phiscope:intrinsic float_from_bits
 func Float32frombits(b uint32) float32
 
-// Abs returns the absolute value of x.
+// Abs is x with its sign bit cleared.
 //
 //phiscope:intrinsic abs
 func Abs(x float64) float64
@@ -36,7 +36,7 @@ func Abs(x float64) float64
 //phiscope:intrinsic copysign
 func Copysign(f, sign float64) float64
 
-// Signbit reports whether x is negative or negative zero.
+// Signbit tests the sign bit, which -0 has too.
 func Signbit(x float64) bool { return int64(Float64bits(x)) < 0 }
 
 // Inf returns negative infinity if sign < 0, and positive infinity otherwise.
@@ -72,7 +72,7 @@ func splitExponent(f float64) (fractionBits uint64, exp int)
 //phiscope:runtime rt_math_ldexp
 func Ldexp(frac float64, exp int) float64
 
-// Logb returns the binary exponent of x.
+// Logb is the power of two that scales |x| into [1, 2).
 func Logb(x float64) float64 {
 	if x == 0 {
 		return Inf(-1)
@@ -83,7 +83,7 @@ func Logb(x float64) float64 {
 	return Abs(x)
 }
 
-// Ilogb returns the binary exponent of x as an integer.
+// Ilogb is Logb as an int.
 func Ilogb(x float64) int {
 	if x == 0 {
 		return MinInt32

@@ -1,7 +1,7 @@
 // Package bits counts, moves and does arithmetic on the bits of unsigned integers.
 package bits
 
-// UintSize is the size of a uint in bits.
+// UintSize says how many bits a uint has.
 const UintSize = 64
 
 // LeadingZeros counts the zeros above the highest one; it is 64 for 0.
