@@ -127,9 +127,7 @@ impl Linker<'_> {
             functions.into_iter(),
             |this, at, id| {
                 let func = &program.funcs[id];
-                // To a program, the wrapper that makes a function a value is that function.
-                let name = func.name.strip_suffix("·f").unwrap_or(&func.name);
-                this.put_text(field!(at, Function, name), name.as_bytes());
+                this.put_text(field!(at, Function, name), name_at_run_time(&func.name).as_bytes());
                 if this.placed.contains_key(&Symbol::Func(id)) {
                     this.sections.put_u32(field!(at, Function, entry), this.pc(id));
                 }
@@ -145,6 +143,16 @@ impl Linker<'_> {
                 this.put_text(at, name.as_bytes());
             },
         );
+    }
+}
+
+/// A function's name in tracebacks and for `runtime.FuncForPC`, which hide type arguments.
+fn name_at_run_time(symbol: &str) -> std::borrow::Cow<'_, str> {
+    // To a program, the wrapper that makes a function a value is that function.
+    let name = symbol.strip_suffix("·f").unwrap_or(symbol);
+    match (name.find('['), name.rfind(']')) {
+        (Some(open), Some(close)) => format!("{}[...{}", &name[..open], &name[close..]).into(),
+        _ => name.into(),
     }
 }
 

@@ -120,7 +120,8 @@ impl<'a> Unit<'a> {
             return self.method_name(receiver, object.name);
         }
         let package = object.package.map_or("", |id| &self.workspace.package(id).path);
-        format!("{package}.{}{}", object.name, self.types.show_arguments(instance.args))
+        let arguments = self.types.show_arguments(instance.args);
+        format!("{}.{}{arguments}", symbol_prefix(package), object.name)
     }
 
     pub fn method_name(&self, receiver: TypeId, method: Name) -> String {
@@ -132,9 +133,11 @@ impl<'a> Unit<'a> {
             _ => None,
         };
         let qualifier = package.map_or(0, |id| self.workspace.package(id).path.len() + 1);
-        match (shown.split_at(qualifier), pointee) {
-            ((package, name), Some(_)) => format!("{package}(*{name}).{method}"),
-            (_, None) => format!("{shown}.{method}"),
+        let (package, name) = shown.split_at(qualifier);
+        let package = package.strip_suffix('.').map_or(String::new(), |it| symbol_prefix(it) + ".");
+        match pointee {
+            Some(_) => format!("{package}(*{name}).{method}"),
+            None => format!("{package}{name}.{method}"),
         }
     }
 
@@ -266,6 +269,13 @@ impl<'a> Unit<'a> {
         let twins = twins.cloned().unwrap_or_default().into_iter();
         twins.filter_map(|(package, name)| self.checker.lookup(package, name.as_str())).collect()
     }
+}
+
+/// An import path as it begins a function's name. Loggers take the first dot after the last slash
+/// for its end, so Go writes `gopkg.in/yaml%2ev3`.
+pub fn symbol_prefix(path: &str) -> String {
+    let (folders, last) = path.split_at(path.rfind('/').unwrap_or(0));
+    folders.to_owned() + &last.replace('.', "%2e")
 }
 
 fn is_defined(declaration: Declaration<'_>) -> bool {

@@ -9,7 +9,7 @@ use ir::{Data, FuncId, Global, GlobalId, Op, Span};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::body::{Body, Fragment, Source, Unfinished};
-use super::functions::{Code, Instance};
+use super::functions::{Code, Instance, symbol_prefix};
 use super::{Job, Outcome, Unit};
 use crate::check::Declaration;
 use crate::diagnostic::Diagnostic;
@@ -70,7 +70,8 @@ impl<'a> Unit<'a> {
 
     pub fn add_init_function(&mut self, package: PackageId, func: ObjectId) {
         let number = self.globals.packages.entry(package).or_default().init_functions.len();
-        let name = format!("{}.init.{number}", self.workspace.package(package).path);
+        let name =
+            format!("{}.init.{number}", symbol_prefix(&self.workspace.package(package).path));
         if let Code::Function(id) = self.declare_instance_as(Instance { func, args: &[] }, name) {
             self.globals.packages.entry(package).or_default().init_functions.push(id);
         }
@@ -201,7 +202,7 @@ impl<'a> Unit<'a> {
 
     fn take_init_function(&mut self, package: PackageId) -> (FuncId, Unfinished) {
         self.globals.packages.entry(package).or_default().function.take().unwrap_or_else(|| {
-            let name = format!("{}.init", self.workspace.package(package).path);
+            let name = format!("{}.init", symbol_prefix(&self.workspace.package(package).path));
             let id = self.declare_function(name, ir::Signature::default());
             let attributes = ir::Attributes { initializer: true, ..self.attributes(package) };
             self.program.funcs[id].attributes = attributes;

@@ -8,6 +8,7 @@ use abi::{Function, List, Site, Str};
 
 use crate::call::frame_pointer;
 use crate::os::start::module;
+use crate::panic::errors::ErrorType;
 use crate::panic::{self, Panic};
 use crate::scheduler::{self, Goroutine};
 use crate::types::text;
@@ -22,13 +23,36 @@ pub struct Frame {
 }
 
 /// Go's frames that programs count on when they skip callers.
-const STAND_INS: [&str; 4] =
-    ["runtime.gopanic", "runtime.Goexit", "runtime.main", "runtime.goexit"];
+const STAND_INS: [&str; 10] = [
+    "runtime.gopanic",
+    "runtime.Goexit",
+    "runtime.main",
+    "runtime.goexit",
+    // Those that raise run-time errors: see `raisers`.
+    "runtime.panicmem",
+    "runtime.sigpanic",
+    "runtime.panicBounds64",
+    "runtime.panicBounds",
+    "runtime.panicdivide",
+    "runtime.panicerror",
+];
 const STAND_IN: u32 = 0x7fff_0000;
 const PANIC: Frame = Frame { pc: 1, site: STAND_IN };
 const GOEXIT: Frame = Frame { pc: 1, site: STAND_IN + 1 };
 const MAIN: Frame = Frame { pc: 1, site: STAND_IN + 2 };
 const STACK_BOTTOM: Frame = Frame { pc: 1, site: STAND_IN + 3 };
+
+/// The stand-ins between `runtime.gopanic` and the function in which a run-time error happened.
+fn raisers(panic: &Panic) -> core::ops::Range<u32> {
+    let (first, count) = match panic.run_time_error() {
+        None => (0, 0),
+        Some((ErrorType::Bounds, _)) => (6, 2),
+        Some((_, message)) if message.ends_with("nil pointer dereference") => (4, 2),
+        Some((_, message)) if message.ends_with("divide by zero") => (8, 1),
+        Some(_) => (9, 1),
+    };
+    STAND_IN + first..STAND_IN + first + count
+}
 
 fn table<T>(list: List<T>) -> &'static [T] {
     // SAFETY: used only for the module's lists, which the linker wrote.
@@ -205,7 +229,16 @@ fn describe_call(out: &mut String, frame: Frame) {
 #[unsafe(no_mangle)]
 unsafe extern "C" fn rt_callers(skip: isize, tokens: *mut usize, capacity: usize) -> usize {
     let main = Some(MAIN).filter(|_| scheduler::current().is_main());
-    let frames = Frames::from_frame(frame_pointer()).chain(main).chain([STACK_BOTTOM]);
+    let mut panics = panic::in_progress().filter(|panic| !panic.is_exit());
+    let with_raisers = |frame: Frame| {
+        let passed = if frame.site == PANIC.site { panics.next() } else { None };
+        let below = passed.map_or(0..0, raisers).map(|site| Frame { site, ..PANIC });
+        core::iter::once(frame).chain(below)
+    };
+    let frames = Frames::from_frame(frame_pointer())
+        .flat_map(with_raisers)
+        .chain(main)
+        .chain([STACK_BOTTOM]);
     let wanted = frames.skip(skip.max(0) as usize).take(capacity);
     wanted.enumerate().map(|(index, frame)| *tokens.add(index) = frame.token()).count()
 }

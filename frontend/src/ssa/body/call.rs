@@ -96,6 +96,7 @@ impl<'a> Body<'_, 'a> {
             && let Some(selection) = self.facts.selection(callee.without_parens().id)
             && let Some(name) = selection.method_name()
             && self.facts.mode(base.id) != Mode::Type
+            && !self.early.contains_key(&callee.without_parens().id)
         {
             let base = self.place(base);
             let (callee, receiver) = self.method(base, name);

@@ -173,6 +173,15 @@ impl<'a> Body<'_, 'a> {
         if let Mode::Builtin(_) = self.facts.mode(callee.id) {
             return self.postponed_builtin(kind, expr, args);
         }
+        let mut checks_receiver = true;
+        if let ExprKind::Selector { base, .. } = &callee.without_parens().kind
+            && self.is_of_type_parameter(base)
+        {
+            checks_receiver = false;
+            if !self.types.is_interface(self.type_of(base)) {
+                self.pin(callee.without_parens());
+            }
+        }
         let Call { callee, args, results } = self.prepare_call(callee, args, *spread);
         match (callee, &args[..]) {
             (Callee::Closure, [only])
@@ -180,7 +189,9 @@ impl<'a> Body<'_, 'a> {
             {
                 return only.value;
             }
-            (Callee::Method(_), [receiver, ..]) => self.check_interface(receiver.value),
+            (Callee::Method(_), [receiver, ..]) if checks_receiver => {
+                self.check_interface(receiver.value)
+            }
             _ => {}
         }
         let code = self.thunk(kind, expr.span, &args, |body, args| {

@@ -2,8 +2,8 @@
 
 use ir::{Op, Ty, Value};
 
-use super::call::Callee;
 use super::{Body, Operand, Operands};
+use crate::check::Mode;
 use crate::constant::Constant;
 use crate::syntax::ast::{BinaryOp, Expr, ExprKind, UnaryOp};
 use crate::types::{Basic, Class, TypeId};
@@ -220,11 +220,21 @@ impl Body<'_, '_> {
         let ExprKind::Selector { base, .. } = &expr.kind else { unreachable!("it is a method") };
         let selection = self.facts.selection(expr.id).expect("it is a method");
         let name = selection.method_name().expect("it is a method");
-        let base = self.place(base);
-        let (callee, receiver) = self.method(base, name);
-        if let Callee::Method(_) = callee {
+        let receiver = if self.is_of_type_parameter(base) {
+            self.owned(base)
+        } else {
+            let base = self.place(base);
+            self.method(base, name).1
+        };
+        if self.types.is_interface(receiver.ty) {
             self.check_interface(receiver.value);
         }
         self.bind_method(receiver, crate::types::Method { name, signature: self.type_of(expr) })
+    }
+
+    /// Such a receiver is kept as an interface would keep it: pointers are followed at the call.
+    pub(super) fn is_of_type_parameter(&self, receiver: &Expr) -> bool {
+        self.facts.mode(receiver.id) != Mode::Type
+            && self.types.is_param(self.facts.ty(receiver.id))
     }
 }

@@ -72,6 +72,17 @@ pub fn new(ty: ErrorType, message: Arguments<'_>) -> Any {
     Any { ty, data: unsafe { heap::boxed(STRING.get(), (&raw const message).cast()) } }
 }
 
+/// The kind and message of an error that a failed operation raised.
+pub fn inspect(value: Any) -> Option<(ErrorType, &'static str)> {
+    use ErrorType::{Assertion, Bounds, Plain, Runtime};
+    let is_its_type = |&ty: &ErrorType| {
+        DESCRIPTORS[ty as usize].get().is_some_and(|it| core::ptr::eq(it, value.ty))
+    };
+    let ty = [Runtime, Plain, Bounds, Assertion].into_iter().find(is_its_type)?;
+    // SAFETY: the data word of each such value is nil or points to its message.
+    Some((ty, types::text(*unsafe { value.data.cast::<Str>().as_ref() }?)))
+}
+
 fn blank(kind: Kind, string: &'static str, shape: *mut Shape, flags: u8) -> Box<Type> {
     // SAFETY: unused fields of a descriptor are zero, and the shape is static.
     let (zero, size) = unsafe { (core::mem::zeroed(), (*shape).size) };

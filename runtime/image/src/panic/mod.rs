@@ -34,6 +34,11 @@ impl Panic {
         self.value.ty.is_null()
     }
 
+    /// The kind and message of its value, if the runtime made that.
+    pub fn run_time_error(&self) -> Option<(errors::ErrorType, &'static str)> {
+        errors::inspect(self.value)
+    }
+
     pub fn address(&self) -> usize {
         core::ptr::from_ref(self) as usize
     }
