@@ -22,6 +22,9 @@ fn compare_with_comments(args: &[&str], field: &str, word: usize) {
     let mut wrong = Vec::new();
     for path in files("tests/why", "go") {
         let (source, name) = (std::fs::read_to_string(&path).unwrap(), path.to_str().unwrap());
+        if source.contains("\"strconv\"") && !has("go") {
+            continue;
+        }
         let found = findings(path.parent().unwrap(), &[args, &[name]].concat());
         assert_eq!(found.len(), source.matches("// want ").count(), "{name}");
         for finding in found {
