@@ -20,6 +20,20 @@ fn error_of(command: &mut Command) -> String {
 }
 
 #[test]
+fn check_covers_tests() {
+    let check = |files: &[(&str, &str)]| {
+        let folder = folder_of(&[&[("go.mod", "module m\ngo 1.24")], files].concat());
+        text(&phiscope().current_dir(&folder).args(["check", "./..."]).output().unwrap().stderr)
+    };
+    let exported = ("a/a_test.go", "package a\nvar Exported = 1");
+    assert_eq!(check(&[exported]), "");
+    assert!(check(&[("a_test.go", "package a\nvar _ int = \"\"")]).contains("a_test.go:2:13"));
+    let using = |package| format!("package {package}\nimport \"m/a\"\nvar _ = a.Exported");
+    assert_eq!(check(&[exported, ("a/x_test.go", &using("a_test"))]), "");
+    assert!(check(&[exported, ("b/b.go", &using("b"))]).contains("undefined: a.Exported"));
+}
+
+#[test]
 fn a_module_comes_from_the_cache_unless_replaced_or_vendored() {
     let replaces = format!("{REQUIRES}replace example.com/Lib => ../local\n");
     let folder = folder_of(&[
@@ -95,7 +109,7 @@ fn what_is_not_built_in_says_to_install_go() {
     let cases = [
         ("import \"strings\"\nvar _ = strings.Map", "package strings is not built into phiscope"),
         ("import \"os\"\nvar _ = os.Symlink", "os.Symlink"),
-        ("import \"time\"\nvar _, _ = time.Now().ISOWeek()", "ISOWeek"),
+        ("import \"time\"\nvar _ = time.LoadLocation", "time.LoadLocation"),
     ];
     for (source, expected) in cases {
         let folder = folder_of(&[("p.go", &format!("package p\n{source}\n"))]);
@@ -125,19 +139,12 @@ fn another_release_of_go_is_refused_only_when_it_is_needed() {
 }
 
 #[test]
-fn a_package_that_needs_gos_runtime_can_be_looked_at_but_not_run() {
-    let body = "import \"runtime\"\nfunc main() { runtime.GoroutineProfile(nil) }\n";
-    let folder = folder_of(&[("main.go", &format!("package main\n{body}"))]);
-    let command = |name| {
-        let mut command = phiscope();
-        command.current_dir(&folder).arg(name);
-        command
-    };
-    if has("go") {
-        output_of(&mut command("check"));
-        output_of(command("explore").args(["-o", "pages"]));
-        assert!(error_of(&mut command("run")).contains("runtime.GoroutineProfile"));
-    }
+fn a_method_that_a_stand_in_lacks_is_refused() {
+    let main = "package main\nimport \"time\"\n\
+                func main() { any(time.Now()).(interface{ IsDST() bool }).IsDST() }\n";
+    let folder = folder_of(&[("main.go", main)]);
+    let error = error_of(phiscope().env_clear().current_dir(&folder).arg("run"));
+    assert!(error.contains("IsDST") && error.contains("Go is not installed"), "{error}");
 }
 
 #[test]

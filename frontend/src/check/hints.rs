@@ -43,7 +43,9 @@ impl Checker<'_> {
         member: Ident,
     ) {
         let members = self.packages[package.index()].members.keys().copied();
-        let help = self.guess(member.name, members.filter(|name| name.is_exported()));
+        let advice = self.workspace.package(package).advice_on_missing_member();
+        let help =
+            advice.or_else(|| self.guess(member.name, members.filter(|it| it.is_exported())));
         let message = message!(self, "undefined: {}", expr);
         self.report(Diagnostic { help, ..Diagnostic::error(member.span, message) });
     }

@@ -4,7 +4,7 @@ use super::facts::Detail;
 use super::operand::Operand;
 use super::{Checker, Mode};
 use crate::constant::Constant;
-use crate::load::PackageId;
+use crate::load::{Origin, PackageId};
 use crate::syntax::ast::{Expr, Ident, Name};
 use crate::types::{
     Lookup, Member, MemberName, ObjectId, ObjectKind, Selection, Signature, Substitution, TypeId,
@@ -146,6 +146,16 @@ impl<'a> Checker<'a> {
         }
     }
 
+    /// What a `_test.go` file declares is seen only by the tests of its own package.
+    fn is_hidden_test_declaration(&self, id: ObjectId, package: PackageId) -> bool {
+        let (owner, user) =
+            (self.workspace.package(package), self.workspace.package(self.cx.site.package));
+        owner.is_target
+            && user.origin != Origin::BuiltIn
+            && !user.name.as_str().ends_with("_test")
+            && self.object(id).decl.is_some_and(|decl| self.declaration(decl).file.ast.is_test())
+    }
+
     fn qualified_name(
         &mut self,
         expr: &'a Expr,
@@ -164,6 +174,9 @@ impl<'a> Checker<'a> {
                 }
             }
         };
+        if self.is_hidden_test_declaration(id, package) {
+            bail!(self, member, "undefined: {} (only that package's tests declare it)", expr);
+        }
         if !member.name.is_exported() {
             bail!(
                 self,

@@ -1,7 +1,8 @@
 //! The Go source that is embedded in phiscope, and how it meets the toolchain's.
 //!
-//! - A *stand-in* is a light version of a standard package. It needs no Go installation and
-//!   compiles fast, and it gives way to the real package when a program needs more.
+//! - A *stand-in* is a light version of a standard package, for a machine without Go.
+//! - A *twin* has every member of Go's package, and is faster to build and to run. Go's is read
+//!   only where it is itself the target.
 //! - Any other built-in package is tied to our runtime, and always takes the place of Go's.
 //! - An *overlay*, under `overlay/PATH`, adds files to the real package. Each of its declarations
 //!   replaces the one of the same name. A line `//phiscope:omit a.go b.go` leaves files out, and
@@ -10,35 +11,23 @@
 use memchr::memmem;
 use rustc_hash::FxHashSet;
 
+use super::toolchain;
 use crate::syntax::ast::{Decl, DeclKind, Expr, ExprKind, File, Name};
 
 /// Begins the name of each embedded file, in messages and tracebacks.
 pub const PREFIX: &str = "<built-in>/";
 
-pub struct StandIn {
-    pub path: &'static str,
-    /// It gives way as soon as a package of the toolchain imports one of these. Such a package may
-    /// look for methods at run time, where no error could show that one is missing.
-    pub outgrown_by: &'static [&'static str],
-}
-
-pub const STAND_INS: &[StandIn] = &[
-    StandIn { path: "context", outgrown_by: &["context"] },
-    StandIn { path: "errors", outgrown_by: &[] },
-    StandIn { path: "fmt", outgrown_by: &[] },
-    StandIn { path: "io", outgrown_by: &["io"] },
-    StandIn { path: "math", outgrown_by: &[] },
-    StandIn { path: "math/bits", outgrown_by: &[] },
-    StandIn { path: "os", outgrown_by: &["os", "io/fs", "syscall"] },
-    StandIn { path: "time", outgrown_by: &["time", "encoding", "text/template/parse"] },
-];
+pub(super) const STAND_INS: &[&str] = &["context", "errors", "io", "os", "time"];
+const TWINS: &[&str] = &["fmt", "math", "math/bits"];
 
 pub fn has(path: &str) -> bool {
     path == "unsafe" || files(path).next().is_some()
 }
 
-pub fn is_stand_in(path: &str) -> bool {
-    STAND_INS.iter().any(|stand_in| stand_in.path == path)
+/// Whether a program gets our package of this path.
+pub fn serves(path: &str, is_target: bool) -> bool {
+    let prefers_go = STAND_INS.contains(&path) || is_target && TWINS.contains(&path);
+    has(path) && !(prefers_go && toolchain::source_root().is_ok())
 }
 
 /// The names and texts of the embedded files in `dir`.
@@ -99,7 +88,7 @@ fn drop_unused_imports(File { imports, decls, source, .. }: &mut File) {
 }
 
 /// The receiver's type, for a method, and the name.
-fn key(decl: &Decl) -> Option<(Option<Name>, Name)> {
+pub fn key(decl: &Decl) -> Option<(Option<Name>, Name)> {
     let name = declared_names(decl).next()?;
     match &decl.kind {
         _ if name.is_blank() => None,
@@ -116,12 +105,6 @@ fn base_name(ty: &Expr) -> Option<Name> {
         ExprKind::Star(base) | ExprKind::Index { base, .. } => base_name(base),
         _ => Some(ty.as_ident()?.name),
     }
-}
-
-/// What a file declares in its package's scope.
-pub fn members(file: &File) -> impl Iterator<Item = Name> {
-    let is_method = |decl: &Decl| matches!(&decl.kind, DeclKind::Func(it) if it.receiver.is_some());
-    file.decls.iter().filter(move |decl| !is_method(decl)).flat_map(declared_names)
 }
 
 fn declared_names(decl: &Decl) -> impl Iterator<Item = Name> {

@@ -8,11 +8,11 @@ use ir::{SourceFile, SourceMap, Span};
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
-use super::builtin::{self, Overlay, STAND_INS};
+use super::builtin::{self, Overlay};
 use super::module::{Modules, within};
 use super::read::{Text, read_package};
 use super::target::{Place, is_standard};
-use super::{GoVersion, Library, Origin, Request, toolchain};
+use super::{GoVersion, Library, Origin, Request};
 use crate::diagnostic::Diagnostic;
 use crate::syntax::ast::{File, Import};
 use crate::syntax::{self, Bodies};
@@ -62,10 +62,10 @@ impl Node {
         self.errors.push(Diagnostic::error(self.wanted_at, message));
     }
 
-    pub fn imports(&self) -> impl Iterator<Item = (&Import, &str)> {
-        self.files
-            .iter()
-            .flat_map(|file| file.ast.imports.iter().zip(file.imports.iter().map(String::as_str)))
+    /// The imports of the `_test.go` files, or of the others.
+    pub fn imports(&self, of_tests: bool) -> impl Iterator<Item = (&Import, &str)> {
+        let files = self.files.iter().filter(move |file| file.ast.is_test() == of_tests);
+        files.flat_map(|file| file.ast.imports.iter().zip(file.imports.iter().map(String::as_str)))
     }
 }
 
@@ -85,7 +85,7 @@ impl Graph {
     }
 
     pub fn add_target(&mut self, mut place: Place) {
-        if place.origin == Origin::Toolchain && self.is_replaced(&place.path) {
+        if place.origin == Origin::Toolchain && self.is_built_in(&place.path, true) {
             place = Place::built_in(&place.path);
         }
         if place.path != "unsafe" {
@@ -108,9 +108,6 @@ impl Graph {
     pub fn complete(&mut self) {
         while !self.pending.is_empty() {
             self.load_wave();
-            if self.pending.is_empty() {
-                self.replace_outgrown_stand_ins();
-            }
         }
     }
 
@@ -202,9 +199,7 @@ impl Graph {
         if self.nodes.contains_key(path) || self.pending.contains_key(path) {
             return Ok(());
         }
-        let stands_in =
-            matches!(&self.library, Library::Fitted { outgrown } if !outgrown.contains(path));
-        let place = if self.is_replaced(path) || stands_in && builtin::has(path) {
+        let place = if self.is_built_in(path, false) {
             Place::built_in(path)
         } else if is_standard(path, &self.modules) {
             Place::in_toolchain(path)?
@@ -215,75 +210,8 @@ impl Graph {
         Ok(())
     }
 
-    fn is_replaced(&self, path: &str) -> bool {
-        self.library != Library::Untouched && builtin::has(path) && !builtin::is_stand_in(path)
-    }
-
-    fn replace_outgrown_stand_ins(&mut self) {
-        let of_toolchain =
-            self.nodes.values().filter(|node| node.place.origin == Origin::Toolchain);
-        let imported: FxHashSet<_> =
-            of_toolchain.flat_map(Node::imports).map(|(_, path)| path).collect();
-        let lacking = self.stand_ins_lacking_members();
-        let outgrown = STAND_INS.iter().filter(|stand_in| {
-            let is_in_use = self
-                .nodes
-                .get(stand_in.path)
-                .is_some_and(|node| node.place.origin == Origin::BuiltIn);
-            let is_too_light = stand_in.outgrown_by.iter().any(|path| imported.contains(path));
-            is_in_use && (is_too_light || lacking.contains(stand_in.path))
-        });
-        for path in Vec::from_iter(outgrown.map(|stand_in| stand_in.path)) {
-            if let (Library::Fitted { outgrown }, Ok(_)) =
-                (&mut self.library, toolchain::source_root())
-            {
-                outgrown.insert(path);
-                let stand_in = self.nodes.remove(path).expect("it is in use");
-                if let Err(message) = self.want(path, stand_in.wanted_at) {
-                    self.nodes.entry(path.to_owned()).or_insert(stand_in).fail(message);
-                }
-            }
-        }
-    }
-
-    /// A glance at each `os.Name` in the targets, which spares most programs a second attempt.
-    fn stand_ins_lacking_members(&self) -> FxHashSet<&str> {
-        let mut lacking = FxHashSet::default();
-        let stand_in = |path: &str| {
-            self.nodes
-                .get(path)
-                .filter(|node| builtin::is_stand_in(path) && node.place.origin == Origin::BuiltIn)
-        };
-        for file in self.nodes.values().filter(|node| node.is_target).flat_map(|node| &node.files) {
-            let (mut qualifiers, mut packages) = (Vec::new(), Vec::new());
-            for import in &file.ast.imports {
-                let Some(node) = stand_in(&import.path) else { continue };
-                let Some(first) = node.files.first() else { continue };
-                let members = node.files.iter().flat_map(|file| builtin::members(&file.ast));
-                qualifiers.push(import.alias.unwrap_or(first.ast.package).name.as_str());
-                packages.push((
-                    node.place.path.as_str(),
-                    FxHashSet::from_iter(members.map(|name| name.as_str())),
-                ));
-            }
-            let is_lacking = |index: usize, member: &str| {
-                member.starts_with(char::is_uppercase) && !packages[index].1.contains(member)
-            };
-            // A search of the text is far quicker than scanning it, and nearly always finds nothing.
-            let is_suspect = qualifiers.iter().enumerate().any(|(index, qualifier)| {
-                syntax::words_after(&file.ast.source.text, qualifier)
-                    .iter()
-                    .any(|word| is_lacking(index, word))
-            });
-            if is_suspect {
-                let used = syntax::qualified_names(&file.ast.source, &qualifiers).into_iter();
-                lacking.extend(
-                    used.filter(|&(index, member)| is_lacking(index, member))
-                        .map(|(index, _)| packages[index].0),
-                );
-            }
-        }
-        lacking
+    fn is_built_in(&self, path: &str, is_target: bool) -> bool {
+        self.library == Library::Fitted && builtin::serves(path, is_target)
     }
 }
 

@@ -15,14 +15,13 @@ mod test_main;
 mod tests;
 mod toolchain;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use crate::diagnostic::Failure;
 use constraint::Architecture;
 use graph::Graph;
 
-pub use builtin::{PREFIX as BUILT_IN_PREFIX, STAND_INS};
 pub use package::{Embed, GoVersion, Origin, Package, PackageFile, PackageId, Workspace};
 pub use toolchain::source_root;
 
@@ -53,18 +52,13 @@ impl Request {
 }
 
 /// Which standard library a program gets.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Library {
-    /// One that runs on our runtime. It uses each stand-in that seems enough and is not `outgrown`.
-    Fitted { outgrown: BTreeSet<&'static str> },
+    /// One that runs on our runtime.
+    #[default]
+    Fitted,
     /// The toolchain's packages as they are. They can be checked, but not run.
     Untouched,
-}
-
-impl Default for Library {
-    fn default() -> Library {
-        Library::Fitted { outgrown: BTreeSet::new() }
-    }
 }
 
 /// One package that the targets stand for.
@@ -78,6 +72,14 @@ pub struct Target {
 }
 
 impl Target {
+    /// Whether this is a part of Go's runtime, or a package of Go's that reaches into it.
+    pub fn needs_runtime_of_go(&self) -> bool {
+        let is_below = |top: &&str| module::within(&self.path, top).is_some();
+        self.origin == Origin::Toolchain
+            && !builtin::has(&self.path)
+            && ["runtime", "internal/runtime"].iter().any(is_below)
+    }
+
     pub fn has_tests(&self) -> bool {
         let is_test =
             |name: &str| name.ends_with("_test.go") && Architecture::Amd64.admits_name(name);

@@ -1,12 +1,12 @@
-//! Turns the import graph into a [`Workspace`]: drops what nothing imports any more, refuses
-//! cycles, and puts the packages in the order of their initialization.
+//! Turns the import graph into a [`Workspace`]: refuses cycles, and puts the packages in the
+//! order of their initialization.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::graph::{Graph, Node};
 use super::{Origin, Package, PackageFile, PackageId, Workspace, embed};
 use crate::diagnostic::{Diagnostic, Failure};
-use crate::syntax::ast::Name;
+use crate::syntax::ast::{Import, Name};
 
 type Nodes = BTreeMap<String, Node>;
 
@@ -18,6 +18,7 @@ pub fn assemble(graph: Graph, main: Option<&str>) -> Result<Workspace, Failure> 
     let is_root =
         |node: &&Node| node.is_target && (!node.files.is_empty() || !node.errors.is_empty());
     nodes.values().filter(is_root).chain([&nodes["unsafe"]]).for_each(|node| walk.visit(node));
+    nodes.values().filter(is_root).for_each(|node| walk.visit_tests(node));
     if !walk.errors.is_empty() {
         return Err(Failure { diagnostics: walk.errors, sources });
     }
@@ -58,26 +59,51 @@ impl<'a> Walk<'a> {
         }
         self.errors.extend(node.errors.iter().cloned().chain(mixed_names(node)));
         self.chain.push(own_path);
-        for (import, path) in node.imports() {
-            let Some(imported) = self.nodes.get(path) else { continue };
-            let is_program =
-                imported.files.first().is_some_and(|file| file.ast.package.name == "main");
-            let is_test = own_path.ends_with("_test") || node.place.origin == Origin::BuiltIn;
-            let message = if let Some(start) = self.chain.iter().position(|&link| link == path) {
-                format!(
-                    "import cycle not allowed: {} imports {path}",
-                    self.chain[start..].join(" imports ")
-                )
-            } else if is_program && !is_test {
-                format!("import {path:?} is a program, not an importable package")
-            } else {
-                self.visit(imported);
-                continue;
-            };
-            self.errors.push(Diagnostic::error(import.path_span, message));
-        }
+        node.imports(false).for_each(|(import, path)| self.follow(node, import, path));
         self.chain.pop();
         self.done.insert(own_path);
+    }
+
+    /// The tests of two packages may each import the other, as no executable holds both.
+    fn visit_tests(&mut self, node: &'a Node) {
+        let (own_path, mut seen) = (node.place.path.as_str(), BTreeSet::new());
+        for (import, path) in node.imports(true) {
+            self.follow(node, import, path);
+            if let Some(chain) = self.chain_of_imports(path, own_path, &mut seen) {
+                let message =
+                    format!("import cycle not allowed in test: {own_path} imports {chain}");
+                self.errors.push(Diagnostic::error(import.path_span, message));
+            }
+        }
+    }
+
+    fn follow(&mut self, node: &Node, import: &Import, path: &str) {
+        let Some(imported) = self.nodes.get(path) else { return };
+        let is_program = imported.files.first().is_some_and(|file| file.ast.package.name == "main");
+        let is_test = node.place.path.ends_with("_test") || node.place.origin == Origin::BuiltIn;
+        let message = if let Some(start) = self.chain.iter().position(|&link| link == path) {
+            let chain = self.chain[start..].join(" imports ");
+            format!("import cycle not allowed: {chain} imports {path}")
+        } else if is_program && !is_test {
+            format!("import {path:?} is a program, not an importable package")
+        } else {
+            return self.visit(imported);
+        };
+        self.errors.push(Diagnostic::error(import.path_span, message));
+    }
+
+    fn chain_of_imports(
+        &self,
+        from: &'a str,
+        to: &str,
+        seen: &mut BTreeSet<&'a str>,
+    ) -> Option<String> {
+        if from == to {
+            return Some(to.to_owned());
+        }
+        let mut imports = self.nodes.get(from).filter(|_| seen.insert(from))?.imports(false);
+        let rest = imports.find_map(|(_, next)| self.chain_of_imports(next, to, seen))?;
+        Some(format!("{from} imports {rest}"))
     }
 }
 
@@ -94,19 +120,23 @@ fn initialization_order(nodes: &Nodes, live: &BTreeSet<&str>) -> Vec<String> {
     let mut waiting_for = BTreeMap::new();
     let mut importers: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
     for &path in live {
-        let imports: BTreeSet<_> = nodes[path].imports().map(|(_, imported)| imported).collect();
+        let imports = nodes[path].imports(false).chain(nodes[path].imports(true));
+        let imports: BTreeSet<_> = imports.map(|(_, imported)| imported).collect();
         imports.iter().for_each(|imported| importers.entry(imported).or_default().push(path));
         waiting_for.insert(path, imports.len());
     }
     let mut ready: BTreeSet<_> =
         live.iter().copied().filter(|path| waiting_for[path] == 0).collect();
     let mut order = Vec::new();
-    while let Some(path) = ready.pop_first() {
+    // What is left when none is ready waits in a circle of tests, and will never run.
+    while let Some(path) = ready.pop_first().or_else(|| waiting_for.keys().next().copied()) {
         order.push(path.to_owned());
+        waiting_for.remove(path);
         for importer in importers.remove(path).unwrap_or_default() {
-            let count = waiting_for.get_mut(importer).expect("importers are live");
-            *count -= 1;
-            ready.extend((*count == 0).then_some(importer));
+            if let Some(count) = waiting_for.get_mut(importer) {
+                *count -= 1;
+                ready.extend((*count == 0).then_some(importer));
+            }
         }
     }
     order

@@ -4,6 +4,8 @@ use std::fmt;
 
 use ir::{SourceMap, Span};
 
+use super::builtin::STAND_INS;
+use super::source_root;
 use crate::syntax::ast::{self, Name};
 
 /// An index into [`Workspace::packages`].
@@ -20,7 +22,8 @@ impl PackageId {
 #[derive(Debug, Default)]
 pub struct Workspace {
     pub sources: SourceMap,
-    /// In the order in which Go initializes them, so each follows its imports.
+    /// In the order in which Go initializes them, so each follows its imports, except where the
+    /// tests of several targets import one another.
     /// `unsafe` is always here, without files; the checker supplies its members.
     pub packages: Vec<Package>,
     /// The package whose `main` function runs, when there is exactly one.
@@ -62,6 +65,15 @@ pub struct Package {
 impl Package {
     pub fn is_standard(&self) -> bool {
         self.origin != Origin::User
+    }
+
+    /// What to tell someone who misses a member of this package, if it may be ours that lacks it.
+    pub fn advice_on_missing_member(&self) -> Option<String> {
+        let is_stand_in = self.origin == Origin::BuiltIn && STAND_INS.contains(&self.path.as_str());
+        let advice = source_root().err().filter(|_| is_stand_in)?;
+        Some(format!(
+            "only the everyday parts of this package are built in; for the rest, {advice}"
+        ))
     }
 }
 

@@ -1,7 +1,7 @@
 use std::fs;
 
 use super::constraint::Architecture;
-use super::{GoVersion, Library, Origin, Request, Workspace, load, source_root};
+use super::{GoVersion, Library, Origin, Request, Workspace, builtin, load, source_root};
 
 const MODULE: (&str, &str) = ("go.mod", "module example.com/m\n\ngo 1.22\n");
 
@@ -176,18 +176,56 @@ fn embedded_files_are_listed_as_a_file_system_wants_them() {
 }
 
 #[test]
-fn a_stand_in_gives_way_only_when_it_must() {
-    let origin_of_os = |body: &str| {
-        let workspace =
-            loaded(&[("a.go", &format!("package main\nimport \"os\"\n{body}"))], "a.go");
-        let from_toolchain =
-            workspace.packages.iter().any(|package| package.origin == Origin::Toolchain);
-        (workspace.package(workspace.find("os").unwrap()).origin, from_toolchain)
-    };
-    assert_eq!(origin_of_os("var _ = os.Args // not os.Chown"), (Origin::BuiltIn, false));
-    if has_toolchain() {
-        assert_eq!(origin_of_os("var _ = os.Chown"), (Origin::Toolchain, true));
+fn a_stand_in_serves_only_a_machine_without_go() {
+    let workspace = loaded(&[("a.go", "package main\nimport (_ \"fmt\"; _ \"time\")")], "a.go");
+    let origin = |path| workspace.package(workspace.find(path).unwrap()).origin;
+    let expected = if has_toolchain() { Origin::Toolchain } else { Origin::BuiltIn };
+    assert_eq!(["os", "time", "errors", "io"].map(origin), [expected; 4]);
+    assert_eq!(origin("fmt"), Origin::BuiltIn);
+}
+
+/// A program can ask for a method at run time, where no error would show that it is missing.
+#[test]
+fn the_types_of_a_stand_in_have_all_of_their_methods() {
+    if !has_toolchain() {
+        return;
     }
+    let renamed = [("internal/phios/fs", "io/fs"), ("internal/phios/syscall", "syscall")];
+    let paths = ["context", "errors", "io", "os", "time"].map(|path| (path, path));
+    for (ours, theirs) in paths.into_iter().chain(renamed) {
+        let mut sources = ir::SourceMap::default();
+        let parse = |(name, text): (&str, &str)| {
+            let source = sources.add(name.to_owned(), text.to_owned()).unwrap();
+            crate::syntax::parse(&source, crate::syntax::Bodies::Defer).unwrap()
+        };
+        let files: Vec<_> = builtin::files(ours).map(parse).collect();
+        let declared: Vec<_> =
+            files.iter().flat_map(|it| &it.decls).filter_map(builtin::key).collect();
+        let request = Request { targets: vec![theirs.into()], ..Request::default() };
+        let workspace = load(&request, Library::Untouched).unwrap();
+        let files = &workspace.package(workspace.find(theirs).unwrap()).files;
+        for key in files.iter().flat_map(|file| &file.ast.decls).filter_map(builtin::key) {
+            let is_needed =
+                key.1.is_exported() && key.0.is_some_and(|ty| declared.contains(&(None, ty)));
+            assert!(!is_needed || declared.contains(&key), "{ours} lacks {key:?}");
+        }
+    }
+}
+
+#[test]
+fn the_tests_of_two_packages_may_import_each_other() {
+    let files = [
+        MODULE,
+        ("a/a.go", "package a"),
+        ("a/a_test.go", "package a\nimport _ \"example.com/m/b\""),
+        ("b/b.go", "package b"),
+        ("b/b_test.go", "package b\nimport _ \"example.com/m/a\""),
+    ];
+    let with_tests = Request { tests: true, ..Request::default() };
+    assert_eq!(user_paths(&load_files(&files, "...", with_tests.clone()).unwrap()).len(), 2);
+    let cyclic = [MODULE, files[1], files[2], ("b/b.go", files[4].1)];
+    let message = load_files(&cyclic, "...", with_tests).unwrap_err();
+    assert!(message.contains("import cycle not allowed in test"), "{message}");
 }
 
 #[test]

@@ -40,6 +40,12 @@ pub struct File {
     pub linknames: Vec<Linkname>,
 }
 
+impl File {
+    pub fn is_test(&self) -> bool {
+        self.source.name.ends_with("_test.go")
+    }
+}
+
 #[derive(Debug)]
 pub struct Import {
     /// The local name, which may be `.` or `_`.

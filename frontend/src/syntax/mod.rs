@@ -41,33 +41,6 @@ pub fn parse(source: &Arc<SourceFile>, bodies: Bodies) -> Result<ast::File, Vec<
     parser::parse_file(source, bodies)
 }
 
-/// The ASCII word after each `qualifier.` in the text, be it in code, a comment or a string.
-pub fn words_after<'a>(text: &'a str, qualifier: &str) -> Vec<&'a str> {
-    let prefix = format!("{qualifier}.");
-    let word = |at: usize| {
-        text[at + prefix.len()..].split(|c: char| !c.is_ascii_alphanumeric() && c != '_').next()
-    };
-    memchr::memmem::find_iter(text.as_bytes(), &prefix).filter_map(word).collect()
-}
-
-/// Each `a.b` in the file whose `a` is one of `qualifiers`, whatever `a` means there.
-pub fn qualified_names<'a>(source: &'a SourceFile, qualifiers: &[&str]) -> Vec<(usize, &'a str)> {
-    use token::TokenKind::{Dot, End, Name};
-    let mut scanner = scanner::Scanner::new(source, whole(source));
-    let mut window = [scanner.next_token(); 4];
-    let mut found = Vec::new();
-    while window[3].kind != End {
-        window = [window[1], window[2], window[3], scanner.next_token()];
-        if window[0].kind != Dot
-            && [window[1].kind, window[2].kind, window[3].kind] == [Name, Dot, Name]
-        {
-            let index = qualifiers.iter().position(|&name| name == source.slice(window[1].span));
-            found.extend(index.map(|index| (index, source.slice(window[3].span))));
-        }
-    }
-    found
-}
-
 fn whole(source: &SourceFile) -> Span {
     Span::new(source.base, source.base + source.text.len() as u32)
 }

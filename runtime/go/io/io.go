@@ -59,6 +59,11 @@ type discard struct{}
 func (discard) Write(p []byte) (int, error)       { return len(p), nil }
 func (discard) WriteString(s string) (int, error) { return len(s), nil }
 
+func (discard) ReadFrom(r Reader) (n int64, err error) {
+	all, err := ReadAll(r)
+	return int64(len(all)), err
+}
+
 // WriteString writes s to w, through its WriteString method if it has one.
 func WriteString(w Writer, s string) (n int, err error) {
 	if direct, ok := w.(StringWriter); ok {

@@ -1,8 +1,9 @@
 package time
 
 import (
+	"internal/phirt"
 	"internal/phitext"
-	"os"
+	"unsafe"
 )
 
 // A Location says which zone is in force at each instant.
@@ -34,7 +35,12 @@ func (l *Location) read() {
 	if !l.isLocal || l.isRead {
 		return
 	}
-	path, isSet := os.LookupEnv("TZ")
+	path, isSet := "", false
+	for _, entry := range phirt.Envs() {
+		if value, found := phitext.CutPrefix(entry, "TZ="); found {
+			path, isSet = value, true
+		}
+	}
 	if path, _ = phitext.CutPrefix(path, ":"); !isSet {
 		path = "/etc/localtime"
 	}
@@ -44,12 +50,29 @@ func (l *Location) read() {
 	if path == "" || path[0] != '/' {
 		path = "/usr/share/zoneinfo/" + path
 	}
-	data, _ := os.ReadFile(path)
+	data := readZoneFile(path)
 	if l.isRead = true; len(data) > headerSize && string(data[:4]) == "TZif" && data[4] >= '2' {
 		l.file = string(data)
 	} else {
 		l.name = "UTC"
 	}
+}
+
+// readZoneFile does without package os, which imports this one.
+func readZoneFile(path string) []byte {
+	const sysRead, sysOpen, sysClose, largest = 0, 2, 3, 1 << 16
+	buffer := make([]byte, max(largest, len(path)+1))
+	copy(buffer, path)
+	file, errno := phirt.Syscall6(sysOpen, uintptr(unsafe.Pointer(&buffer[0])), 0, 0, 0, 0, 0)
+	if errno != 0 {
+		return nil
+	}
+	size, errno := phirt.Syscall6(sysRead, file, uintptr(unsafe.Pointer(&buffer[0])), largest, 0, 0, 0)
+	phirt.Syscall6(sysClose, file, 0, 0, 0, 0, 0)
+	if errno != 0 {
+		return nil
+	}
+	return buffer[:size]
 }
 
 const headerSize = 44

@@ -19,15 +19,24 @@ const (
 	ENOTDIR    Errno = 20
 	EISDIR     Errno = 21
 	EINVAL     Errno = 22
+	ENFILE     Errno = 23
+	EMFILE     Errno = 24
 	ENOSYS     Errno = 38
 	ENOTEMPTY  Errno = 39
 	EOPNOTSUPP Errno = 95
+	ETIMEDOUT  Errno = 110
 )
 
 //phiscope:runtime rt_errno_text
 func describe(e Errno) string
 
 func (e Errno) Error() string { return describe(e) }
+
+func (e Errno) Timeout() bool   { return e == EAGAIN || e == ETIMEDOUT }
+func (e Errno) Temporary() bool { return e == EINTR || e == ENFILE || e == EMFILE || e.Timeout() }
+
+// A RawConn is only named, by a method of os.File.
+type RawConn interface{ Control(func(uintptr)) error }
 
 // Is says which of the general errors this one is a case of.
 func (e Errno) Is(target error) bool {
