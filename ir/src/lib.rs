@@ -28,6 +28,7 @@ mod op;
 mod position;
 mod program;
 mod reachable;
+mod routine;
 mod source;
 pub mod text;
 mod trace;

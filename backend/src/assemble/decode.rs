@@ -7,7 +7,7 @@ use cranelift_codegen::{Final, FinalizedMachReloc, FinalizedRelocTarget, MachBuf
 use iced_x86::{
     Code, ConditionCode, Decoder, DecoderOptions, EncodingKind, Instruction, Mnemonic, Register,
 };
-use ir::EntityRef;
+use ir::{EntityRef, Routine};
 use smallvec::SmallVec;
 
 use super::{Item, Kind, Target};
@@ -155,11 +155,11 @@ fn symbol_of(relocation: &FinalizedMachReloc, symbols: &[Symbol]) -> Symbol {
         FinalizedRelocTarget::ExternalName(ExternalName::User(name)) => symbols[name.index()],
         FinalizedRelocTarget::ExternalName(ExternalName::LibCall(routine)) => {
             Symbol::Runtime(match routine {
-                LibCall::FmaF64 => "rt_fma",
-                LibCall::FloorF64 => "rt_floor",
-                LibCall::CeilF64 => "rt_ceil",
-                LibCall::TruncF64 => "rt_trunc",
-                LibCall::NearestF64 => "rt_round_even",
+                LibCall::FmaF64 => Routine::Fma.name(),
+                LibCall::FloorF64 => Routine::Floor.name(),
+                LibCall::CeilF64 => Routine::Ceil.name(),
+                LibCall::TruncF64 => Routine::Trunc.name(),
+                LibCall::NearestF64 => Routine::RoundEven.name(),
                 _ => panic!("the runtime has no {routine}"),
             })
         }

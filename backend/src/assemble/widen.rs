@@ -25,7 +25,7 @@ pub fn run(items: &mut [Item], constants: &mut Vec<u8>) {
             (
                 Code::Call_rel32_64,
                 Kind::Relative { target: Target::Symbol(Symbol::Runtime(name), _), .. },
-            ) if let Some(wide) = saving_wide_registers(name) => {
+            ) if let Some(wide) = Routine::from_name(name).and_then(Routine::wide_twin) => {
                 *name = wide;
             }
             (Code::Call_rel32_64 | Code::Call_rm64 | Code::Retnq | Code::Retnq_imm16, _) => {
@@ -55,15 +55,6 @@ pub fn run(items: &mut [Item], constants: &mut Vec<u8>) {
     }
     if !spills.is_empty() {
         grow_frame(items, spills.len() * WIDE_BYTES);
-    }
-}
-
-fn saving_wide_registers(routine: &str) -> Option<&'static str> {
-    match Routine::from_name(routine)? {
-        Routine::ColdNew => Some("rt_cold_new_wide"),
-        Routine::ColdGrow => Some("rt_cold_grow_wide"),
-        Routine::ColdDecodeRune => Some("rt_cold_decode_rune_wide"),
-        _ => None,
     }
 }
 

@@ -1,6 +1,6 @@
 //! Declared functions: their instances, their names, and what stands for a missing body.
 
-use ir::{FuncId, Function, Linkage, Ty};
+use ir::{FuncId, Function, Linkage, Routine, Ty};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::body::{Body, Source};
@@ -50,7 +50,7 @@ impl Header<'_> {
 pub struct Functions<'a> {
     instances: FxHashMap<Instance<'a>, Code>,
     pub wrappers: FxHashMap<Wrapper<'a>, FuncId>,
-    routines: FxHashMap<&'static str, FuncId>,
+    routines: FxHashMap<Routine, FuncId>,
     names: FxHashSet<String>,
     generic_instances: usize,
     /// Both directions of every `//go:linkname` with a target. Gathered when first needed.
@@ -93,15 +93,27 @@ impl<'a> Unit<'a> {
     }
 
     /// An entry point of the runtime.
-    pub fn routine(&mut self, symbol: &'static str, params: Vec<Ty>, results: &[Ty]) -> FuncId {
-        if let Some(&id) = self.functions.routines.get(symbol) {
+    pub fn routine(&mut self, routine: Routine, params: Vec<Ty>, results: &[Ty]) -> FuncId {
+        if let Some(&id) = self.functions.routines.get(&routine) {
             return id;
         }
         let signature = ir::Signature { params, results: results.to_vec() };
-        let id = self.declare_function(symbol.replace("rt_", "runtime."), signature);
-        self.program.funcs[id].linkage = Linkage::Runtime(symbol.to_owned());
-        self.functions.routines.insert(symbol, id);
+        let linkage = self.linkage_of(routine.name(), &signature);
+        let id = self.declare_function(routine.name().replace("rt_", "runtime."), signature);
+        self.program.funcs[id].linkage = linkage;
+        self.functions.routines.insert(routine, id);
         id
+    }
+
+    /// A declaration that disagrees with the table of routines cannot be linked.
+    fn linkage_of(&self, symbol: &str, signature: &ir::Signature) -> Linkage {
+        let (types, ir::Signature { params, results }) = (&self.program.types, signature);
+        match Routine::from_name(symbol) {
+            Some(routine) if types.fit_routine(routine, params, results) => {
+                Linkage::Runtime(symbol.to_owned())
+            }
+            _ => Linkage::Missing(Some(format!("a routine {symbol} with this signature"))),
+        }
     }
 
     /// Adds a function with no body yet. A number keeps its name apart from any earlier one.
@@ -159,7 +171,7 @@ impl<'a> Unit<'a> {
         let signature = self.signature(&header.params(), header.signature.results);
         let linkage = match ast.directive("phiscope:runtime") {
             _ if is_defined(self.declaration_of(instance.func)) => Linkage::Go,
-            Some(symbol) => Linkage::Runtime(symbol.to_owned()),
+            Some(symbol) => self.linkage_of(symbol, &signature),
             None => match self.linked_function(instance.func, &signature) {
                 Some(code) => return code,
                 None if self.workspace.runs_tests => Linkage::Go,

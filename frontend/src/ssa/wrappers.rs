@@ -1,6 +1,6 @@
 //! Functions that only adapt one way of calling to another.
 
-use ir::{Cmp, FuncId, Span};
+use ir::{Cmp, FuncId, Routine, Span};
 
 use super::body::{Body, Call, Callee, Operand, Operands, Source};
 use super::functions::{Code, Instance};
@@ -131,7 +131,7 @@ impl<'a> Body<'_, 'a> {
         self.at(Span::NONE, 0);
         self.parameters(params);
         let message = self.string(message.as_bytes());
-        self.call_runtime("rt_panic_plain", &[message], &[]);
+        self.call_runtime(Routine::PanicPlain, &[message], &[]);
         self.terminate(ir::Op::Unreachable, &[], &[]);
     }
 
@@ -155,7 +155,7 @@ impl<'a> Body<'_, 'a> {
             let holder = body.types.show(selection.holder, Style::Symbol);
             let names = [holder.as_str(), method.name.name.as_str()];
             let names = names.map(|name| body.string(name.as_bytes()));
-            body.call_runtime("rt_panic_nil_receiver", &names, &[]);
+            body.call_runtime(Routine::PanicNilReceiver, &names, &[]);
         });
     }
 }

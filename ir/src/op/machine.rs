@@ -1,5 +1,6 @@
 //! Operations that only lowering makes.
 
+use abi::Routine;
 use smallvec::{SmallVec, smallvec};
 
 use super::{Effects, Immediate};
@@ -66,7 +67,9 @@ impl MachineOp {
             MachineOp::SecondResult,
         ];
         all.extend(RuntimeData::ALL.iter().map(|&data| MachineOp::Data(data)));
-        all.extend(Routine::ALL.iter().map(|&routine| MachineOp::CallRuntime(routine)));
+        // The others are called as functions that Go source declares.
+        let described = Routine::ALL.iter().filter(|routine| !routine.description().is_empty());
+        all.extend(described.map(|&routine| MachineOp::CallRuntime(routine)));
         all
     }
 
@@ -96,102 +99,5 @@ named_enum! {
         SmallIntegers = "rt_small_integers",
         /// The address of the operands and results of a cold call.
         Mailbox = "rt_mailbox",
-    }
-}
-
-named_enum! {
-    /// The entry points that lowering calls, by their symbols. `docs/runtime.md` has the signatures.
-    Routine {
-        /// Finds fresh memory for the allocator, and preserves every register.
-        ColdNew = "rt_cold_new",
-        /// Moves a full slice to a larger array, and preserves every register.
-        ColdGrow = "rt_cold_grow",
-        /// Decodes a rune of several bytes, and preserves every register.
-        ColdDecodeRune = "rt_cold_decode_rune",
-        /// Allocates a zeroed object.
-        New = "rt_new",
-        /// Allocates the zeroed elements of a slice.
-        MakeSlice = "rt_make_slice",
-        /// Copies bytes, which may overlap.
-        Memmove = "rt_memmove",
-        /// Zeroes bytes.
-        Memclr = "rt_memclr",
-        /// Whether two runs of bytes are equal.
-        Memequal = "rt_memequal",
-        /// Orders two strings: -1, 0 or 1.
-        StringCompare = "rt_string_compare",
-        /// Joins two strings.
-        Concat2 = "rt_concat2",
-        /// Joins three strings.
-        Concat3 = "rt_concat3",
-        /// Joins an array of strings.
-        Concat = "rt_concat",
-        /// Copies bytes into a new string.
-        BytesToString = "rt_bytes_to_string",
-        /// Encodes runes as a new string.
-        RunesToString = "rt_runes_to_string",
-        /// Encodes one rune as a string.
-        RuneToString = "rt_rune_to_string",
-        /// Copies a string into new bytes.
-        StringToBytes = "rt_string_to_bytes",
-        /// Decodes a string into new runes.
-        StringToRunes = "rt_string_to_runes",
-        /// Finds the table of a type's methods for an interface.
-        FindItab = "rt_find_itab",
-        /// Panics because a type assertion failed.
-        PanicAssert = "rt_panic_assert",
-        /// Compares two interface values.
-        AnyEqual = "rt_any_equal",
-        /// Compares two variables, as their type's descriptor says.
-        Equal = "rt_equal",
-        /// Makes a map.
-        MapMake = "rt_map_make",
-        /// Looks a key of any type up in a map.
-        MapFind = "rt_map_find",
-        /// Looks a 32-bit key up in a map.
-        MapFind32 = "rt_map_find_32",
-        /// Looks a 64-bit key up in a map.
-        MapFind64 = "rt_map_find_64",
-        /// Looks a string up in a map.
-        MapFindString = "rt_map_find_string",
-        /// Finds or adds a key of any type in a map.
-        MapAssign = "rt_map_assign",
-        /// Finds or adds a 32-bit key in a map.
-        MapAssign32 = "rt_map_assign_32",
-        /// Finds or adds a 64-bit key in a map.
-        MapAssign64 = "rt_map_assign_64",
-        /// Finds or adds a string in a map.
-        MapAssignString = "rt_map_assign_string",
-        /// Removes a key of any type from a map.
-        MapDelete = "rt_map_delete",
-        /// Removes a 32-bit key from a map.
-        MapDelete32 = "rt_map_delete_32",
-        /// Removes a 64-bit key from a map.
-        MapDelete64 = "rt_map_delete_64",
-        /// Removes a string from a map.
-        MapDeleteString = "rt_map_delete_string",
-        /// Empties a map.
-        MapClear = "rt_map_clear",
-        /// Starts a range over a map.
-        MapIterate = "rt_map_iterate",
-        /// Steps to the next entry of a map.
-        MapNext = "rt_map_next",
-        /// Starts a list of deferred calls. It returns a second time if one of them recovers.
-        DeferEnter = "rt_defer_enter",
-        /// Adds a call to the list of deferred calls.
-        DeferPush = "rt_defer_push",
-        /// Makes the deferred calls.
-        DeferRun = "rt_defer_run",
-        /// Panics with a value.
-        Panic = "rt_panic",
-        /// Stops a panic, and gives its value.
-        Recover = "rt_recover",
-    }
-}
-
-impl Routine {
-    /// Whether it preserves every register, and so passes everything through the mailbox.
-    pub fn is_cold(self) -> bool {
-        matches!(self, Routine::ColdNew | Routine::ColdGrow | Routine::ColdDecodeRune)
     }
 }

@@ -10,10 +10,11 @@ mod machine;
 mod spelling;
 
 use crate::{FuncId, GlobalId, StrId, TypeId, VectorOp};
+pub use abi::Routine;
 pub use arithmetic::{BinOp, Cmp, UnOp};
 pub use builtin::{Builtin, Check, IN_FRAME};
 pub use effects::Effects;
-pub use machine::{MachineOp, Routine, RuntimeData};
+pub use machine::{MachineOp, RuntimeData};
 pub use spelling::Immediate;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

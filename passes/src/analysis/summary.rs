@@ -1,6 +1,6 @@
 //! What a caller may assume of a function without looking inside it.
 
-use ir::{Builtin, Cfg, Dominators, Effects, Function, Linkage, Loops, Op, TypeKind, Value};
+use ir::{Builtin, Cfg, Dominators, Effects, Function, Loops, Op, TypeKind, Value};
 use serde::{Deserialize, Serialize};
 
 use super::address;
@@ -9,11 +9,6 @@ use super::measure::Measures;
 use crate::Context;
 use crate::calls::inline::Weight;
 use crate::memory::escape::Leaks;
-
-/// The runtime promises that functions so named compute a number and do nothing else.
-const PURE_RUNTIME_PREFIX: &str = "rt_math_";
-/// And that these only read what they are given.
-const READING_RUNTIME: [&str; 1] = ["rt_count_runes"];
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Summary {
@@ -44,15 +39,11 @@ pub fn effects(cx: &Context<'_>, func: &Function, inst: Value) -> Effects {
         }
         _ => return func.effects(inst),
     };
-    match (cx.summary(callee), &cx.program.funcs[callee].linkage) {
-        (Some(summary), _) => summary.effects,
-        (_, Linkage::Runtime(symbol)) if symbol.starts_with(PURE_RUNTIME_PREFIX) => {
-            Effects::GUARDED
+    match cx.summary(callee) {
+        Some(summary) => summary.effects,
+        None => {
+            cx.program.funcs[callee].linkage.routine().map_or(Effects::ALL, Effects::of_routine)
         }
-        (_, Linkage::Runtime(symbol)) if READING_RUNTIME.contains(&symbol.as_str()) => {
-            Effects::GUARDED | Effects::READS
-        }
-        _ => Effects::ALL,
     }
 }
 

@@ -112,6 +112,15 @@ impl<'a, 'b> Emitter<'a, 'b> {
     }
 
     pub fn call(&mut self, routine: Routine, ty: Ty, args: &[Value]) -> Value {
+        debug_assert!(
+            self.types.fit_routine(
+                routine,
+                &Vec::from_iter(args.iter().map(|&it| self.ty(it))),
+                &[ty]
+            ),
+            "lowering does not call {} as the table of routines has it",
+            routine.name()
+        );
         self.emit(Op::Machine(MachineOp::CallRuntime(routine)), ty, args)
     }
 

@@ -1,16 +1,19 @@
 //! The data layouts that compiled code and the runtime agree on.
 //!
 //! The compiler takes offsets from these types with `offset_of!` and `size_of`; the runtime reads
-//! them directly. `docs/runtime.md` lists the entry points that take them.
+//! them directly. [`routines`] lists the entry points that take them.
 
 #![no_std]
 
 mod calls;
 mod module;
+mod routine;
+mod table;
 mod types;
 
 pub use calls::*;
 pub use module::*;
+pub use routine::*;
 pub use types::*;
 
 /// A record's fields use these in place of `usize`, `*const T` and `*mut T`. So they have the

@@ -52,7 +52,6 @@ impl RustClosure {
 }
 
 #[unsafe(naked)]
-#[unsafe(export_name = "rt_call")]
 pub unsafe extern "C" fn with_registers(code: usize, registers: *mut Registers) {
     naked_asm!(
         // Twice, since the callee owns its stack arguments up to a multiple of 16 bytes.
@@ -117,23 +116,4 @@ pub fn frame_pointer() -> usize {
     // SAFETY: only reads a register.
     unsafe { asm!("mov {}, rbp", out(reg) frame, options(nostack, preserves_flags)) };
     frame
-}
-
-/// Declares the cold entry point that a function with 256-bit registers calls in place of another.
-#[macro_export]
-macro_rules! wide_cold_call {
-    ($name:ident, $narrow:path) => {
-        #[unsafe(naked)]
-        #[unsafe(no_mangle)]
-        unsafe extern "C" fn $name() {
-            core::arch::naked_asm!(
-                "push rbp; mov rbp, rsp; sub rsp, 512; and rsp, -32",
-                ".irp n, 0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15; vmovaps [rsp + 32 * \\n], ymm\\n; .endr",
-                "vzeroupper; call {narrow}",
-                ".irp n, 0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15; vmovaps ymm\\n, [rsp + 32 * \\n]; .endr",
-                "leave; ret",
-                narrow = sym $narrow,
-            )
-        }
-    };
 }

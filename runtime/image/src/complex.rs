@@ -1,7 +1,6 @@
 //! Complex division: Smith's algorithm (1962), with the infinities and zeros of C99's annex G.
 
-#[unsafe(no_mangle)]
-extern "C" fn rt_complex_divide(a: f64, b: f64, c: f64, d: f64, quotient: &mut [f64; 2]) {
+pub extern "C" fn rt_complex_divide(a: f64, b: f64, c: f64, d: f64, quotient: &mut [f64; 2]) {
     *quotient = if c.abs() >= d.abs() {
         let ratio = d / c;
         [a + b * ratio, b - a * ratio].map(|part| part / (c + ratio * d))

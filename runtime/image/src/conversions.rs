@@ -6,7 +6,6 @@ use abi::Str;
 ///
 /// # Safety
 /// `text` must be a Go string.
-#[unsafe(no_mangle)]
 pub unsafe extern "C" fn rt_parse_float(text: Str, bits: usize) -> f64 {
     // SAFETY: the caller's promise.
     let text = str::from_utf8(unsafe { text.as_slice() }).unwrap_or_default();
@@ -14,7 +13,6 @@ pub unsafe extern "C" fn rt_parse_float(text: Str, bits: usize) -> f64 {
 }
 
 /// What a Linux error number means, in Go's words.
-#[unsafe(no_mangle)]
 pub extern "C" fn rt_errno_text(number: usize) -> Str {
     match ERRORS.lines().nth(number) {
         Some(text) if !text.is_empty() => Str::new(text.as_bytes()),

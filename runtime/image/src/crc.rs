@@ -11,16 +11,14 @@ use core::arch::x86_64::{
 
 use abi::Str;
 
-#[unsafe(no_mangle)]
-extern "C" fn rt_can_fold_crc() -> usize {
+pub extern "C" fn rt_can_fold_crc() -> usize {
     const PCLMULQDQ: u32 = 1 << 1;
     (__cpuid(1).ecx & PCLMULQDQ != 0).into()
 }
 
 /// Folds a message of four or more whole blocks into one.
-#[unsafe(no_mangle)]
 #[target_feature(enable = "pclmulqdq")]
-unsafe extern "C" fn rt_fold_crc(
+pub unsafe extern "C" fn rt_fold_crc(
     powers: &[[u8; 16]; 2],
     crc: i32,
     message: Str,

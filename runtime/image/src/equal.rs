@@ -52,12 +52,10 @@ fn uncomparable(ty: &Type) -> ! {
     runtime_error!("comparing uncomparable type {}", text(ty.string))
 }
 
-#[unsafe(no_mangle)]
-unsafe extern "C" fn rt_any_equal(a: Any, b: Any) -> usize {
+pub unsafe extern "C" fn rt_any_equal(a: Any, b: Any) -> usize {
     interfaces(a, b).into()
 }
 
-#[unsafe(no_mangle)]
-unsafe extern "C" fn rt_equal(ty: &Type, a: *const u8, b: *const u8) -> usize {
+pub unsafe extern "C" fn rt_equal(ty: &Type, a: *const u8, b: *const u8) -> usize {
     values(ty, a, b).into()
 }

@@ -116,12 +116,10 @@ pub unsafe fn find_unhashable(ty: &'static Type, data: *const u8) -> Option<&'st
     }
 }
 
-#[unsafe(no_mangle)]
-unsafe extern "C" fn rt_hash(ty: &Type, data: *const u8, seed: u64) -> u64 {
+pub unsafe extern "C" fn rt_hash(ty: &Type, data: *const u8, seed: u64) -> u64 {
     value(ty, data, seed)
 }
 
-#[unsafe(no_mangle)]
-unsafe extern "C" fn rt_hash_bytes(data: *const u8, len: usize, seed: u64) -> u64 {
+pub unsafe extern "C" fn rt_hash_bytes(data: *const u8, len: usize, seed: u64) -> u64 {
     bytes(data, len, seed)
 }

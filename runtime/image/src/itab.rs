@@ -24,7 +24,6 @@ const CACHE_BITS: u32 = 10;
 static CACHE: Global<[Cell<(Key, *const Itab)>; 1 << CACHE_BITS]> =
     Global([const { Cell::new(((null(), null()), null())) }; _]);
 
-#[unsafe(export_name = "rt_find_itab")]
 pub unsafe extern "C" fn find(interface: &Type, dynamic: *const Type) -> *const Itab {
     let key = (dynamic, from_ref(interface));
     let hash = ((key.0 as usize) << 16 ^ key.1 as usize).wrapping_mul(0x9e37_79b9_7f4a_7c15);
@@ -81,8 +80,7 @@ fn missing_method(interface: &Type, dynamic: &Type) -> Option<&'static Method> {
     methods(interface).iter().find(|wanted| implementation(dynamic, wanted).is_none())
 }
 
-#[unsafe(no_mangle)]
-unsafe extern "C" fn rt_assert_itab(interface: &Type, dynamic: *const Type) -> *const Itab {
+pub unsafe extern "C" fn rt_assert_itab(interface: &Type, dynamic: *const Type) -> *const Itab {
     let itab = find(interface, dynamic);
     if itab.is_null() {
         rt_panic_assert(None, dynamic.as_ref(), interface);
@@ -91,8 +89,7 @@ unsafe extern "C" fn rt_assert_itab(interface: &Type, dynamic: *const Type) -> *
 }
 
 #[cold]
-#[unsafe(no_mangle)]
-extern "C" fn rt_panic_assert(from: Option<&Type>, dynamic: Option<&Type>, wanted: &Type) -> ! {
+pub extern "C" fn rt_panic_assert(from: Option<&Type>, dynamic: Option<&Type>, wanted: &Type) -> ! {
     let is_interface = wanted.kind == abi::Kind::Interface;
     let from = from.filter(|_| !is_interface).map_or("interface", |ty| text(ty.string));
     let want = text(wanted.string);

@@ -1,5 +1,5 @@
-//! The runtime that is linked into every compiled program. `docs/runtime.md` is its contract: an
-//! `unsafe` function here trusts its arguments to be what that page and the `abi` crate say.
+//! The runtime that is linked into every compiled program. An `unsafe` function here trusts its
+//! arguments to be what the `abi` crate says.
 
 #![no_std]
 // Most functions here do nothing but follow pointers that compiled code vouches for.
@@ -13,6 +13,7 @@ mod complex;
 mod conversions;
 mod crc;
 mod equal;
+mod exports;
 mod fmt;
 mod global;
 mod hash;

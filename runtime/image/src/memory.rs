@@ -7,6 +7,11 @@ use crate::os::cpu::HAS_AVX2;
 
 global_asm!(include_str!("memory.s"), has_avx2 = sym HAS_AVX2);
 
+unsafe extern "C" {
+    pub fn memmove(to: *mut u8, from: *const u8, bytes: usize) -> *mut u8;
+    pub fn memclr(to: *mut u8, bytes: usize);
+}
+
 /// Vector loops take this much at a time when AVX2 is there.
 const WIDE: usize = 64;
 
@@ -78,8 +83,7 @@ unsafe fn long_equal(a: *const u8, b: *const u8, len: usize) -> bool {
     offset + 16 >= len
 }
 
-#[unsafe(no_mangle)]
-unsafe extern "C" fn rt_memequal(a: *const u8, b: *const u8, len: usize) -> usize {
+pub unsafe extern "C" fn rt_memequal(a: *const u8, b: *const u8, len: usize) -> usize {
     equal(a, b, len).into()
 }
 
@@ -164,8 +168,7 @@ unsafe fn skip_blocks_without(data: *const u8, len: usize, byte: u8) -> usize {
     offset
 }
 
-#[unsafe(no_mangle)]
-unsafe extern "C" fn rt_index_byte(data: *const u8, len: usize, byte: u8) -> isize {
+pub unsafe extern "C" fn rt_index_byte(data: *const u8, len: usize, byte: u8) -> isize {
     let hits = |offset| matching_bytes(load(data, offset), _mm_set1_epi8(byte as i8));
     let index = if len < 16 {
         match peek(data, len) {
@@ -183,8 +186,7 @@ unsafe extern "C" fn rt_index_byte(data: *const u8, len: usize, byte: u8) -> isi
     index.map_or(-1, |index| index as isize)
 }
 
-#[unsafe(no_mangle)]
-unsafe extern "C" fn rt_count_byte(data: *const u8, len: usize, byte: u8) -> usize {
+pub unsafe extern "C" fn rt_count_byte(data: *const u8, len: usize, byte: u8) -> usize {
     let bytes = abi::Str { data, len }.as_slice();
     // Sums that fit a byte vectorize well.
     let count = |chunk: &[u8]| chunk.iter().map(|&each| u8::from(each == byte)).sum::<u8>();

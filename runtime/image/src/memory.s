@@ -71,11 +71,10 @@
 .endm
 
 .p2align 6
-.globl memcpy, memmove, rt_memmove
-.type rt_memmove, @function
+.globl memcpy, memmove
+.type memmove, @function
 memcpy:
 memmove:
-rt_memmove:
     mov rax, rdi
     cmp rdx, 16
     ja .Lcopy_over_16
@@ -154,16 +153,15 @@ rt_memmove:
 .Lcopy_sse2:
     copy_long movups, xmm, 16
     ret
-.size rt_memmove, . - rt_memmove
+.size memmove, . - memmove
 
 .p2align 6
-.globl memset, rt_memset, rt_memclr
-.type rt_memclr, @function
-rt_memclr:
+.globl memset, memclr
+.type memclr, @function
+memclr:
     mov rdx, rsi
     xor esi, esi
 memset:
-rt_memset:
     mov rax, rdi
     movzx esi, sil
     movabs rcx, 0x0101010101010101
@@ -239,6 +237,6 @@ rt_memset:
     rep stosb
     mov rax, rsi
     ret
-.size rt_memclr, . - rt_memclr
+.size memclr, . - memclr
 
 .popsection

@@ -61,67 +61,54 @@ impl<T: Copy + Display + LowerExp + Into<f64>> Display for Float<T> {
     }
 }
 
-#[unsafe(export_name = "rt_print_bool")]
 pub extern "C" fn boolean(value: u8) {
     report!("{}", value != 0);
 }
 
-#[unsafe(export_name = "rt_print_int")]
 pub extern "C" fn int(value: i64) {
     report!("{value}");
 }
 
-#[unsafe(export_name = "rt_print_uint")]
 pub extern "C" fn uint(value: u64) {
     report!("{value}");
 }
 
-#[unsafe(no_mangle)]
-extern "C" fn rt_print_pointer(value: usize) {
+pub extern "C" fn rt_print_pointer(value: usize) {
     report!("{value:#x}");
 }
 
-#[unsafe(no_mangle)]
-unsafe extern "C" fn rt_print_string(text: Str) {
+pub unsafe extern "C" fn rt_print_string(text: Str) {
     bytes(text.as_slice());
 }
 
-#[unsafe(export_name = "rt_print_float32")]
 pub extern "C" fn float32(value: f32) {
     report!("{}", Float(value));
 }
 
-#[unsafe(export_name = "rt_print_float64")]
 pub extern "C" fn float64(value: f64) {
     report!("{}", Float(value));
 }
 
-#[unsafe(export_name = "rt_print_complex64")]
 pub extern "C" fn complex64(real: f32, imaginary: f32) {
     report!("({}{:+}i)", Float(real), Float(imaginary));
 }
 
-#[unsafe(export_name = "rt_print_complex128")]
 pub extern "C" fn complex128(real: f64, imaginary: f64) {
     report!("({}{:+}i)", Float(real), Float(imaginary));
 }
 
-#[unsafe(no_mangle)]
-extern "C" fn rt_print_slice(data: usize, len: usize, cap: usize) {
+pub extern "C" fn rt_print_slice(data: usize, len: usize, cap: usize) {
     report!("[{len}/{cap}]{data:#x}");
 }
 
-#[unsafe(no_mangle)]
-extern "C" fn rt_print_interface(ty: usize, data: usize) {
+pub extern "C" fn rt_print_interface(ty: usize, data: usize) {
     report!("({ty:#x},{data:#x})");
 }
 
-#[unsafe(no_mangle)]
-extern "C" fn rt_print_space() {
+pub extern "C" fn rt_print_space() {
     bytes(b" ");
 }
 
-#[unsafe(no_mangle)]
-extern "C" fn rt_print_newline() {
+pub extern "C" fn rt_print_newline() {
     bytes(b"\n");
 }

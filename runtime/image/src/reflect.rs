@@ -5,18 +5,15 @@ use core::mem::offset_of;
 
 use abi::{List, Registers, Type};
 
-#[unsafe(no_mangle)]
-extern "C" fn rt_all_types() -> List<*const Type> {
+pub extern "C" fn rt_all_types() -> List<*const Type> {
     List::new(crate::types::all())
 }
 
-#[unsafe(no_mangle)]
-extern "C" fn rt_bound_method_code() -> unsafe extern "C" fn() {
+pub extern "C" fn rt_bound_method_code() -> unsafe extern "C" fn() {
     bound_method
 }
 
-#[unsafe(no_mangle)]
-extern "C" fn rt_made_func_code() -> unsafe extern "C" fn() {
+pub extern "C" fn rt_made_func_code() -> unsafe extern "C" fn() {
     made_func
 }
 

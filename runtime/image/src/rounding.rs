@@ -2,17 +2,16 @@
 
 macro_rules! export {
     ($($symbol:ident = $function:ident($($argument:ident),*);)*) => {$(
-        #[unsafe(no_mangle)]
-        extern "C" fn $symbol($($argument: f64),*) -> f64 {
+        pub extern "C" fn $symbol($($argument: f64),*) -> f64 {
             libm::$function($($argument),*)
         }
     )*};
 }
 
 export! {
-    rt_ceil = ceil(x);
-    rt_floor = floor(x);
-    rt_fma = fma(x, y, z);
-    rt_round_even = roundeven(x);
-    rt_trunc = trunc(x);
+    ceil = ceil(x);
+    floor = floor(x);
+    fma = fma(x, y, z);
+    round_even = roundeven(x);
+    trunc = trunc(x);
 }

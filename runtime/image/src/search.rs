@@ -14,8 +14,7 @@ use crate::os::cpu::HAS_AVX2;
 
 /// The index of the first `wanted` in `text`, or -1. It takes time in proportion to the product of
 /// the lengths at worst, so it is for short strings.
-#[unsafe(no_mangle)]
-unsafe extern "C" fn rt_index_string(text: Str, wanted: Str) -> isize {
+pub unsafe extern "C" fn rt_index_string(text: Str, wanted: Str) -> isize {
     if wanted.len == 0 {
         return 0;
     }

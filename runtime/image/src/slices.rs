@@ -14,7 +14,6 @@ pub fn array_bytes(element: &Shape, count: usize) -> Option<usize> {
     (bytes <= MAX_ALLOCATION && count <= isize::MAX as usize).then_some(bytes)
 }
 
-#[unsafe(no_mangle)]
 pub unsafe extern "C" fn rt_make_slice(element: *mut Shape, len: usize, cap: usize) -> *mut u8 {
     match array_bytes(&*element, cap) {
         Some(bytes) if len <= cap => heap::new_array(element, bytes, 0),
@@ -24,8 +23,7 @@ pub unsafe extern "C" fn rt_make_slice(element: *mut Shape, len: usize, cap: usi
 }
 
 /// Room for `len` bytes, which need not be cleared, and the capacity that `append` would give.
-#[unsafe(no_mangle)]
-extern "C" fn rt_make_bytes(len: usize) -> Pair<*mut u8, usize> {
+pub extern "C" fn rt_make_bytes(len: usize) -> Pair<*mut u8, usize> {
     if len > MAX_ALLOCATION {
         checks::fail(Check::MakeSliceLength, 0, 0);
     }
@@ -33,7 +31,6 @@ extern "C" fn rt_make_bytes(len: usize) -> Pair<*mut u8, usize> {
     Pair(heap::new_bytes(capacity, len), capacity)
 }
 
-#[unsafe(export_name = "rt_grow_slice")]
 pub unsafe extern "C" fn grow(
     element: *mut Shape,
     data: *const u8,
@@ -72,9 +69,6 @@ fn next_capacity(old: usize, needed: usize) -> usize {
 }
 
 #[unsafe(naked)]
-#[unsafe(no_mangle)]
-unsafe extern "C" fn rt_cold_grow() {
+pub unsafe extern "C" fn rt_cold_grow() {
     cold_call!(grow)
 }
-
-crate::wide_cold_call!(rt_cold_grow_wide, rt_cold_grow);

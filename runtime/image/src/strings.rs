@@ -54,8 +54,7 @@ pub unsafe fn equal(a: Str, b: Str) -> bool {
     a.len == b.len && memory::equal(a.data, b.data, a.len)
 }
 
-#[unsafe(no_mangle)]
-unsafe extern "C" fn rt_string_compare(a: Str, b: Str) -> isize {
+pub unsafe extern "C" fn rt_string_compare(a: Str, b: Str) -> isize {
     let len = a.len.min(b.len);
     // One masked comparison, since branches on the length would be hard to predict.
     let (Some(first), Some(second)) = (memory::peek(a.data, len), memory::peek(b.data, len)) else {
@@ -92,28 +91,23 @@ unsafe fn concat(parts: &[Str], buffer: Buffer) -> Str {
     Str { data, len }
 }
 
-#[unsafe(no_mangle)]
-unsafe extern "C" fn rt_concat2(a: Str, b: Str, buffer: Buffer) -> Str {
+pub unsafe extern "C" fn rt_concat2(a: Str, b: Str, buffer: Buffer) -> Str {
     concat(&[a, b], buffer)
 }
 
-#[unsafe(no_mangle)]
-unsafe extern "C" fn rt_concat3(a: Str, b: Str, c: Str, buffer: Buffer) -> Str {
+pub unsafe extern "C" fn rt_concat3(a: Str, b: Str, c: Str, buffer: Buffer) -> Str {
     concat(&[a, b, c], buffer)
 }
 
-#[unsafe(no_mangle)]
-unsafe extern "C" fn rt_concat(parts: abi::List<Str>, buffer: Buffer) -> Str {
+pub unsafe extern "C" fn rt_concat(parts: abi::List<Str>, buffer: Buffer) -> Str {
     concat(parts.as_slice(), buffer)
 }
 
-#[unsafe(no_mangle)]
-unsafe extern "C" fn rt_bytes_to_string(bytes: Str, buffer: Buffer) -> Str {
+pub unsafe extern "C" fn rt_bytes_to_string(bytes: Str, buffer: Buffer) -> Str {
     to_string(bytes.as_slice(), buffer)
 }
 
-#[unsafe(no_mangle)]
-unsafe extern "C" fn rt_string_to_bytes(text: Str, buffer: Buffer) -> Pair<*mut u8, usize> {
+pub unsafe extern "C" fn rt_string_to_bytes(text: Str, buffer: Buffer) -> Pair<*mut u8, usize> {
     let capacity = if text.len == 0 { 0 } else { heap::go_rounded_size(text.len, false) };
     Pair(copy(text.as_slice(), capacity, buffer), capacity)
 }
@@ -122,13 +116,11 @@ fn to_char(rune: i64) -> char {
     u32::try_from(rune).ok().and_then(char::from_u32).unwrap_or(REPLACEMENT)
 }
 
-#[unsafe(no_mangle)]
-extern "C" fn rt_rune_to_string(rune: i64, buffer: Buffer) -> Str {
+pub extern "C" fn rt_rune_to_string(rune: i64, buffer: Buffer) -> Str {
     to_string(to_char(rune).encode_utf8(&mut [0; 4]).as_bytes(), buffer)
 }
 
-#[unsafe(no_mangle)]
-unsafe extern "C" fn rt_runes_to_string(runes: abi::List<i32>, buffer: Buffer) -> Str {
+pub unsafe extern "C" fn rt_runes_to_string(runes: abi::List<i32>, buffer: Buffer) -> Str {
     let chars = || runes.as_slice().iter().map(|&rune| to_char(rune.into()));
     let len = chars().map(char::len_utf8).sum();
     let bytes = core::slice::from_raw_parts_mut(room(buffer, len, len), len);
@@ -136,8 +128,7 @@ unsafe extern "C" fn rt_runes_to_string(runes: abi::List<i32>, buffer: Buffer) -
     Str::new(bytes)
 }
 
-#[unsafe(no_mangle)]
-unsafe extern "C" fn rt_string_to_runes(text: Str, buffer: Buffer) -> Pair<*mut char, usize> {
+pub unsafe extern "C" fn rt_string_to_runes(text: Str, buffer: Buffer) -> Pair<*mut char, usize> {
     let len = rt_count_runes(text);
     let data = room(buffer, len * 4, len * 4).cast::<char>();
     runes(text.as_slice()).enumerate().for_each(|(index, rune)| *data.add(index) = rune);
@@ -145,13 +136,11 @@ unsafe extern "C" fn rt_string_to_runes(text: Str, buffer: Buffer) -> Pair<*mut 
 }
 
 /// Makes a `strings.Builder` remember where it is, out of the sight of escape analysis.
-#[unsafe(no_mangle)]
-unsafe extern "C" fn rt_point_to_self(word: *mut usize) {
+pub unsafe extern "C" fn rt_point_to_self(word: *mut usize) {
     *word = word as usize;
 }
 
-#[unsafe(no_mangle)]
-unsafe extern "C" fn rt_count_runes(text: Str) -> usize {
+pub unsafe extern "C" fn rt_count_runes(text: Str) -> usize {
     let bytes = text.as_slice();
     if bytes.is_ascii() {
         return bytes.len();
@@ -161,8 +150,7 @@ unsafe extern "C" fn rt_count_runes(text: Str) -> usize {
     bytes.utf8_chunks().map(|chunk| starts(chunk.valid()) + chunk.invalid().len()).sum()
 }
 
-#[unsafe(no_mangle)]
-unsafe extern "C" fn rt_decode_rune(text: Str, index: usize) -> Pair<usize, usize> {
+pub unsafe extern "C" fn rt_decode_rune(text: Str, index: usize) -> Pair<usize, usize> {
     let (rune, width) = decode(core::slice::from_raw_parts(text.data.add(index), text.len - index));
     Pair(rune as usize, index + width)
 }
@@ -170,8 +158,7 @@ unsafe extern "C" fn rt_decode_rune(text: Str, index: usize) -> Pair<usize, usiz
 /// Whole texts are made of runes of two or three bytes, so this decodes those itself, saving three
 /// registers instead of twenty-five.
 #[unsafe(naked)]
-#[unsafe(no_mangle)]
-unsafe extern "C" fn rt_cold_decode_rune() {
+pub unsafe extern "C" fn rt_cold_decode_rune() {
     core::arch::naked_asm!(
         "push rax; push rcx; push rdx",
         "mov rdx, [rip + {mailbox} + 16]; lea rax, [rdx + 4]; cmp rax, [rip + {mailbox} + 8]; ja 4f",
@@ -197,8 +184,6 @@ unsafe extern "C" fn rt_cold_decode_rune() {
 unsafe extern "C" fn cold_decode_any_rune() {
     crate::cold_call!(rt_decode_rune)
 }
-
-crate::wide_cold_call!(rt_cold_decode_rune_wide, rt_cold_decode_rune);
 
 fn runes(mut bytes: &[u8]) -> impl Iterator<Item = char> {
     core::iter::from_fn(move || {

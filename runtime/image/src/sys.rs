@@ -43,12 +43,10 @@ pub unsafe fn call<const N: usize>(number: usize, given: [usize; N]) -> isize {
     result
 }
 
-#[unsafe(no_mangle)]
-unsafe extern "C" fn rt_syscall(number: usize, arguments: &[usize; 6]) -> isize {
+pub unsafe extern "C" fn rt_syscall(number: usize, arguments: &[usize; 6]) -> isize {
     call(number, *arguments)
 }
 
-#[unsafe(export_name = "rt_exit")]
 pub extern "C" fn exit(status: usize) -> ! {
     loop {
         // SAFETY: takes no memory.

@@ -226,8 +226,7 @@ fn describe_call(out: &mut String, frame: Frame) {
 }
 
 /// Fills `tokens` with the caller and its callers, after skipping some. Returns how many.
-#[unsafe(no_mangle)]
-unsafe extern "C" fn rt_callers(skip: isize, tokens: *mut usize, capacity: usize) -> usize {
+pub unsafe extern "C" fn rt_callers(skip: isize, tokens: *mut usize, capacity: usize) -> usize {
     let main = Some(MAIN).filter(|_| scheduler::current().is_main());
     let mut panics = panic::in_progress().filter(|panic| !panic.is_exit());
     let with_raisers = |frame: Frame| {
@@ -245,7 +244,7 @@ unsafe extern "C" fn rt_callers(skip: isize, tokens: *mut usize, capacity: usize
 
 /// Mirrored by `Func` in package `runtime`.
 #[repr(C)]
-struct Symbol {
+pub struct Symbol {
     name: Str,
     file: Str,
     line: usize,
@@ -254,8 +253,7 @@ struct Symbol {
 }
 
 /// Leaves `symbol` alone if `token` means nothing.
-#[unsafe(no_mangle)]
-extern "C" fn rt_symbolize(token: usize, symbol: &mut Symbol) {
+pub extern "C" fn rt_symbolize(token: usize, symbol: &mut Symbol) {
     let Some(frame) = Frame::from_token(token) else { return };
     let outermost = core::iter::successors(Some(frame), |frame| frame.inlined_into()).last();
     let (file, line) = frame.file_and_line();
@@ -269,8 +267,7 @@ extern "C" fn rt_symbolize(token: usize, symbol: &mut Symbol) {
 }
 
 /// The stack of the caller's caller, and perhaps those of all other goroutines.
-#[unsafe(no_mangle)]
-unsafe extern "C" fn rt_stack(all: u8) -> Str {
+pub unsafe extern "C" fn rt_stack(all: u8) -> Str {
     let (mut out, current) = (String::new(), scheduler::current());
     let mut frames = Frames::from_frame(frame_pointer());
     frames.next();

@@ -15,15 +15,18 @@ fn carry_through<C>(count: usize, mut carry: C, mut step: impl FnMut(usize, C) -
     (whole..count).fold(carry, |carry, index| step(index, carry))
 }
 
-#[unsafe(no_mangle)]
-unsafe extern "C" fn rt_add_words(z: *mut u64, x: *const u64, y: *const u64, count: usize) -> u64 {
+pub unsafe extern "C" fn rt_add_words(
+    z: *mut u64,
+    x: *const u64,
+    y: *const u64,
+    count: usize,
+) -> u64 {
     let step =
         |i, carry| core::arch::x86_64::_addcarry_u64(carry, *x.add(i), *y.add(i), &mut *z.add(i));
     carry_through(count, 0, step).into()
 }
 
-#[unsafe(no_mangle)]
-unsafe extern "C" fn rt_subtract_words(
+pub unsafe extern "C" fn rt_subtract_words(
     z: *mut u64,
     x: *const u64,
     y: *const u64,
@@ -36,8 +39,7 @@ unsafe extern "C" fn rt_subtract_words(
 }
 
 /// `z = x + y*m + carry`, where a null `x` is zero.
-#[unsafe(no_mangle)]
-unsafe extern "C" fn rt_multiply_words(
+pub unsafe extern "C" fn rt_multiply_words(
     z: *mut u64,
     x: *const u64,
     y: *const u64,

@@ -1,6 +1,6 @@
 //! Spec, "Built-in functions" and "Package unsafe".
 
-use ir::{BinOp, Builtin as Operation, Cmp, Op, Ty, UnOp, Value, part};
+use ir::{BinOp, Builtin as Operation, Cmp, Op, Routine, Ty, UnOp, Value, part};
 use runtime::abi;
 
 use super::slices::LARGEST_ALLOCATION;
@@ -25,7 +25,7 @@ impl Body<'_, '_> {
                 Some(self.measure(builtin, &args[0]))
             }
             Builtin::Len if let Some(text) = self.decoded_text(&args[0]) => {
-                Some(self.call_runtime("rt_count_runes", &[text], &[TypeId::INT]))
+                Some(self.call_runtime(Routine::CountRunes, &[text], &[TypeId::INT]))
             }
             Builtin::Append if spread && self.is_make(&args[1]) => {
                 let operands = self.builtin_operands(builtin, args);
@@ -121,7 +121,7 @@ impl Body<'_, '_> {
                 self.terminate(Op::Panic, &[cause], &[]);
             }
             (Builtin::Close, [channel]) => {
-                _ = self.call_runtime("rt_chan_close", &[channel.value], &[])
+                _ = self.call_runtime(Routine::ChanClose, &[channel.value], &[])
             }
             (Builtin::Delete, &[map, key]) => {
                 let key = self.assignable(key, self.entry_types(map.ty).0).value;

@@ -2,7 +2,7 @@
 
 use std::mem::offset_of;
 
-use ir::{Block, Cmp, Edge, Op, Ty, Value};
+use ir::{Block, Cmp, Edge, Op, Routine, Ty, Value};
 use runtime::abi;
 
 use super::flow::Enclosing;
@@ -26,7 +26,7 @@ impl Body<'_, '_> {
         let descriptor = self.emit(descriptor, Ty::Ptr, &[]);
         let field = self.offset(descriptor, offset_of!(abi::Type, shape));
         let shape = self.load(field, POINTER).value;
-        self.call_runtime("rt_chan_make", &[shape, capacity], &[POINTER])
+        self.call_runtime(Routine::ChanMake, &[shape, capacity], &[POINTER])
     }
 
     /// The length or capacity, which is zero for a nil channel.
@@ -44,7 +44,7 @@ impl Body<'_, '_> {
 
     pub(super) fn send(&mut self, channel: &Expr, value: &Expr) {
         let (channel, address) = self.operands_of_send(channel, value);
-        self.call_runtime("rt_chan_send", &[channel.value, address], &[]);
+        self.call_runtime(Routine::ChanSend, &[channel.value, address], &[]);
     }
 
     /// The channel, and the address of a copy of the value.
@@ -60,7 +60,8 @@ impl Body<'_, '_> {
     pub(super) fn receive(&mut self, channel: Operand) -> (Operand, Value) {
         let element = self.element_type(channel.ty);
         let address = self.temporary(element, true);
-        let ok = self.call_runtime("rt_chan_receive", &[channel.value, address], &[TypeId::BOOL]);
+        let ok =
+            self.call_runtime(Routine::ChanReceive, &[channel.value, address], &[TypeId::BOOL]);
         (self.load(address, element), ok)
     }
 
@@ -136,7 +137,7 @@ impl Body<'_, '_> {
         let operands: Vec<Operand> = operands.collect();
         self.store_elements(records, &operands);
         let args = [records, self.int(cases.len() as u64), self.bool(waits)];
-        let chosen = self.call_runtime("rt_select", &args, &[TypeId::UINT, TypeId::BOOL]);
+        let chosen = self.call_runtime(Routine::Select, &args, &[TypeId::UINT, TypeId::BOOL]);
         (self.extract(chosen, 0), self.extract(chosen, 1))
     }
 }

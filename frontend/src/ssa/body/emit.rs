@@ -1,6 +1,6 @@
 //! Shorthand for emitting instructions, and the ways to move a value of any type.
 
-use ir::{BinOp, Builtin, Check, Cmp, Op, Position, Span, Ty, Value, Values, part};
+use ir::{BinOp, Builtin, Check, Cmp, Op, Position, Routine, Span, Ty, Value, Values, part};
 
 use super::{Body, Operand};
 use crate::types::TypeId;
@@ -115,22 +115,17 @@ impl Body<'_, '_> {
         }
     }
 
-    pub fn call_runtime(
-        &mut self,
-        symbol: &'static str,
-        args: &[Value],
-        results: &[TypeId],
-    ) -> Value {
+    pub fn call_runtime(&mut self, routine: Routine, args: &[Value], results: &[TypeId]) -> Value {
         let params = args.iter().map(|&arg| self.ty_of(arg)).collect();
         let returned: Vec<Ty> = results.iter().map(|&ty| self.unit.operand_ty(ty)).collect();
-        let (routine, ty) = (self.unit.routine(symbol, params, &returned), self.tuple(results));
+        let (routine, ty) = (self.unit.routine(routine, params, &returned), self.tuple(results));
         self.emit(Op::Call(routine), ty, args)
     }
 
     /// Raises one of the runtime's own errors.
     pub fn panic_with(&mut self, check: runtime::abi::Check, detail: Value) {
         let args: Values = [self.int(check as u32), detail, self.int(0)].into_iter().collect();
-        self.call_runtime("rt_panic_check", &args, &[]);
+        self.call_runtime(Routine::PanicCheck, &args, &[]);
     }
 
     /// A new zeroed variable on the heap.

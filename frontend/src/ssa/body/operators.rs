@@ -1,6 +1,6 @@
 //! Spec, "Arithmetic operators".
 
-use ir::{BinOp, Builtin, Check, Op, Ty, UnOp, Value, Values};
+use ir::{BinOp, Builtin, Check, Op, Routine, Ty, UnOp, Value, Values};
 
 use super::{Body, Operand};
 use crate::syntax::ast::{BinaryOp, Expr, ExprKind, UnaryOp};
@@ -129,7 +129,7 @@ impl Body<'_, '_> {
     fn complex_quotient(&mut self, [a, b, c, d]: [Value; 4]) -> [Value; 2] {
         let ty = TypeId::of(Basic::Complex128);
         let result = self.temporary(ty, false);
-        self.call_runtime("rt_complex_divide", &[a, b, c, d, result], &[]);
+        self.call_runtime(Routine::ComplexDivide, &[a, b, c, d, result], &[]);
         let quotient = self.load(result, ty).value;
         self.complex_parts(quotient)
     }

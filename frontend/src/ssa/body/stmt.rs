@@ -1,6 +1,6 @@
 //! Statements.
 
-use ir::Edge;
+use ir::{Edge, Routine};
 
 use super::Body;
 use super::flow::{Enclosing, Transfer};
@@ -56,7 +56,7 @@ impl Body<'_, '_> {
             }
             StmtKind::Go(call) => {
                 let closure = self.postponed_call(".gowrap", call);
-                self.call_runtime("rt_go", &[closure], &[]);
+                self.call_runtime(Routine::Go, &[closure], &[]);
             }
             StmtKind::Defer(call) => self.defer(call),
             StmtKind::Return(values) => self.return_stmt(values),

@@ -1,6 +1,6 @@
 //! The facts that tie an atom to what it is made of, and the guesses at a loop's invariants.
 
-use ir::{BinOp, Block, Builtin, Cmp, Linkage, Op, Ty, Value, part};
+use ir::{BinOp, Block, Builtin, Cmp, Op, Routine, Ty, Value, part};
 use smallvec::SmallVec;
 
 use super::Prover;
@@ -140,7 +140,8 @@ impl Prover<'_> {
                 let add = |sum: Linear, piece| sum.plus(&self.part(piece, part::LEN));
                 bounds.add_equal(this, func.args(value).try_fold(Linear::ZERO, add)?);
             }
-            Op::Call(callee) if matches!(&self.program.funcs[callee].linkage, Linkage::Runtime(it) if it == "rt_index_byte") =>
+            Op::Call(callee)
+                if self.program.funcs[callee].linkage.routine() == Some(Routine::IndexByte) =>
             {
                 bounds.add(Linear::constant(-1), this, &[]);
                 bounds.add(this.plus_constant(1), self.part(func.arg(value, 0), part::LEN), &[]);

@@ -3,7 +3,7 @@
 //! Whoever finds a partner waiting completes both sides of the exchange, so a goroutine that wakes
 //! has nothing left to do.
 
-mod select;
+pub mod select;
 mod wait;
 
 use core::cell::Cell;
@@ -42,8 +42,7 @@ const _: () = assert!(
 
 static HEADER: StaticShape = StaticShape::new::<Channel>(&[0b100]);
 
-#[unsafe(no_mangle)]
-unsafe extern "C" fn rt_chan_make(element: *mut Shape, cap: usize) -> *mut Channel {
+pub unsafe extern "C" fn rt_chan_make(element: *mut Shape, cap: usize) -> *mut Channel {
     let Some(bytes) = slices::array_bytes(&*element, cap) else {
         raise_plain("makechan: size out of range")
     };
@@ -54,8 +53,7 @@ unsafe extern "C" fn rt_chan_make(element: *mut Shape, cap: usize) -> *mut Chann
     channel
 }
 
-#[unsafe(no_mangle)]
-unsafe extern "C" fn rt_chan_send(channel: *mut Channel, value: *mut u8) {
+pub unsafe extern "C" fn rt_chan_send(channel: *mut Channel, value: *mut u8) {
     match channel.as_ref() {
         Some(open) if open.can_send() => open.send(value),
         _ => {
@@ -64,8 +62,7 @@ unsafe extern "C" fn rt_chan_send(channel: *mut Channel, value: *mut u8) {
     }
 }
 
-#[unsafe(no_mangle)]
-unsafe extern "C" fn rt_chan_receive(channel: *mut Channel, value: *mut u8) -> usize {
+pub unsafe extern "C" fn rt_chan_receive(channel: *mut Channel, value: *mut u8) -> usize {
     match channel.as_ref() {
         Some(open) if open.can_receive() => open.receive(value).into(),
         _ => {
@@ -75,8 +72,7 @@ unsafe extern "C" fn rt_chan_receive(channel: *mut Channel, value: *mut u8) -> u
     }
 }
 
-#[unsafe(no_mangle)]
-unsafe extern "C" fn rt_chan_close(channel: Option<&Channel>) {
+pub unsafe extern "C" fn rt_chan_close(channel: Option<&Channel>) {
     let Some(channel) = channel else { raise_plain("close of nil channel") };
     if channel.closed.replace(true) {
         raise_plain("close of closed channel");

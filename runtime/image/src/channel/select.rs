@@ -14,8 +14,7 @@ use crate::scheduler;
 const YIELD_PERIOD: u32 = 128;
 static SELECTS: Global<Cell<u32>> = Global(Cell::new(0));
 
-#[unsafe(no_mangle)]
-unsafe extern "C" fn rt_select(cases: List<SelectCase>, blocks: usize) -> Pair<isize, usize> {
+pub unsafe extern "C" fn rt_select(cases: List<SelectCase>, blocks: usize) -> Pair<isize, usize> {
     SELECTS.update(|count| count.wrapping_add(1));
     if SELECTS.get().is_multiple_of(YIELD_PERIOD) {
         scheduler::yield_now();

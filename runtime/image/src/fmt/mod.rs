@@ -57,7 +57,6 @@ struct Printer {
 ///
 /// # Safety
 /// The arguments must be valid Go values.
-#[unsafe(no_mangle)]
 pub unsafe extern "C" fn rt_fmt_string(
     workspace: *mut Workspace,
     style: usize,
@@ -73,7 +72,6 @@ pub unsafe extern "C" fn rt_fmt_string(
 ///
 /// # Safety
 /// The arguments must be valid Go values.
-#[unsafe(no_mangle)]
 pub unsafe extern "C" fn rt_fmt_bytes(
     workspace: *mut Workspace,
     style: usize,

@@ -45,15 +45,13 @@ pub fn configure() {
     }
 }
 
-#[unsafe(export_name = "rt_gc_set_percent")]
-extern "C" fn set_percent(percent: isize) -> isize {
+pub extern "C" fn set_percent(percent: isize) -> isize {
     let previous = PACING.percent.replace(percent);
     set_goal();
     previous
 }
 
-#[unsafe(no_mangle)]
-extern "C" fn rt_gc_set_limit(limit: isize) -> isize {
+pub extern "C" fn rt_gc_set_limit(limit: isize) -> isize {
     let previous = PACING.limit.get();
     if limit >= 0 {
         PACING.limit.set(limit);
@@ -107,13 +105,11 @@ pub fn limit_resident_memory() {
     }
 }
 
-#[unsafe(no_mangle)]
-extern "C" fn rt_gc_release_memory() {
+pub extern "C" fn rt_gc_release_memory() {
     pages::release_down_to(0);
 }
 
-#[unsafe(export_name = "rt_gc")]
-extern "C" fn collect() {
+pub extern "C" fn collect() {
     scheduler::on_system_stack(mark_and_sweep);
 }
 

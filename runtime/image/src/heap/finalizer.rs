@@ -38,8 +38,7 @@ static TABLES: Global<RefCell<Tables>> = Global(RefCell::new(Tables {
 }));
 
 /// Returns whether the arguments are valid. A nil function removes the finalizer.
-#[unsafe(no_mangle)]
-unsafe extern "C" fn rt_set_finalizer(
+pub unsafe extern "C" fn rt_set_finalizer(
     object_type: Option<&'static Type>,
     object: usize,
     function_type: Option<&Type>,
@@ -80,22 +79,19 @@ unsafe extern "C" fn rt_set_finalizer(
     1
 }
 
-#[unsafe(no_mangle)]
-extern "C" fn rt_add_cleanup(object: usize, closure: usize) -> usize {
+pub extern "C" fn rt_add_cleanup(object: usize, closure: usize) -> usize {
     let tables = &mut *TABLES.borrow_mut();
     tables.cleanups_added += 1;
     tables.cleanups.insert((object, tables.cleanups_added), closure);
     tables.cleanups_added
 }
 
-#[unsafe(no_mangle)]
-extern "C" fn rt_stop_cleanup(object: usize, serial: usize) {
+pub extern "C" fn rt_stop_cleanup(object: usize, serial: usize) {
     TABLES.borrow_mut().cleanups.remove(&(object, serial));
 }
 
 /// Returns a word that holds `object` until it dies, and then zero. It is the same word each time.
-#[unsafe(no_mangle)]
-unsafe extern "C" fn rt_weak_handle(object: usize) -> usize {
+pub unsafe extern "C" fn rt_weak_handle(object: usize) -> usize {
     if let Some(&handle) = TABLES.borrow().weak_handles.get(&object) {
         return handle;
     }

@@ -9,12 +9,12 @@
 //! their shape next needs room, so a hole is zeroed just before it is used, and is in the cache.
 
 mod classes;
-mod collect;
-mod finalizer;
+pub mod collect;
+pub mod finalizer;
 mod mark;
 mod pages;
-mod pool;
-mod stats;
+pub mod pool;
+pub mod stats;
 
 use abi::{List, Shape, ZEROS_SIZE};
 
@@ -68,7 +68,6 @@ pub fn make_shape(size: usize, pointer_map: &'static [u64]) -> *mut Shape {
 }
 
 /// Allocates a zeroed value.
-#[unsafe(export_name = "rt_new")]
 pub unsafe extern "C" fn new(shape: *mut Shape) -> *mut u8 {
     let pool = Pool::of(shape);
     match pool.size {
@@ -78,7 +77,6 @@ pub unsafe extern "C" fn new(shape: *mut Shape) -> *mut u8 {
     }
 }
 
-#[unsafe(export_name = "rt_box")]
 pub unsafe extern "C" fn boxed(shape: *mut Shape, from: *const u8) -> *mut u8 {
     let object = new(shape);
     copy_value(object, from, (*shape).size);

@@ -233,8 +233,7 @@ impl Pool {
 /// Moving to the next hole of a span is common in a fragmented heap, so this does that much of
 /// [`Pool::refill`] itself, saving three registers instead of twenty-five.
 #[unsafe(naked)]
-#[unsafe(no_mangle)]
-unsafe extern "C" fn rt_cold_new() {
+pub unsafe extern "C" fn rt_cold_new() {
     naked_asm!(
         "push rax; push rcx; push rdx",
         "mov rdx, [rip + {mailbox}]",
@@ -261,5 +260,3 @@ unsafe extern "C" fn rt_cold_new() {
 unsafe extern "C" fn cold_refill() {
     cold_call!(super::new)
 }
-
-crate::wide_cold_call!(rt_cold_new_wide, rt_cold_new);

@@ -13,7 +13,7 @@ use crate::os::clock;
 /// Mirrored by `heapStats` in package `runtime`.
 #[repr(C)]
 #[derive(Clone, Copy)]
-struct Stats {
+pub struct Stats {
     total_bytes: usize,
     total_objects: usize,
     heap_bytes: usize,
@@ -57,8 +57,7 @@ fn exact() -> Stats {
     Stats { resident_bytes: pages::resident_bytes(), goal: collect::goal(), ..stats }
 }
 
-#[unsafe(no_mangle)]
-extern "C" fn rt_gc_stats(stats: &mut Stats) {
+pub extern "C" fn rt_gc_stats(stats: &mut Stats) {
     *stats = exact();
 }
 

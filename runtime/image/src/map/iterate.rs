@@ -12,7 +12,7 @@ use crate::os::random;
 
 /// An `abi::MapIterator` as the runtime sees it.
 #[repr(C)]
-struct Cursor {
+pub struct Cursor {
     key: *const u8,
     value: *const u8,
     map: *const Map,
@@ -28,8 +28,7 @@ struct Cursor {
 
 const _: () = assert!(size_of::<Cursor>() == size_of::<abi::MapIterator>());
 
-#[unsafe(export_name = "rt_map_iterate")]
-unsafe extern "C" fn start(cursor: *mut Cursor, map: *const Map) {
+pub unsafe extern "C" fn start(cursor: *mut Cursor, map: *const Map) {
     cursor.write_bytes(0, 1);
     let Some(map) = map.as_ref().filter(|map| map.len != 0) else { return };
     let size = map.group_mask + GROUP;
@@ -46,8 +45,7 @@ unsafe extern "C" fn start(cursor: *mut Cursor, map: *const Map) {
     };
 }
 
-#[unsafe(export_name = "rt_map_next")]
-unsafe extern "C" fn next(cursor: &mut Cursor) -> usize {
+pub unsafe extern "C" fn next(cursor: &mut Cursor) -> usize {
     let Some(index) = cursor.next_full() else { return 0 };
     let map = &*cursor.map;
     if !core::ptr::eq(cursor.control, map.control) {

@@ -3,7 +3,7 @@
 //! `table` probes and grows, `keys` hashes and compares each class of key, and `iterate` keeps
 //! Go's promises about a map that changes under a `range`.
 
-mod iterate;
+pub mod iterate;
 mod keys;
 mod layout;
 mod table;
@@ -19,8 +19,7 @@ pub use self::table::Map;
 use crate::panic::errors::{self, ErrorType};
 use crate::{hash, types};
 
-#[unsafe(no_mangle)]
-unsafe extern "C" fn rt_map_make(ty: *mut Type, hint: isize) -> *mut Map {
+pub unsafe extern "C" fn rt_map_make(ty: *mut Type, hint: isize) -> *mut Map {
     Map::new(Layout::of(ty), hint.max(0) as usize)
 }
 
@@ -52,26 +51,23 @@ unsafe fn writable(map: *mut Map) -> &'static mut Map {
 
 macro_rules! fast_variants {
     ($key:ty, $find:ident, $assign:ident, $delete:ident) => {
-        #[unsafe(no_mangle)]
-        unsafe extern "C" fn $find(map: *mut Map, key: $key) -> *mut u8 {
+        pub unsafe extern "C" fn $find(map: *mut Map, key: $key) -> *mut u8 {
             find(map, key)
         }
 
-        #[unsafe(no_mangle)]
-        unsafe extern "C" fn $assign(map: *mut Map, key: $key) -> *mut u8 {
+        pub unsafe extern "C" fn $assign(map: *mut Map, key: $key) -> *mut u8 {
             assign(map, key)
         }
 
-        #[unsafe(no_mangle)]
-        unsafe extern "C" fn $delete(map: *mut Map, key: $key) {
+        pub unsafe extern "C" fn $delete(map: *mut Map, key: $key) {
             delete(map, key)
         }
     };
 }
 
-fast_variants!(u32, rt_map_find_32, rt_map_assign_32, rt_map_delete_32);
-fast_variants!(u64, rt_map_find_64, rt_map_assign_64, rt_map_delete_64);
-fast_variants!(Str, rt_map_find_string, rt_map_assign_string, rt_map_delete_string);
+fast_variants!(u32, find_32, assign_32, delete_32);
+fast_variants!(u64, find_64, assign_64, delete_64);
+fast_variants!(Str, find_string, assign_string, delete_string);
 
 /// Whether the map has entries. If not, this still panics on a key that has no hash.
 #[inline(always)]
@@ -84,34 +80,29 @@ unsafe fn worth_searching(ty: &Type, map: *mut Map, key: *const u8) -> bool {
     has_entries
 }
 
-#[unsafe(no_mangle)]
-unsafe extern "C" fn rt_map_find(ty: &Type, map: *mut Map, key: *const u8) -> *mut u8 {
+pub unsafe extern "C" fn rt_map_find(ty: &Type, map: *mut Map, key: *const u8) -> *mut u8 {
     if !worth_searching(ty, map, key) {
         return null_mut();
     }
     with_key!((*map).layout, key, |key| find(map, key))
 }
 
-#[unsafe(no_mangle)]
-unsafe extern "C" fn rt_map_assign(_: &Type, map: *mut Map, key: *const u8) -> *mut u8 {
+pub unsafe extern "C" fn rt_map_assign(_: &Type, map: *mut Map, key: *const u8) -> *mut u8 {
     with_key!(writable(map).layout, key, |key| assign(map, key))
 }
 
-#[unsafe(no_mangle)]
-unsafe extern "C" fn rt_map_delete(ty: &Type, map: *mut Map, key: *const u8) {
+pub unsafe extern "C" fn rt_map_delete(ty: &Type, map: *mut Map, key: *const u8) {
     if worth_searching(ty, map, key) {
         with_key!((*map).layout, key, |key| delete(map, key));
     }
 }
 
-#[unsafe(no_mangle)]
-unsafe extern "C" fn rt_map_clear(map: Option<&mut Map>) {
+pub unsafe extern "C" fn rt_map_clear(map: Option<&mut Map>) {
     if let Some(map) = map {
         map.clear();
     }
 }
 
-#[unsafe(no_mangle)]
-unsafe extern "C" fn rt_map_clone(map: Option<&Map>) -> *mut Map {
+pub unsafe extern "C" fn rt_map_clone(map: Option<&Map>) -> *mut Map {
     map.map_or(null_mut(), |map| map.duplicate())
 }

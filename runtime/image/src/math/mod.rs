@@ -9,12 +9,13 @@ mod hyperbolic;
 mod special;
 mod trigonometric;
 
+use crate::call::Pair;
+
 /// The NaN that Go's `math.NaN` returns.
 const NAN: f64 = f64::from_bits(0x7ff8_0000_0000_0001);
 
 macro_rules! export {
     ($($symbol:ident($($argument:ident: $type:ty),*) = $body:expr;)*) => {$(
-        #[unsafe(no_mangle)]
         pub extern "C" fn $symbol($($argument: $type),*) -> f64 {
             $body
         }
@@ -22,63 +23,59 @@ macro_rules! export {
 }
 
 export! {
-    rt_math_mod(x: f64, y: f64) = libm::fmod(x, y);
-    rt_math_remainder(x: f64, y: f64) = libm::remainder(x, y);
-    rt_math_ldexp(x: f64, exponent: i64) = libm::scalbn(x, saturate(exponent));
-    rt_math_hypot(p: f64, q: f64) = exponential::hypot(p, q);
-    rt_math_cbrt(x: f64) = exponential::cbrt(x);
-    rt_math_pow(x: f64, y: f64) = exponential::pow(x, y);
-    rt_math_pow10(n: i64) = exponential::pow10(n);
-    rt_math_exp(x: f64) = exponential::exp(x);
-    rt_math_exp2(x: f64) = exponential::exp2(x);
-    rt_math_expm1(x: f64) = libm::expm1(x);
-    rt_math_log(x: f64) = exponential::log(x);
-    rt_math_log2(x: f64) = exponential::log2(x);
-    rt_math_log10(x: f64) = exponential::log(x) * core::f64::consts::LOG10_E;
-    rt_math_log1p(x: f64) = libm::log1p(x);
-    rt_math_sin(x: f64) = trigonometric::sin(x);
-    rt_math_cos(x: f64) = trigonometric::cos(x);
-    rt_math_tan(x: f64) = trigonometric::tan(x);
-    rt_math_asin(x: f64) = trigonometric::asin(x);
-    rt_math_acos(x: f64) = core::f64::consts::FRAC_PI_2 - trigonometric::asin(x);
-    rt_math_atan(x: f64) = trigonometric::atan(x);
-    rt_math_atan2(y: f64, x: f64) = trigonometric::atan2(y, x);
-    rt_math_sinh(x: f64) = hyperbolic::sinh(x);
-    rt_math_cosh(x: f64) = hyperbolic::cosh(x);
-    rt_math_tanh(x: f64) = hyperbolic::tanh(x);
-    rt_math_asinh(x: f64) = hyperbolic::asinh(x);
-    rt_math_acosh(x: f64) = hyperbolic::acosh(x);
-    rt_math_atanh(x: f64) = libm::atanh(x);
-    rt_math_erf(x: f64) = libm::erf(x);
-    rt_math_erfc(x: f64) = libm::erfc(x);
-    rt_math_erfinv(x: f64) = special::erfinv(x);
-    rt_math_gamma(x: f64) = special::gamma(x);
-    rt_math_j0(x: f64) = libm::j0(x);
-    rt_math_j1(x: f64) = if x == 0.0 || x.is_infinite() { 0.0 } else { libm::j1(x) };
-    rt_math_jn(n: i64, x: f64) = if n != 0 && (x == 0.0 || x.is_infinite()) { 0.0 } else { libm::jn(saturate(n), x) };
-    rt_math_y0(x: f64) = libm::y0(x);
-    rt_math_y1(x: f64) = libm::y1(x);
-    rt_math_yn(n: i64, x: f64) = libm::yn(saturate(n), x);
+    modulo(x: f64, y: f64) = libm::fmod(x, y);
+    remainder(x: f64, y: f64) = libm::remainder(x, y);
+    ldexp(x: f64, exponent: i64) = libm::scalbn(x, saturate(exponent));
+    hypot(p: f64, q: f64) = exponential::hypot(p, q);
+    cbrt(x: f64) = exponential::cbrt(x);
+    pow(x: f64, y: f64) = exponential::pow(x, y);
+    pow10(n: i64) = exponential::pow10(n);
+    exp(x: f64) = exponential::exp(x);
+    exp2(x: f64) = exponential::exp2(x);
+    expm1(x: f64) = libm::expm1(x);
+    log(x: f64) = exponential::log(x);
+    log2(x: f64) = exponential::log2(x);
+    log10(x: f64) = exponential::log(x) * core::f64::consts::LOG10_E;
+    log1p(x: f64) = libm::log1p(x);
+    sin(x: f64) = trigonometric::sin(x);
+    cos(x: f64) = trigonometric::cos(x);
+    tan(x: f64) = trigonometric::tan(x);
+    asin(x: f64) = trigonometric::asin(x);
+    acos(x: f64) = core::f64::consts::FRAC_PI_2 - trigonometric::asin(x);
+    atan(x: f64) = trigonometric::atan(x);
+    atan2(y: f64, x: f64) = trigonometric::atan2(y, x);
+    sinh(x: f64) = hyperbolic::sinh(x);
+    cosh(x: f64) = hyperbolic::cosh(x);
+    tanh(x: f64) = hyperbolic::tanh(x);
+    asinh(x: f64) = hyperbolic::asinh(x);
+    acosh(x: f64) = hyperbolic::acosh(x);
+    atanh(x: f64) = libm::atanh(x);
+    erf(x: f64) = libm::erf(x);
+    erfc(x: f64) = libm::erfc(x);
+    erfinv(x: f64) = special::erfinv(x);
+    gamma(x: f64) = special::gamma(x);
+    j0(x: f64) = libm::j0(x);
+    j1(x: f64) = if x == 0.0 || x.is_infinite() { 0.0 } else { libm::j1(x) };
+    jn(n: i64, x: f64) = if n != 0 && (x == 0.0 || x.is_infinite()) { 0.0 } else { libm::jn(saturate(n), x) };
+    y0(x: f64) = libm::y0(x);
+    y1(x: f64) = libm::y1(x);
+    yn(n: i64, x: f64) = libm::yn(saturate(n), x);
 }
 
 /// Two results for Go. A float travels as its bits, because both must be integer words.
-#[repr(C)]
-pub struct Words(pub u64, pub i64);
+type Words = Pair<u64, i64>;
 
-#[unsafe(no_mangle)]
-pub extern "C" fn rt_math_frexp(x: f64) -> Words {
+pub extern "C" fn frexp(x: f64) -> Words {
     let (fraction, exponent) = libm::frexp(x);
-    Words(fraction.to_bits(), exponent.into())
+    Pair(fraction.to_bits(), exponent.into())
 }
 
-#[unsafe(no_mangle)]
-pub extern "C" fn rt_math_lgamma(x: f64) -> Words {
+pub extern "C" fn lgamma(x: f64) -> Words {
     let (logarithm, sign) = if x.is_infinite() { (x, 1) } else { libm::lgamma_r(x) };
-    Words(logarithm.to_bits(), if x == 0.0 { 1 } else { sign.into() })
+    Pair(logarithm.to_bits(), if x == 0.0 { 1 } else { sign.into() })
 }
 
 /// The quotient and remainder of `high:low` by `divisor`, which must exceed `high`.
-#[unsafe(no_mangle)]
 pub extern "C" fn rt_bits_divide_wide(high: u64, low: u64, divisor: u64) -> Words {
     let (quotient, remainder);
     // SAFETY: `div` touches only the named registers, and the quotient fits by the precondition.
@@ -88,7 +85,7 @@ pub extern "C" fn rt_bits_divide_wide(high: u64, low: u64, divisor: u64) -> Word
             options(pure, nomem, nostack),
         );
     }
-    Words(quotient, remainder)
+    Pair(quotient, remainder)
 }
 
 fn saturate(n: i64) -> i32 {

@@ -49,12 +49,10 @@ fn read(clock: usize) -> i64 {
 }
 
 /// Nanoseconds since 1970.
-#[unsafe(export_name = "rt_wall_clock")]
 pub extern "C" fn wall() -> i64 {
     read(0)
 }
 
-#[unsafe(export_name = "rt_monotonic_clock")]
 pub extern "C" fn monotonic() -> i64 {
     read(1)
 }

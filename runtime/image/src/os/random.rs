@@ -16,7 +16,6 @@ pub fn seed() {
     }
 }
 
-#[unsafe(export_name = "rt_random")]
 pub extern "C" fn next() -> u64 {
     let state = STATE.get().wrapping_add(0x9e37_79b9_7f4a_7c15);
     STATE.set(state);

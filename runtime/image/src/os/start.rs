@@ -82,22 +82,18 @@ pub fn environment_variable(name: &str) -> Option<&'static str> {
     str::from_utf8(value?).ok()
 }
 
-#[unsafe(no_mangle)]
-extern "C" fn rt_argument_count() -> usize {
+pub extern "C" fn rt_argument_count() -> usize {
     arguments().len()
 }
 
-#[unsafe(no_mangle)]
-extern "C" fn rt_argument(index: usize) -> Str {
+pub extern "C" fn rt_argument(index: usize) -> Str {
     text_at(arguments(), index).map_or(Str::EMPTY, Str::new)
 }
 
-#[unsafe(no_mangle)]
-extern "C" fn rt_environment_count() -> usize {
+pub extern "C" fn rt_environment_count() -> usize {
     environment().len()
 }
 
-#[unsafe(no_mangle)]
-extern "C" fn rt_environment(index: usize) -> Str {
+pub extern "C" fn rt_environment(index: usize) -> Str {
     text_at(environment(), index).map_or(Str::EMPTY, Str::new)
 }

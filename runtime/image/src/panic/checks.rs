@@ -9,7 +9,6 @@ use crate::types::text;
 
 #[cold]
 #[inline(never)]
-#[unsafe(export_name = "rt_panic_check")]
 pub extern "C" fn fail(check: Check, x: usize, y: usize) -> ! {
     use Check::*;
     let is_unsigned = check as u32 >= UnsignedIndex as u32;
@@ -67,8 +66,7 @@ fn bounds_error(message: core::fmt::Arguments<'_>) -> ! {
 }
 
 /// `type_name` is qualified by its package.
-#[unsafe(no_mangle)]
-extern "C" fn rt_panic_nil_receiver(type_name: Str, method: Str) -> ! {
+pub extern "C" fn rt_panic_nil_receiver(type_name: Str, method: Str) -> ! {
     let (qualified, method) = (text(type_name), text(method));
     let name_end = qualified.find('[').unwrap_or(qualified.len());
     let bare = &qualified[qualified[..name_end].rfind('.').map_or(0, |dot| dot + 1)..];

@@ -27,8 +27,7 @@ pub fn fatal(message: &str) -> ! {
     fatal_at(message, 0, frame_pointer())
 }
 
-#[unsafe(no_mangle)]
-extern "C" fn rt_fatal(message: Str) -> ! {
+pub extern "C" fn rt_fatal(message: Str) -> ! {
     fatal(text(message))
 }
 

@@ -19,8 +19,7 @@ static OVERFLOW: StaticShape = StaticShape::new::<Overflow>(&[0b11]);
 
 /// Like C's `setjmp`. [`return_again`] is its `longjmp`.
 #[unsafe(naked)]
-#[unsafe(export_name = "rt_defer_enter")]
-unsafe extern "C" fn enter(frame: *mut DeferFrame) -> usize {
+pub unsafe extern "C" fn enter(frame: *mut DeferFrame) -> usize {
     naked_asm!(
         "mov [rdi], rbx; mov [rdi + 8], rbp; mov [rdi + 16], r12; mov [rdi + 24], r13",
         "mov [rdi + 32], r14; mov [rdi + 40], r15; mov [rdi + 48], rsp",
@@ -50,8 +49,7 @@ pub unsafe extern "C" fn return_again(frame: *mut DeferFrame) -> ! {
     )
 }
 
-#[unsafe(export_name = "rt_defer_push")]
-unsafe extern "C" fn push(frame: &mut DeferFrame, closure: *const Closure) {
+pub unsafe extern "C" fn push(frame: &mut DeferFrame, closure: *const Closure) {
     match frame.first.get_mut(frame.count) {
         Some(place) => *place = closure,
         None => push_overflow(frame, closure),
@@ -77,8 +75,7 @@ pub unsafe fn pop(frame: *mut DeferFrame) -> Option<*const Closure> {
     }))
 }
 
-#[unsafe(export_name = "rt_defer_run")]
-unsafe extern "C" fn run(frame: *mut DeferFrame) {
+pub unsafe extern "C" fn run(frame: *mut DeferFrame) {
     while let Some(closure) = pop(frame) {
         call::closure(closure);
     }

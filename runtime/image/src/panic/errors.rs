@@ -141,7 +141,6 @@ unsafe extern "C" fn read_message() {
     naked_asm!("mov rax, [rdi]; mov rcx, [rdi + 8]; ret")
 }
 
-#[unsafe(no_mangle)]
-extern "C" fn rt_panic_plain(message: Str) -> ! {
+pub extern "C" fn rt_panic_plain(message: Str) -> ! {
     raise_plain(types::text(message))
 }

@@ -5,7 +5,7 @@
 
 pub mod checks;
 pub mod crash;
-mod defer;
+pub mod defer;
 pub mod errors;
 
 use core::cell::Cell;
@@ -80,7 +80,6 @@ unsafe fn resume(frame: *mut DeferFrame) -> ! {
 
 #[cold]
 #[inline(never)]
-#[unsafe(export_name = "rt_panic")]
 pub extern "C" fn raise(value: Any) -> ! {
     let panic = Panic::new(if value.ty.is_null() { errors::nil_panic() } else { value });
     // SAFETY: the frames on the goroutine's list belong to calls that have not returned.
@@ -90,8 +89,7 @@ pub extern "C" fn raise(value: Any) -> ! {
     }
 }
 
-#[unsafe(no_mangle)]
-unsafe extern "C" fn rt_goexit() -> ! {
+pub unsafe extern "C" fn rt_goexit() -> ! {
     Panic::new(Any::NIL).run_deferred_calls();
     scheduler::exit()
 }
@@ -108,8 +106,7 @@ fn recover_if(allowed: impl FnOnce(&Panic) -> bool) -> Any {
 }
 
 /// `recover` works only in a function that the panic itself called, perhaps through wrappers.
-#[unsafe(no_mangle)]
-unsafe extern "C" fn rt_recover() -> Any {
+pub unsafe extern "C" fn rt_recover() -> Any {
     let frame = frame_pointer();
     recover_if(|panic| {
         let callers = Frames::from_frame(frame).below(panic.address());

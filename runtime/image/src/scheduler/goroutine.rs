@@ -50,7 +50,6 @@ static REGISTRY: Global<Registry> = Global(Registry {
 });
 
 /// Makes a parked goroutine.
-#[unsafe(export_name = "rt_spawn")]
 pub extern "C" fn spawn(entry: *const Closure) -> &'static Goroutine {
     let goroutine = REGISTRY.retired.pop().unwrap_or_else(Goroutine::allocate);
     REGISTRY.started.update(|count| count + 1);
@@ -66,8 +65,7 @@ pub fn live() -> impl Iterator<Item = &'static Goroutine> {
     (0..).map_while(|index| REGISTRY.all.borrow().get(index).copied()).filter(|g| g.id.get() != 0)
 }
 
-#[unsafe(no_mangle)]
-extern "C" fn rt_goroutine_count() -> usize {
+pub extern "C" fn rt_goroutine_count() -> usize {
     REGISTRY.started.get() - REGISTRY.ended.get()
 }
 

@@ -50,21 +50,18 @@ impl Waiting {
 }
 
 /// Parks until the file has one of `poll`'s events, or until [`rt_wake_file`].
-#[unsafe(no_mangle)]
-extern "C" fn rt_wait_file(file: i32, wanted: i16) {
+pub extern "C" fn rt_wait_file(file: i32, wanted: i16) {
     WAITING.borrow_mut().files.push(FileEvents { file, wanted, happened: 0 });
     WAITING.borrow_mut().goroutines.push(current());
     park("IO wait");
 }
 
-#[unsafe(no_mangle)]
-extern "C" fn rt_wake_file(file: i32) {
+pub extern "C" fn rt_wake_file(file: i32) {
     WAITING.borrow_mut().wake(|events| events.file == file);
 }
 
 /// Whether a system call may block without holding up a goroutine or a timer.
-#[unsafe(no_mangle)]
-extern "C" fn rt_is_alone() -> usize {
+pub extern "C" fn rt_is_alone() -> usize {
     (!timer::any_pending() && live().nth(1).is_none()).into()
 }
 

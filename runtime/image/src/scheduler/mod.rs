@@ -1,11 +1,11 @@
 //! Goroutines. They share one thread, and switch only inside calls of the runtime.
 
-mod goroutine;
-mod idle;
-mod queue;
+pub mod goroutine;
+pub mod idle;
+pub mod queue;
 mod stack;
 mod switch;
-mod timer;
+pub mod timer;
 
 use core::cell::Cell;
 
@@ -44,7 +44,6 @@ static RUNNABLE: Global<Runnable> = Global(Runnable {
     switches: Cell::new(0),
 });
 
-#[unsafe(export_name = "rt_current")]
 pub extern "C" fn current() -> &'static Goroutine {
     // SAFETY: set before any Go code runs, and goroutine records are never freed.
     unsafe { &*CURRENT.get() }
@@ -54,8 +53,7 @@ pub fn run_main(main: *const Closure) -> ! {
     switch::leave_for(spawn(main))
 }
 
-#[unsafe(no_mangle)]
-unsafe extern "C" fn rt_go(closure: *const Closure) {
+pub unsafe extern "C" fn rt_go(closure: *const Closure) {
     if closure.is_null() {
         crash::fatal("go of nil func value");
     }
@@ -66,7 +64,6 @@ unsafe extern "C" fn rt_go(closure: *const Closure) {
 }
 
 /// Lets a parked goroutine run again.
-#[unsafe(export_name = "rt_ready")]
 pub extern "C" fn ready(goroutine: &'static Goroutine) {
     goroutine.status.set("runnable");
     requeue_next();
@@ -80,19 +77,16 @@ pub fn park(reason: &'static str) {
     switch::to(choose());
 }
 
-#[unsafe(no_mangle)]
-extern "C" fn rt_park(reason: Str) {
+pub extern "C" fn rt_park(reason: Str) {
     park(types::text(reason));
 }
 
 /// Parks the current goroutine and runs a parked one at once.
-#[unsafe(no_mangle)]
-extern "C" fn rt_switch_to(goroutine: &'static Goroutine) {
+pub extern "C" fn rt_switch_to(goroutine: &'static Goroutine) {
     current().status.set("coroutine");
     switch::to(goroutine);
 }
 
-#[unsafe(export_name = "rt_yield")]
 pub extern "C" fn yield_now() {
     if !timer::is_firing() {
         idle::poll();

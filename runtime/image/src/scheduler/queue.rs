@@ -36,14 +36,12 @@ impl Queue {
     }
 }
 
-#[unsafe(no_mangle)]
-extern "C" fn rt_queue_wait(queue: &Queue, reason: Str) {
+pub extern "C" fn rt_queue_wait(queue: &Queue, reason: Str) {
     queue.push(current());
     park(types::text(reason));
 }
 
 /// Readies the first goroutine, and returns whether there was one.
-#[unsafe(no_mangle)]
-extern "C" fn rt_queue_wake(queue: &Queue) -> usize {
+pub extern "C" fn rt_queue_wake(queue: &Queue) -> usize {
     queue.pop().inspect(|goroutine| ready(goroutine)).is_some().into()
 }

@@ -17,7 +17,7 @@ type Key = (i64, usize);
 
 /// Mirrored by `Timer` in package `internal/phirt`.
 #[repr(C)]
-struct Timer {
+pub struct Timer {
     /// Must not block.
     fire: *const Closure,
     /// The channel that `fire` sends on, if that is all it does.
@@ -51,8 +51,7 @@ fn add(when: i64, alarm: Alarm) -> usize {
     TIMERS.serial.get()
 }
 
-#[unsafe(no_mangle)]
-extern "C" fn rt_sleep(nanoseconds: i64) {
+pub extern "C" fn rt_sleep(nanoseconds: i64) {
     if nanoseconds > 0 {
         add(clock::monotonic().saturating_add(nanoseconds), Alarm::Wake(current()));
         park("sleep");
@@ -60,8 +59,7 @@ extern "C" fn rt_sleep(nanoseconds: i64) {
 }
 
 /// Returns whether it was already pending.
-#[unsafe(no_mangle)]
-extern "C" fn rt_timer_start(timer: &'static Timer, when: i64) -> usize {
+pub extern "C" fn rt_timer_start(timer: &'static Timer, when: i64) -> usize {
     let was_pending = rt_timer_stop(timer);
     timer.channel.inspect(|channel| channel.is_timed.set(true));
     timer.when.set(when);
@@ -70,8 +68,7 @@ extern "C" fn rt_timer_start(timer: &'static Timer, when: i64) -> usize {
 }
 
 /// Returns whether it was pending.
-#[unsafe(no_mangle)]
-extern "C" fn rt_timer_stop(timer: &Timer) -> usize {
+pub extern "C" fn rt_timer_stop(timer: &Timer) -> usize {
     TIMERS.pending.borrow_mut().remove(&(timer.when.get(), timer.serial.take())).is_some().into()
 }
 
