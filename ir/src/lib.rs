@@ -30,6 +30,7 @@ mod program;
 mod reachable;
 mod routine;
 mod source;
+mod target;
 pub mod text;
 mod trace;
 mod ty;
@@ -54,6 +55,7 @@ pub use position::{Frame, InlineSite, Pos, Position, Positions};
 pub use program::{Address, Data, FuncId, Global, GlobalId, Program, StrId, without_folders};
 pub use reachable::Item;
 pub use source::{Location, SourceFile, SourceMap, Span};
+pub use target::{Passing, Piece, Record, Role, Target};
 pub use trace::{Event, FunctionTrace, Note, Outcome, Remark, Stage, Trace};
 pub use ty::{FloatTy, Lane, Ty, part};
 pub use types::{

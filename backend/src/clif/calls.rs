@@ -1,22 +1,17 @@
 //! The calling conventions: Cranelift's `tail` for Go functions, and C's for the runtime.
 //!
-//! Values are passed as their scalars. Results that do not fit in registers go, a word each, to an
-//! area in the caller's frame, whose address is one more argument.
+//! Values are passed as their scalars, in the places that [`Target`] describes. Results that do not
+//! fit in registers go, a word each, to an area in the caller's frame.
 
 use cranelift_codegen::ir::{self as cl, InstBuilder, types};
 use cranelift_codegen::isa::CallConv;
-use ir::{FuncId, Function, Linkage, Ty, Value};
+use ir::{FuncId, Function, Linkage, Passing, Target, Ty, Value};
 use smallvec::SmallVec;
 
 use super::arithmetic::is_signed;
 use super::memory::ACCESS;
 use super::{Scalars, Translator, machine_type};
 use crate::symbol::Symbol;
-
-/// How many integers a Go function takes in registers.
-const ARGUMENT_REGISTERS: usize = 6;
-/// How many integers, and how many floats, a Go function returns in registers.
-const RESULT_REGISTERS: usize = 8;
 
 /// The type of a scalar result, and its offset in the result area if it has no register.
 type Results = SmallVec<[(cl::Type, Option<i32>); 8]>;
@@ -69,7 +64,7 @@ impl Translator<'_> {
         let mut seen = 0;
         for arg in integers {
             seen += usize::from(self.type_of(*arg).is_int());
-            if seen > ARGUMENT_REGISTERS && self.type_of(*arg).is_int() {
+            if seen > Target::ARGUMENT_REGISTERS.len() && self.type_of(*arg).is_int() {
                 *arg = self.resize_scalar(*arg, false, types::I64);
             }
         }
@@ -153,16 +148,13 @@ impl Translator<'_> {
     }
 
     fn results(&self, results: &[Ty]) -> Results {
-        let (mut in_registers, mut area_size) = ([0; 2], 0);
         let scalars = results.iter().flat_map(|&ty| self.program.types.scalars(ty));
-        let place = |(_, ty): (u64, Ty)| {
-            let used = &mut in_registers[usize::from(ty.is_float())];
-            *used += 1;
-            let offset = (*used > RESULT_REGISTERS).then_some(area_size);
-            area_size += offset.map_or(0, |_| 8);
-            (machine_type(ty), offset)
+        let scalars: SmallVec<[Ty; 8]> = scalars.map(|(_, ty)| ty).collect();
+        let place = |(&ty, passing)| match passing {
+            Passing::Memory(word) => (machine_type(ty), Some(8 * word as i32)),
+            Passing::Integer(_) | Passing::Float(_) => (machine_type(ty), None),
         };
-        scalars.map(place).collect()
+        scalars.iter().zip(Target::place_results(scalars.iter().copied())).map(place).collect()
     }
 
     fn signature(

@@ -1,6 +1,6 @@
 //! What the runtime knows of types: shapes for the allocator, and descriptors for all the rest.
 
-use ir::{Basic, ChanDir, FuncId, Name, TypeId, TypeKind, Types};
+use ir::{Basic, ChanDir, FuncId, Name, Passing, Role, TypeId, TypeKind, Types};
 use runtime::abi::{self, Kind};
 
 use super::Linker;
@@ -100,6 +100,7 @@ impl Linker<'_> {
             TypeKind::Func { ref params, ref results, .. } => {
                 let all = [&params[..], results].concat().into_iter().map(Symbol::Descriptor);
                 self.put_records::<usize, _>(field!(at, Type, signature), all, Self::point);
+                self.put_convention(field!(at, Type, convention), params, results);
                 (None, params.len() as u64)
             }
             TypeKind::Struct(ref fields) => {
@@ -127,6 +128,34 @@ impl Linker<'_> {
             self.point(field!(at, Type, element), Symbol::Descriptor(element));
         }
         self.sections.put_word(field!(at, Type, length), length);
+    }
+
+    fn put_convention(&mut self, list: Location, params: &[TypeId], results: &[TypeId]) {
+        let types = &self.program.types;
+        let with_closure = [&[Basic::UnsafePointer.id()], params].concat();
+        let pieces = types.pieces(&with_closure, results).into_iter().skip(1);
+        self.put_records::<abi::Piece, _>(list, pieces, |this, at, piece| {
+            let (role, value) = match piece.role {
+                Role::Argument => (abi::Role::Argument, piece.value - 1),
+                Role::ArgumentAddress => (abi::Role::ArgumentAddress, piece.value - 1),
+                Role::ResultAddress => (abi::Role::ResultAddress, piece.value),
+                Role::AreaAddress => (abi::Role::OverflowAddress, 0),
+                Role::Result => (abi::Role::Result, piece.value),
+            };
+            let (area, index) = match (piece.passing, piece.role) {
+                (Passing::Integer(index), _) => (abi::Area::Integer, index),
+                (Passing::Float(index), _) => (abi::Area::Float, index),
+                (Passing::Memory(word), Role::Result) => (abi::Area::Overflow, word),
+                (Passing::Memory(word), _) => (abi::Area::Stack, word),
+            };
+            let offset = u8::try_from(piece.offset).expect("a value has only a few scalars");
+            this.sections.put_u32(field!(at, Piece, value), value as u32);
+            this.sections.put_u32(field!(at, Piece, index), index);
+            this.sections.put(field!(at, Piece, role), &[role as u8]);
+            this.sections.put(field!(at, Piece, area), &[area as u8]);
+            this.sections.put(field!(at, Piece, offset), &[offset]);
+            this.sections.put(field!(at, Piece, size), &[types.value_size(piece.ty) as u8]);
+        });
     }
 
     fn put_name(&mut self, text_at: Location, package_at: Location, name: &Name) {

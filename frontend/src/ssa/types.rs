@@ -1,6 +1,7 @@
 //! From the checker's types to the IR's, which are concrete and know their layout.
 
 use ir::Ty;
+use smallvec::SmallVec;
 
 use super::functions::MAX_INSTANCES;
 use super::{Unit, give_up};
@@ -49,15 +50,10 @@ impl Unit<'_> {
 
     /// The signature of a function with these parameters and results, as `Op::Call` has it.
     pub fn signature(&mut self, params: &[TypeId], results: &[TypeId]) -> ir::Signature {
-        let mut signature = ir::Signature::default();
-        signature.params.extend(params.iter().map(|&param| self.operand_ty(param)));
-        for &result in results {
-            match self.value_ty(result) {
-                Some(ty) => signature.results.push(ty),
-                None => signature.params.push(Ty::Ptr),
-            }
-        }
-        signature
+        let lowered: SmallVec<[ir::TypeId; 8]> =
+            params.iter().chain(results).map(|&ty| self.lower(ty)).collect();
+        let (params, results) = lowered.split_at(params.len());
+        self.program.types.signature(params, results)
     }
 
     pub fn member_name(&self, member: MemberName) -> ir::Name {

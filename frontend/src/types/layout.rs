@@ -1,5 +1,7 @@
 //! Sizes, alignments and field offsets on x86-64, for `unsafe.Sizeof` and its kin.
 
+use ir::{Record, Target};
+
 use super::{Class, Field, TypeId, TypeKind, Types};
 
 /// No type is this large, as under Go's compiler.
@@ -15,7 +17,7 @@ pub struct Layout {
 impl Types<'_> {
     /// `None` if the layout depends on a type parameter, or on an unfinished or recursive type.
     pub fn layout(&self, ty: TypeId) -> Option<Layout> {
-        let words = |count: u64| Some(Layout { size: 8 * count, align: 8 });
+        let words = |count: u64| Some(Layout { size: Target::WORD * count, align: Target::WORD });
         match self.shape(ty) {
             TypeKind::Basic(_) if !self.is_complete(ty) => None,
             TypeKind::Basic(basic) => {
@@ -36,8 +38,8 @@ impl Types<'_> {
 
     /// Where the field at `index` begins.
     pub fn offset_of(&self, fields: &[Field<'_>], index: usize) -> Option<u64> {
-        let end = self.pack(&fields[..index])?.size;
-        Some(end.next_multiple_of(self.layout(fields[index].ty)?.align))
+        let Layout { size, align } = self.layout(fields[index].ty)?;
+        Some(self.pack(&fields[..index])?.add(size, align).min(MAX_TYPE_SIZE))
     }
 
     fn remember_layout(
@@ -58,20 +60,16 @@ impl Types<'_> {
     }
 
     fn struct_layout(&self, fields: &[Field<'_>]) -> Option<Layout> {
-        let Layout { mut size, align } = self.pack(fields)?;
-        // The address of an empty last field must not lie beyond the struct.
-        if size > 0 && self.layout(fields.last()?.ty)?.size == 0 {
-            size += 1;
-        }
-        Some(Layout { size: size.next_multiple_of(align).min(MAX_TYPE_SIZE), align })
+        let record = self.pack(fields)?;
+        Some(Layout { size: record.size().min(MAX_TYPE_SIZE), align: record.align })
     }
 
-    /// The fields one after another, with no padding at the end.
-    fn pack(&self, fields: &[Field<'_>]) -> Option<Layout> {
-        fields.iter().try_fold(Layout { size: 0, align: 1 }, |packed, field| {
-            let next = self.layout(field.ty)?;
-            let size = (packed.size.next_multiple_of(next.align) + next.size).min(MAX_TYPE_SIZE);
-            Some(Layout { size, align: packed.align.max(next.align) })
-        })
+    fn pack(&self, fields: &[Field<'_>]) -> Option<Record> {
+        let mut record = Record::EMPTY;
+        for field in fields {
+            let Layout { size, align } = self.layout(field.ty)?;
+            record.add(size, align);
+        }
+        Some(record)
     }
 }

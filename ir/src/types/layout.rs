@@ -3,7 +3,7 @@
 use smallvec::{SmallVec, smallvec};
 
 use super::{Basic, TypeId, TypeKind, Types};
-use crate::{FloatTy, Ty};
+use crate::{FloatTy, Record, Target, Ty};
 
 /// A struct of more scalars than this lives in memory.
 const MAX_SCALARS_IN_A_VALUE: u32 = 8;
@@ -137,11 +137,11 @@ impl Types {
         let size = self.value_size(ty);
         Layout {
             size,
-            align: size.min(8),
+            align: size.min(Target::WORD),
             has_pointers: ty == Ty::Ptr || ty.is_composite(),
             fields: Vec::new(),
             ty: Some(ty),
-            scalars: size.div_ceil(8) as u32,
+            scalars: size.div_ceil(Target::WORD) as u32,
             nested_fields: 0,
         }
     }
@@ -161,26 +161,16 @@ impl Types {
             scalars: 0,
             nested_fields: 0,
         };
+        let mut record = Record::EMPTY;
         for field in fields {
             let layout = self.layout(field);
-            let offset = align_up(all.size, layout.align);
-            all.fields.push((offset, field));
-            all.size = offset.saturating_add(layout.size);
-            all.align = all.align.max(layout.align);
+            all.fields.push((record.add(layout.size, layout.align), field));
             all.has_pointers |= layout.has_pointers;
             all.ty = layout.ty.and(all.ty);
             all.scalars = all.scalars.saturating_add(layout.scalars);
             all.nested_fields =
                 all.nested_fields.saturating_add(layout.nested_fields).saturating_add(1);
         }
-        // The address of an empty last field must not point at the next object.
-        let ends_empty = all.fields.last().is_some_and(|&(offset, _)| offset == all.size);
-        let padding = u64::from(ends_empty && all.size > 0);
-        all.size = align_up(all.size.saturating_add(padding), all.align);
-        all
+        Layout { size: record.size(), align: record.align, ..all }
     }
-}
-
-fn align_up(offset: u64, align: u64) -> u64 {
-    offset.checked_next_multiple_of(align).unwrap_or(u64::MAX)
 }

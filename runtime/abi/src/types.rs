@@ -102,6 +102,8 @@ pub struct Type {
     pub methods: List<Method>,
     /// The type of pointers to this one, if the program has it.
     pub pointer_to: Ptr<Type>,
+    /// The words of a call through a value of a func type, after the closure, which is the first.
+    pub convention: List<Piece>,
 }
 
 impl Type {
@@ -115,6 +117,45 @@ impl Type {
     pub const fn has(&self, flag: u8) -> bool {
         self.flags & flag != 0
     }
+}
+
+/// One word of a call.
+#[repr(C)]
+pub struct Piece {
+    /// The index of the parameter or result that it belongs to.
+    pub value: u32,
+    /// Which register of its area, or which word.
+    pub index: u32,
+    pub role: Role,
+    pub area: Area,
+    /// Where a scalar lies within its value.
+    pub offset: u8,
+    pub size: u8,
+}
+
+#[repr(u8)]
+#[derive(Clone, Copy)]
+pub enum Role {
+    Argument,
+    /// The address of a copy of an argument.
+    ArgumentAddress,
+    /// The address at which to put a result.
+    ResultAddress,
+    /// The address of [`Area::Overflow`].
+    OverflowAddress,
+    Result,
+}
+
+#[repr(u8)]
+#[derive(Clone, Copy)]
+pub enum Area {
+    /// `Registers::integers`.
+    Integer,
+    /// `Registers::floats`.
+    Float,
+    Stack,
+    /// Memory of the caller's, for the results that get no register.
+    Overflow,
 }
 
 #[repr(C)]

@@ -74,30 +74,31 @@ func keepAlive(arguments []Value)
 
 // invoke calls a closure of type t with arguments of exactly the right types, which it may replace.
 func invoke(t *descriptor, closure unsafe.Pointer, arguments []Value) []Value {
-	convention := conventionOf(t)
 	// The collector cannot see into the frame. So everything is allocated before the call, and
 	// whatever the frame points to is also held by arguments or by out.
 	out := variables(results(t))
-	stack, overflow := make([]uintptr, convention.stackWords), make([]uintptr, convention.overflowWords)
+	stack, overflow := make([]uintptr, wordsIn(phitype.OnStack, t)), make([]uintptr, wordsIn(phitype.InOverflow, t))
 	f := &frame{stack: unsafe.SliceData(stack), stackWords: len(stack), overflow: unsafe.SliceData(overflow)}
 	f.integers[0] = uintptr(closure)
-	for _, p := range convention.arguments {
-		switch p.role {
-		case scalar:
-			phitype.Move(f.at(p), unsafe.Add(arguments[p.value].address(), p.offset), p.size)
-		case argumentAddress:
-			arguments[p.value] = copyOf(arguments[p.value].typ, arguments[p.value].data)
-			*(*unsafe.Pointer)(f.at(p)) = arguments[p.value].data
-		case resultAddress:
-			*(*unsafe.Pointer)(f.at(p)) = out[p.value].data
-		case overflowAddress:
+	for _, p := range t.Convention.All() {
+		switch p.Role {
+		case phitype.Argument:
+			phitype.Move(f.at(p), unsafe.Add(arguments[p.Value].address(), p.Offset), uintptr(p.Size))
+		case phitype.ArgumentAddress:
+			arguments[p.Value] = copyOf(arguments[p.Value].typ, arguments[p.Value].data)
+			*(*unsafe.Pointer)(f.at(p)) = arguments[p.Value].data
+		case phitype.ResultAddress:
+			*(*unsafe.Pointer)(f.at(p)) = out[p.Value].data
+		case phitype.OverflowAddress:
 			*(**uintptr)(f.at(p)) = f.overflow
 		}
 	}
 	callWith(*(*uintptr)(closure), f)
 	keepAlive(arguments)
-	for _, p := range convention.results {
-		phitype.Move(unsafe.Add(out[p.value].data, p.offset), f.at(p), p.size)
+	for _, p := range t.Convention.All() {
+		if p.Role == phitype.Result {
+			phitype.Move(unsafe.Add(out[p.Value].data, p.Offset), f.at(p), uintptr(p.Size))
+		}
 	}
 	return freeze(out)
 }
@@ -137,28 +138,28 @@ func MakeFunc(typ Type, fn func(args []Value) (results []Value)) Value {
 		panic("reflect: call of MakeFunc with non-Func type")
 	}
 	t := typ.describe()
-	convention := conventionOf(t)
-	handler := func(f *frame) { convention.deliver(f, t, fn(convention.collect(f, t))) }
-	closure := &madeFunc{madeFuncCode(), handler, 8 * (convention.stackWords + convention.stackWords%2)}
+	handler := func(f *frame) { deliver(f, t, fn(collect(f, t))) }
+	stackWords := wordsIn(phitype.OnStack, t)
+	closure := &madeFunc{madeFuncCode(), handler, 8 * (stackWords + stackWords%2)}
 	return Value{t, unsafe.Pointer(closure), flag(Func)}
 }
 
 // collect returns the arguments of a call that arrived in f.
-func (c *convention) collect(f *frame, t *descriptor) []Value {
+func collect(f *frame, t *descriptor) []Value {
 	arguments := variables(parameters(t))
-	for _, p := range c.arguments {
-		switch p.role {
-		case scalar:
-			phitype.Move(unsafe.Add(arguments[p.value].data, p.offset), f.at(p), p.size)
-		case argumentAddress:
-			phitype.Move(arguments[p.value].data, *(*unsafe.Pointer)(f.at(p)), arguments[p.value].typ.Size)
+	for _, p := range t.Convention.All() {
+		switch p.Role {
+		case phitype.Argument:
+			phitype.Move(unsafe.Add(arguments[p.Value].data, p.Offset), f.at(p), uintptr(p.Size))
+		case phitype.ArgumentAddress:
+			phitype.Move(arguments[p.Value].data, *(*unsafe.Pointer)(f.at(p)), arguments[p.Value].typ.Size)
 		}
 	}
 	return freeze(arguments)
 }
 
 // deliver puts the results of that call where its caller will look.
-func (c *convention) deliver(f *frame, t *descriptor, returned []Value) {
+func deliver(f *frame, t *descriptor, returned []Value) {
 	if len(returned) != len(results(t)) {
 		panic("reflect: wrong return count from function created by MakeFunc")
 	}
@@ -171,15 +172,14 @@ func (c *convention) deliver(f *frame, t *descriptor, returned []Value) {
 		}
 		out[i] = result.as(results(t)[i], "reflect.MakeFunc")
 	}
-	for _, p := range c.arguments {
-		switch p.role {
-		case resultAddress:
-			out[p.value].storeAt(*(*unsafe.Pointer)(f.at(p)))
-		case overflowAddress:
+	for _, p := range t.Convention.All() {
+		switch p.Role {
+		case phitype.ResultAddress:
+			out[p.Value].storeAt(*(*unsafe.Pointer)(f.at(p)))
+		case phitype.OverflowAddress:
 			f.overflow = *(**uintptr)(f.at(p))
+		case phitype.Result: // these come last, so no address is overwritten before it is read
+			phitype.Move(f.at(p), unsafe.Add(out[p.Value].address(), p.Offset), uintptr(p.Size))
 		}
-	}
-	for _, p := range c.results {
-		phitype.Move(f.at(p), unsafe.Add(out[p.value].address(), p.offset), p.size)
 	}
 }

@@ -114,7 +114,10 @@ func funcOf(signature []*descriptor, inputs int, variadic bool) *descriptor {
 	} else if len(outputs) > 1 {
 		t.String += " (" + phitext.Join(outputs, ", ") + ")"
 	}
-	return intern(t, like[func()])
+	return intern(t, func(t *descriptor) {
+		like[func()](t)
+		t.Convention = conventionFor(t)
+	})
 }
 
 func listOf[T any](elements []T) phitype.List[T] {

@@ -1,154 +1,50 @@
 package reflect
 
-// Where compiled code passes arguments and results. This must agree with the backend.
-//
-// The closure comes first. Each value is split into scalars, unless it holds an array or more
-// than eight of them: then the address of a copy is passed, and for such a result the caller
-// passes an address after the arguments. Results that do not fit in the registers all go to an
-// overflow area, whose address comes last.
+// Where a call's arguments and results go. The compiler says so in each func type's descriptor.
 
-import "unsafe"
-
-const (
-	maxScalars               = 8
-	maxFields                = 256
-	integerArgumentRegisters = 6
-	registersOfEachClass     = 8
+import (
+	"internal/phitype"
+	"unsafe"
 )
 
 // A frame begins as abi::Registers does.
 type frame struct {
-	integers, floats [registersOfEachClass]uintptr
+	integers, floats [8]uintptr
 	stack            *uintptr
 	stackWords       int
 	overflow         *uintptr
 }
 
-type area uint8
-
-const (
-	integerRegister area = iota
-	floatRegister
-	onStack
-	inOverflow
-)
-
-type role uint8
-
-const (
-	scalar role = iota
-	argumentAddress
-	resultAddress
-	overflowAddress
-)
-
-// A piece is one word of a call.
-type piece struct {
-	role         role
-	value        int     // the index of the argument or result that it belongs to
-	offset, size uintptr // of a scalar, within that value
-	area         area
-	index        int // within the area
+func (f *frame) at(p phitype.Piece) unsafe.Pointer {
+	start := [...]*uintptr{&f.integers[0], &f.floats[0], f.stack, f.overflow}[p.Area]
+	return unsafe.Add(unsafe.Pointer(start), 8*uintptr(p.Index))
 }
 
-func (f *frame) at(p piece) unsafe.Pointer {
-	start := [...]*uintptr{&f.integers[0], &f.floats[0], f.stack, f.overflow}[p.area]
-	return unsafe.Add(unsafe.Pointer(start), 8*p.index)
-}
-
-type convention struct {
-	arguments, results        []piece
-	stackWords, overflowWords int
-}
-
-var conventions map[*descriptor]*convention
-
-func conventionOf(t *descriptor) *convention {
-	if conventions == nil {
-		conventions = map[*descriptor]*convention{}
-	}
-	if conventions[t] == nil {
-		conventions[t] = newConvention(t)
-	}
-	return conventions[t]
-}
-
-func newConvention(t *descriptor) *convention {
-	c := &convention{}
-	for i, parameter := range parameters(t) {
-		pieces, ok := split(parameter, i)
-		if !ok {
-			pieces = []piece{{role: argumentAddress, value: i}}
-		}
-		c.arguments = append(c.arguments, pieces...)
-	}
-	for i, result := range results(t) {
-		if pieces, ok := split(result, i); ok {
-			c.results = append(c.results, pieces...)
-		} else {
-			c.arguments = append(c.arguments, piece{role: resultAddress, value: i})
-		}
-	}
-	if assignRegisters(c.results, 0, registersOfEachClass) > 0 {
-		for i := range c.results {
-			c.results[i].area, c.results[i].index = inOverflow, i
-		}
-		c.arguments, c.overflowWords = append(c.arguments, piece{role: overflowAddress}), len(c.results)
-	}
-	c.stackWords = assignRegisters(c.arguments, 1, integerArgumentRegisters)
-	return c
-}
-
-// assignRegisters gives each piece the next register of its class, or else the next stack word.
-func assignRegisters(pieces []piece, firstInteger, integers int) (stackWords int) {
-	next := [...]int{integerRegister: firstInteger, floatRegister: 0, onStack: 0}
-	limit := [...]int{integerRegister: integers, floatRegister: registersOfEachClass}
-	for i := range pieces {
-		p := &pieces[i]
-		if next[p.area] == limit[p.area] {
-			p.area = onStack
-		}
-		p.index = next[p.area]
-		next[p.area]++
-	}
-	return next[onStack]
-}
-
-// nestedFields counts the fields of a struct at all depths.
-func nestedFields(t *descriptor) (count int) {
-	if kindOf(t) == Struct {
-		for _, field := range t.Fields.All() {
-			count += 1 + nestedFields(field.Type)
+// wordsIn counts the words that a call of type t has in an area.
+func wordsIn(area uint8, t *descriptor) (count int) {
+	for _, p := range t.Convention.All() {
+		if p.Area == area {
+			count++
 		}
 	}
 	return count
 }
 
-// split returns the scalars of a value of type t, or false if it lives in memory.
-func split(t *descriptor, value int) (pieces []piece, ok bool) {
-	count, area := max(t.Size/8, 1), integerRegister
-	switch kindOf(t) {
-	case Array:
-		return nil, false
-	case Struct:
-		for _, field := range t.Fields.All() {
-			inner, ok := split(field.Type, value)
-			if !ok {
-				return nil, false
-			}
-			for _, p := range inner {
-				p.offset += field.Offset
-				pieces = append(pieces, p)
-			}
+// conventionFor gives the convention of a func type that is made at run time. If its values can
+// be converted to a compiled type, the two must agree. If not, compiled code neither makes nor
+// calls one, so any convention will do: everything is passed by its address.
+func conventionFor(t *descriptor) phitype.List[phitype.Piece] {
+	for _, compiled := range unsafe.Slice(compiledTypes()) {
+		if sameStructure(compiled, t, false) {
+			return compiled.Convention
 		}
-		return pieces, len(pieces) <= maxScalars && nestedFields(t) <= maxFields
-	case Float32, Float64:
-		area = floatRegister
-	case Complex64, Complex128:
-		count, area = 2, floatRegister
 	}
-	for i := range count {
-		pieces = append(pieces, piece{value: value, offset: i * t.Size / count, size: t.Size / count, area: area})
+	pieces := make([]phitype.Piece, t.Signature.Len)
+	for i := range pieces {
+		pieces[i] = phitype.Piece{Value: uint32(i), Index: uint32(i), Role: phitype.ArgumentAddress, Area: phitype.OnStack}
+		if i >= t.Length {
+			pieces[i].Value, pieces[i].Role = uint32(i-t.Length), phitype.ResultAddress
+		}
 	}
-	return pieces, true
+	return listOf(pieces)
 }

@@ -15,7 +15,7 @@ use crate::loops::evolution::Evolution;
 use crate::loops::nest::Nest;
 
 /// The bytes in a register.
-const REGISTER: u32 = 32;
+const REGISTER: u32 = ir::Target::WIDEST_VECTOR;
 /// A body with more values than this has no registers to spare for a second set of lanes.
 const SMALL_BODY: usize = 32;
 

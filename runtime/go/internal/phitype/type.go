@@ -71,7 +71,34 @@ type Type struct {
 	Signature List[*Type]  // parameters, then results
 	Methods   List[Method] // sorted by name
 	PointerTo *Type
+
+	Convention List[Piece] // of a func type: the words of a call, after the closure
 }
+
+// A Piece is one word of a call.
+type Piece struct {
+	Value        uint32 // the index of the parameter or result that it belongs to
+	Index        uint32 // within the area
+	Role, Area   uint8
+	Offset, Size uint8 // of a scalar, within its value
+}
+
+// The values of Piece.Role.
+const (
+	Argument = iota
+	ArgumentAddress
+	ResultAddress
+	OverflowAddress
+	Result
+)
+
+// The values of Piece.Area.
+const (
+	IntegerRegister = iota
+	FloatRegister
+	OnStack
+	InOverflow
+)
 
 // A Shape is what the allocator and the collector know of a type.
 type Shape struct {

@@ -8,7 +8,7 @@ use core::arch::naked_asm;
 use core::cell::Cell;
 use core::fmt::Arguments;
 
-use abi::{Any, Kind, List, Method, Shape, Str, Type};
+use abi::{Any, Area, Kind, List, Method, Piece, Role, Shape, Str, Type};
 
 use crate::global::Global;
 use crate::heap::{self, StaticShape};
@@ -127,10 +127,17 @@ fn describe(string: &'static str) -> &'static Type {
 }
 
 /// The program's own descriptor if it has one, since methods match by the address of their type.
+/// It takes nothing, and returns a string or nothing.
 fn function(string: &'static str, results: impl FnOnce() -> List<*const Type>) -> *const Type {
     types::find(string).unwrap_or_else(|| {
         let ty = Box::leak(blank(Kind::Func, string, POINTER.get(), Type::DIRECT));
+        const fn half(index: u8) -> Piece {
+            let (role, area) = (Role::Result, Area::Integer);
+            Piece { value: 0, index: index as u32, role, area, offset: 8 * index, size: 8 }
+        }
+        static STRING_RESULT: [Piece; 2] = [half(0), half(1)];
         ty.signature = results();
+        ty.convention = List::new(&STRING_RESULT[..2 * ty.signature.len]);
         ty
     })
 }
