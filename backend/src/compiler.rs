@@ -12,13 +12,13 @@ use cranelift_codegen::settings::{self, Configurable};
 use ir::{FuncId, Immediate, Program};
 use serde::{Deserialize, Serialize};
 
-use crate::assemble::{self, Assembly};
+use crate::finish::{self, Assembly};
 use crate::layout::Layout;
 use crate::sites::Sites;
 use crate::{Error, Options, clif};
 
 /// Cranelift's names for what each level of x86-64 adds, from level 2 up. Level 4 adds only
-/// vector instructions, in an encoding that `assemble` cannot widen.
+/// vector instructions, in an encoding that `finish` cannot widen.
 const FEATURES: [&[&str]; 2] = [
     &["has_sse3", "has_ssse3", "has_sse41", "has_sse42", "has_popcnt"],
     &["has_avx", "has_avx2", "has_fma", "has_bmi1", "has_bmi2", "has_lzcnt"],
@@ -136,12 +136,20 @@ impl Compiler {
             )
             .map_err(|fault| internal(fault.to_string()))?
             .apply_params(&self.clif.params);
-        let assembly = assemble::run(func, &layout, &self.clif, &emitted.buffer, &legend);
+        let assembly = finish::run(
+            program,
+            func,
+            &layout,
+            &self.clif,
+            &emitted.buffer,
+            &legend,
+            options.keep_clif,
+        );
         Ok(Compiled {
             id,
             sites: Sites::new(program, id, &assembly.origins),
             assembly,
-            clif: options.keep_clif.then(|| clif::text(program, id, &self.clif, &legend.symbols)),
+            clif: options.keep_clif.then(|| clif::text(program, id, &self.clif, &legend)),
         })
     }
 

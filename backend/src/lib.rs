@@ -3,19 +3,21 @@
 //! [`compile`] takes each function through three steps, all functions in parallel:
 //! 1. `clif` translates it to Cranelift's IR, in the order of blocks that `layout` chose.
 //! 2. Cranelift selects instructions and allocates registers, with its optimizer off.
-//! 3. `assemble` shortens and places the code, and notes where each check keeps its operands.
+//! 3. `finish` recodes the stand-ins, shortens and places the code, and notes where each check
+//!    keeps its operands.
 //!
 //! [`link`] then adds the data and the runtime.
 
-mod assemble;
 mod clif;
 mod compiler;
 mod error;
+mod finish;
 mod layout;
 mod link;
 mod listing;
 mod origin;
 mod sites;
+mod stand_in;
 mod symbol;
 
 use ir::{FuncId, Program};
@@ -32,7 +34,7 @@ pub use sites::Site;
 pub struct Options {
     /// The x86-64 level that the code may use, 1 to 4.
     pub cpu_level: u8,
-    /// Whether to keep the text of each function's CLIF.
+    /// Whether to keep the text of each function's CLIF, and of what Cranelift made of it.
     pub keep_clif: bool,
     /// Whether to run Cranelift's verifier.
     pub verify: bool,
@@ -89,6 +91,11 @@ impl Code {
     /// The text of a function's CLIF, if [`Options::keep_clif`] was set.
     pub fn clif(&self, id: FuncId) -> Option<&str> {
         self.function(id)?.clif.as_deref()
+    }
+
+    /// Cranelift's instructions and what became of each, if [`Options::keep_clif`] was set.
+    pub fn finishing(&self, id: FuncId) -> Option<&str> {
+        self.function(id)?.assembly.account.as_deref()
     }
 
     /// The bytes that a function's machine code takes.

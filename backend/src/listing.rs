@@ -5,8 +5,8 @@ use std::fmt::Write;
 use iced_x86::{Decoder, DecoderOptions, Formatter, IntelFormatter, OpKind};
 use ir::{FuncId, Pos, Program, Value};
 
-use crate::assemble::Assembly;
 use crate::compiler::Compiled;
+use crate::finish::Assembly;
 
 #[derive(Clone, Debug)]
 pub struct Listing {
@@ -84,7 +84,7 @@ impl Listing {
     }
 }
 
-fn formatter() -> IntelFormatter {
+pub(crate) fn formatter() -> IntelFormatter {
     let mut formatter = IntelFormatter::new();
     let options = formatter.options_mut();
     options.set_hex_prefix("0x");
@@ -124,11 +124,16 @@ fn decode(
         if past != 0 {
             _ = write!(name, "{past:+}");
         }
-        let start = text.find('[').or(text.find(' ')).map_or(0, |at| at + 1);
-        text.replace_range(start..text.find(']').unwrap_or(text.len()), &name);
+        name_operand(&mut text, &name);
         target = None;
     } else if let Ok(index) = assembly.traps.binary_search_by_key(&offset, |trap| trap.pc) {
         _ = write!(text, "  ; panics: {:?}", assembly.traps[index].check);
     }
     (instruction.len(), text, target)
+}
+
+/// Puts a symbol's name in place of the address in an instruction's text.
+pub(crate) fn name_operand(text: &mut String, name: &str) {
+    let start = text.find('[').or(text.find(' ')).map_or(0, |at| at + 1);
+    text.replace_range(start..text.find(']').unwrap_or(text.len()), name);
 }

@@ -4,7 +4,7 @@ use ir::{FuncId, Function, Pos, Program, SecondaryMap};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use crate::assemble::Origin;
+use crate::finish::Origin;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Site {

@@ -23,7 +23,11 @@ const SECTIONS_ON_SCREEN = 3;
  */
 export function drawDump(pane, model, page) {
   const lines =
-    page === "asm" ? codeLines(model) : page === "clif" ? clifLines(model) : syntaxLines();
+    page === "asm"
+      ? codeLines(model)
+      : page === "clif" || page === "finish"
+        ? textLines(model, page)
+        : syntaxLines();
   const sections = Array.from({ length: Math.ceil(lines.length / SECTION_LINES) }, (_, at) => {
     const element = el("section", `block dump ${page}`);
     const own = lines.slice(at * SECTION_LINES, (at + 1) * SECTION_LINES);
@@ -93,9 +97,9 @@ function syntaxLines() {
   });
 }
 
-/** @param {Model} model @returns {DumpLine[]} */
-function clifLines(model) {
-  return model.raw.clif.map(([text, id]) => {
+/** @param {Model} model @param {"clif" | "finish"} page @returns {DumpLine[]} */
+function textLines(model, page) {
+  return model.raw[page].map(([text, id]) => {
     const value = model.values[id];
     return {
       value,

@@ -11,7 +11,7 @@ import { drawGraph } from "./graph.js";
 import { drawListing } from "./listing.js";
 import { moment } from "./steps.js";
 
-const DUMPS = ["tokens", "ast", "clif", "asm"];
+const DUMPS = ["tokens", "ast", "clif", "finish", "asm"];
 
 const lastDiff = remembered(diffOf);
 const lastDump = remembered(drawDump);

@@ -26,6 +26,7 @@
  * @property {[at: number, events: RawEvent[]][]} runs Those that did or refused something.
  * @property {string[]} pipeline
  * @property {[text: string, value: number][]} clif
+ * @property {[text: string, value: number][]} finish
  * @property {RawCode[]} code
  * @property {[place: number, kind: Kind, text: string][]} opinions What Go's compiler decided.
  * @property {Fix[]} fixes

@@ -14,7 +14,7 @@ use crate::site::Layout;
 use crate::{Purpose, Subject, effects, lessons, plain, summary, templates};
 
 const EARLY: [&str; 3] = ["tokens", "ast", "ssa"];
-const LATE: [&str; 4] = ["final", LOWER, "clif", "asm"];
+const LATE: [&str; 5] = ["final", LOWER, "clif", "finish", "asm"];
 
 /// A stage, as the bar at the top of each page shows it.
 #[derive(Serialize)]

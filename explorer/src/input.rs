@@ -58,6 +58,8 @@ pub struct Variant {
 pub struct Compiled {
     pub trace: FunctionTrace,
     pub clif: String,
+    /// Cranelift's instructions, with a comment on each one that was changed afterwards.
+    pub finishing: String,
     pub code: Vec<Instruction>,
     pub verdicts: Vec<Verdict>,
 }

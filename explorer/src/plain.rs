@@ -22,6 +22,9 @@ pub fn text(history: &History<'_>, printer: &Printer<'_>, subject: &Subject, pag
         "ssa" => listing(printer, &compiled.trace.initial),
         "final" => listing(printer, history.optimized),
         "clif" => first_rows(compiled.clif.lines().map(|line| split_origin(line).0.to_owned())),
+        "finish" => {
+            first_rows(compiled.finishing.lines().map(|line| split_origin(line).0.to_owned()))
+        }
         "asm" => {
             first_rows(compiled.code.iter().map(|it| format!("{:04x}  {}", it.offset, it.text)))
         }

@@ -21,6 +21,9 @@ pub fn pages(history: &History<'_>, subject: &Subject) -> BTreeMap<&'static str,
     let tree =
         format!("Its tree has {}, and is {height} deep.", counted(subject.tree.len(), "node"));
     let clif = compiled.clif.lines().filter(|line| line.starts_with('@')).count();
+    let finishing = || compiled.finishing.lines();
+    let changed = finishing().filter(|line| line.contains("  ; ")).count();
+    let emitted = counted(finishing().count(), "instruction");
     let (size, instructions) = (history.code_size(), counted(compiled.code.len(), "instruction"));
     let lowered = operations(history.latest);
     let mut pages = BTreeMap::from([
@@ -32,6 +35,10 @@ pub fn pages(history: &History<'_>, subject: &Subject) -> BTreeMap<&'static str,
         (
             "clif",
             (String::new(), format!("Your function is {} here.", counted(clif, "instruction"))),
+        ),
+        (
+            "finish",
+            (String::new(), format!("Cranelift gave {emitted}, and finishing changed {changed}.")),
         ),
         (
             "asm",

@@ -128,6 +128,7 @@ fn compiled(
     };
     Compiled {
         clif: code.clif(trace.id).unwrap_or_default().to_owned(),
+        finishing: code.finishing(trace.id).unwrap_or_default().to_owned(),
         code: instructions.map(convert).collect(),
         verdicts: verdicts.remove(&trace.id).unwrap_or_default(),
         trace,

@@ -5,9 +5,10 @@
 
 use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
 use cranelift_codegen::ir::{self as cl, InstBuilder, types};
-use ir::{BinOp, Cmp, IntTy, Op, Ty, UnOp, Value};
+use ir::{BinOp, Cmp, FloatTy, IntTy, Op, Ty, UnOp, Value};
 
 use super::{Translator, machine_type};
+use crate::stand_in::StandIn;
 
 impl Translator<'_> {
     pub(super) fn apply_unary(&mut self, op: UnOp, ty: Ty, x: cl::Value) -> cl::Value {
@@ -242,27 +243,36 @@ impl Translator<'_> {
         }
     }
 
-    /// The assembler cuts each saturating conversion down to its first instruction, which is all
-    /// that Go uses.
+    /// As Go does it on x86, where a float that does not fit gives the lowest integer.
     fn float_to_int(&mut self, float: cl::Value, to: IntTy) -> cl::Value {
-        let via = if matches!(to, IntTy::U32 | IntTy::I64 | IntTy::U64) {
-            types::I64
-        } else {
-            types::I32
-        };
-        let whole = self.cursor.ins().fcvt_to_sint_sat(via, float);
+        let via = if matches!(to, IntTy::U32 | IntTy::I64 | IntTy::U64) { 64 } else { 32 };
+        let whole = self.truncate_float(float, via);
         if to != IntTy::U64 {
             return self.resize_scalar(whole, false, machine_type(Ty::Int(to)));
         }
-        let ty =
-            if self.type_of(float) == types::F32 { ir::FloatTy::F32 } else { ir::FloatTy::F64 };
+        let ty = self.float_type(float);
         let two_to_63 = self
             .constant(Ty::Float(ty), ir::eval::Scalar::from_float(ty, (1u64 << 63) as f64).bits);
         let excess = self.cursor.ins().fsub(float, two_to_63);
-        let excess = self.cursor.ins().fcvt_to_sint_sat(via, excess);
+        let excess = self.truncate_float(excess, via);
         let large = self.cursor.ins().bor_imm_s(excess, i64::MIN);
         let is_small = self.cursor.ins().fcmp(FloatCC::LessThan, float, two_to_63);
         self.cursor.ins().select(is_small, whole, large)
+    }
+
+    /// The low `bits` bits of the result hold the signed integer.
+    fn truncate_float(&mut self, mut float: cl::Value, bits: u32) -> cl::Value {
+        // The stand-in is no wider than its operand. Making that wider loses nothing.
+        if self.type_of(float).bits() < bits {
+            float = self.cursor.ins().fpromote(types::F64, float);
+        }
+        let (stand_in, word) =
+            (StandIn::Truncate(self.float_type(float), bits), self.type_of(float).as_int());
+        self.stand_in(stand_in, |at| at.ins().bitcast(word, cl::MemFlagsData::new(), float))
+    }
+
+    fn float_type(&self, float: cl::Value) -> FloatTy {
+        if self.type_of(float) == types::F32 { FloatTy::F32 } else { FloatTy::F64 }
     }
 
     /// An integer, boolean or pointer, truncated or extended by its own sign.

@@ -1,6 +1,6 @@
 //! Branches, jump tables, and checks.
 //!
-//! A check is a compare and a conditional trap, with no block or call of its own. The assembler
+//! A check is a compare and a conditional trap, with no block or call of its own. `finish`
 //! reads off the compare where its operands are, so that the runtime can word the panic.
 
 use cranelift_codegen::cursor::Cursor;
@@ -36,7 +36,7 @@ impl Translator<'_> {
         self.cursor.ins().brif(condition, then, &then_args, otherwise, &other_args);
     }
 
-    /// The range is tested by a branch, so the assembler drops the table's own `cmov`.
+    /// The range is tested by a branch, so `finish` drops the table's own `cmov`.
     pub(super) fn switch(&mut self, inst: Value) {
         let mut edges: Vec<_> =
             self.func.edges(self.block).map(|edge| self.destination(edge)).collect();
@@ -131,7 +131,7 @@ impl Translator<'_> {
         self.cursor.ins().trapz(holds, CHECK_FAILED);
     }
 
-    /// The assembler takes an operand for an immediate only if it is a small constant in the IR.
+    /// `finish` takes an operand for an immediate only if it is a small constant in the IR.
     /// So any other constant, such as a converted one, is put in a register.
     fn range_operand(&mut self, operand: Value) -> cl::Value {
         let value = self.value(operand);

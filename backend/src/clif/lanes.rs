@@ -10,6 +10,7 @@ use super::memory::ACCESS;
 use super::vector::size;
 use super::{Scalars, Translator, machine_type};
 use crate::origin::Recoding;
+use crate::stand_in::StandIn;
 
 /// Orders of a 256-bit register's four words, as `vpermq` takes them.
 const LOW_HALF_TWICE: u8 = 0b01_00_01_00;
@@ -23,20 +24,17 @@ impl Translator<'_> {
         if self.is_wide(size(ty)) { self.permute(half, LOW_HALF_TWICE) } else { half }
     }
 
-    /// A square root stands in for `vpermq`, which has the same operands.
     fn permute(&mut self, part: cl::Value, order: u8) -> cl::Value {
         let (ty, floats) = (self.type_of(part), self.retype(part, types::F64X2));
-        self.recode(Recoding::Permute(order));
-        let permuted = self.cursor.ins().sqrt(floats);
+        let permuted = self.stand_in(StandIn::Permute(order), |at| at.ins().sqrt(floats));
         self.bitcast(ty, permuted)
     }
 
-    /// The low halves of two registers as one. A division stands in for `vinsertf128`.
+    /// The low halves of two registers as one.
     fn join(&mut self, halves: [cl::Value; 2]) -> cl::Value {
         let ty = self.type_of(halves[0]);
         let [low, high] = halves.map(|half| self.retype(half, types::F64X2));
-        self.recode(Recoding::Join);
-        let joined = self.cursor.ins().fdiv(low, high);
+        let joined = self.stand_in(StandIn::Join, |at| at.ins().fdiv(low, high));
         self.bitcast(ty, joined)
     }
 

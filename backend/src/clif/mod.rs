@@ -20,7 +20,7 @@ use cranelift_codegen::cursor::{Cursor, FuncCursor};
 use cranelift_codegen::ir::{self as cl, InstBuilder, types};
 use ir::{
     Block, EntityRef, EntitySet, FloatTy, FuncId, Function, LoopId, MachineOp, Op, Program,
-    SecondaryMap, Ty, Value,
+    SecondaryMap, Target, Ty, Value,
 };
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -28,6 +28,7 @@ use smallvec::SmallVec;
 use crate::Error;
 use crate::layout::Layout;
 use crate::origin::{Origins, Recoding};
+use crate::stand_in::StandIn;
 use crate::symbol::Symbol;
 use control::Exit;
 pub use control::check_of_trap;
@@ -59,7 +60,7 @@ pub fn translate(
         func,
         layout,
         cursor: FuncCursor::new(out),
-        register_size: if cpu_level >= 3 { 32 } else { 16 },
+        register_size: Target { cpu_level }.vector_bytes(),
         origins: Origins::new(func),
         inst: Value::new(0),
         block: Function::ENTRY,
@@ -94,13 +95,37 @@ pub fn translate(
     Ok(Legend { symbols: translator.symbols, origins: translator.origins })
 }
 
-/// The CLIF as text, under comments that say what its numbered names stand for.
-pub fn text(program: &Program, id: FuncId, clif: &cl::Function, symbols: &[Symbol]) -> String {
+/// The CLIF as text, with comments on what its numbered names and its stand-ins stand for. The
+/// `@` and number that start an instruction's line give the id of its value.
+pub fn text(program: &Program, id: FuncId, clif: &cl::Function, legend: &Legend) -> String {
     let mut text = format!("; {}\n", program.funcs[id].name);
-    for (index, symbol) in symbols.iter().enumerate() {
+    for (index, symbol) in legend.symbols.iter().enumerate() {
         _ = writeln!(text, ";   u0:{index} and userextname{index} are {}", symbol.name(program));
     }
-    text + &clif.display().to_string()
+    // A line for an instruction starts with its location, and they come in the layout's order.
+    let insts = clif.layout.blocks().flat_map(|block| clif.layout.block_insts(block));
+    let mut located = insts.filter(|&inst| !clif.srcloc(inst).is_default());
+    for line in clif.display().to_string().lines() {
+        let Some((_, rest)) = line.strip_prefix('@').and_then(|line| line.split_once(' ')) else {
+            _ = writeln!(text, "{line}");
+            continue;
+        };
+        let inst = located.next().expect("a line for each instruction");
+        let (value, recoding) = legend.origins.get(clif.srcloc(inst));
+        let mut values =
+            clif.dfg.inst_values(inst).chain(clif.dfg.inst_results(inst).iter().copied());
+        _ = write!(text, "@{:04x} {rest}", value.index());
+        _ = match recoding {
+            Recoding::StandIn(_) if clif.dfg.insts[inst].opcode() == cl::Opcode::Iconst => Ok(()),
+            Recoding::StandIn(it) => write!(text, "  ; stands in for {}", it.row().real),
+            Recoding::Widen if values.any(|it| clif.dfg.value_type(it).is_vector()) => {
+                write!(text, "  ; stands in for the same on 256 bits")
+            }
+            Recoding::None | Recoding::Widen => Ok(()),
+        };
+        text.push('\n');
+    }
+    text
 }
 
 struct Translator<'a> {
@@ -249,6 +274,14 @@ impl Translator<'_> {
             op => panic!("{}: `{}` was not lowered", func.name, op.name()),
         };
         self.define(inst, &[result]);
+    }
+
+    /// Emits the one instruction of a stand-in. After a wide one, what follows is wide too.
+    fn stand_in<T>(&mut self, stand_in: StandIn, emit: impl FnOnce(&mut FuncCursor<'_>) -> T) -> T {
+        self.recode(Recoding::StandIn(stand_in));
+        let result = emit(&mut self.cursor);
+        self.recode(if stand_in.row().is_wide { Recoding::Widen } else { Recoding::None });
+        result
     }
 
     fn external_name(&mut self, symbol: Symbol) -> cl::ExternalName {

@@ -12,6 +12,7 @@ use rustc_hash::FxHashMap;
 
 use super::Translator;
 use crate::origin::Recoding;
+use crate::stand_in::StandIn;
 
 /// The copy of a value that a block has.
 type Copies = FxHashMap<(cl::Block, cl::Value), cl::Value>;
@@ -115,7 +116,7 @@ impl Translator<'_> {
             location.filter(|it| !it.is_default()).map_or(self.inst, |it| self.origins.get(it).0);
         let recoding = match ty {
             _ if ty.is_vector() && self.origins.is_wide() => Recoding::Widen,
-            types::I32 | types::I64 => Recoding::Move,
+            types::I32 | types::I64 => Recoding::StandIn(StandIn::Move),
             _ => Recoding::None,
         };
         self.cursor.set_srcloc(self.origins.locate(origin, recoding));

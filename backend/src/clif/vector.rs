@@ -1,7 +1,7 @@
 //! Vectors of any length, as lists of registers.
 //!
 //! Cranelift has only 128-bit vectors. With AVX2 each one here stands for a 256-bit register, and
-//! its source location carries a [`Recoding`], which `assemble::widen` applies to the machine code.
+//! its source location carries a [`Recoding`], which `finish::widen` applies to the machine code.
 //! That is sound because AVX2 does to each half of a register what SSE does to the whole. The
 //! steps that cross the halves are in `lanes`.
 
@@ -12,6 +12,7 @@ use ir::{BinOp, IntTy, Op, Ty, Value, VectorOp};
 use super::memory::ACCESS;
 use super::{Scalars, Translator, machine_type};
 use crate::origin::Recoding;
+use crate::stand_in::StandIn;
 use crate::symbol::Symbol;
 
 impl Translator<'_> {
@@ -51,10 +52,10 @@ impl Translator<'_> {
                 let lane = func.ty(func.arg(inst, 0)).lane();
                 self.recode_for(size(ty));
                 if self.is_wide(size(ty)) && self.is_product_of_halves(inst) {
-                    self.recode(Recoding::MultiplyHalves);
                     let [x, y] = [0, 1].map(|index| self.retyped(&operands[index], types::I32X4));
-                    let products: Scalars =
-                        x.iter().zip(y).map(|(&x, y)| self.cursor.ins().imul(x, y)).collect();
+                    let multiply =
+                        |(&x, y)| self.stand_in(StandIn::MultiplyHalves, |at| at.ins().imul(x, y));
+                    let products: Scalars = x.iter().zip(y).map(multiply).collect();
                     let products = self.retyped(&products, types::I64X2);
                     return self.define(inst, &products);
                 }

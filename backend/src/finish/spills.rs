@@ -7,7 +7,7 @@
 use iced_x86::{Code, InstructionInfoFactory, InstructionInfoOptions, OpAccess, OpKind, Register};
 use rustc_hash::FxHashMap;
 
-use super::{Item, Kind};
+use super::{Change, Item, Kind};
 
 /// The offset of the slot that each general and each vector register equals.
 type Known = [u32; 32];
@@ -40,7 +40,7 @@ pub fn run(items: &mut [Item]) {
     let mut at_labels: FxHashMap<usize, Known> = FxHashMap::default();
     let mut redundant = Vec::new();
     while sweep(items, &effects, &mut at_labels, &mut redundant) {}
-    redundant.into_iter().for_each(|index| items[index].delete());
+    redundant.into_iter().for_each(|index| items[index].delete(Change::AlreadyThere));
 }
 
 /// Goes through the code once. Returns whether that took a fact from a label it had passed.

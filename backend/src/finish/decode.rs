@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use cranelift_codegen::ir::{ExternalName, Function, LibCall};
+use cranelift_codegen::ir::{ExternalName, Function, LibCall, SourceLoc};
 use cranelift_codegen::{Final, FinalizedMachReloc, FinalizedRelocTarget, MachBufferFinalized};
 use iced_x86::{
     Code, ConditionCode, Decoder, DecoderOptions, EncodingKind, Instruction, Mnemonic, Register,
@@ -40,6 +40,7 @@ pub fn run<'a>(
             sources.peek().filter(|range| range.start as usize <= start && !range.loc.is_default());
         let (value, recoding) = source.map(|range| legend.origins.get(range.loc)).unzip();
         let recoding = recoding.unwrap_or(Recoding::None);
+        let location = source.map_or(SourceLoc::default(), |range| range.loc);
         let source_end = source.map_or(end, |range| range.end as usize);
         let may_fault = faults.next_if(|&offset| offset < end).is_some();
         assert!(
@@ -73,6 +74,8 @@ pub fn run<'a>(
             bytes: SmallVec::from_slice(own),
             decoded,
             value,
+            location,
+            change: None,
             recoding,
             may_fault,
             is_spill: decoded.memory_base() == Register::RSP
@@ -88,13 +91,16 @@ pub fn run<'a>(
                 .map(|&entry| end.wrapping_add_signed(i32::from_le_bytes(entry) as isize))
                 .collect();
             furthest = targets.iter().copied().fold(furthest, usize::max);
-            let (kind, bytes, decoded) =
+            let (kind, bytes, mut decoded) =
                 (Kind::Table(targets), SmallVec::new(), Instruction::default());
+            decoded.set_ip(end as u64);
             items.push(Item {
                 kind,
                 bytes,
                 decoded,
                 value,
+                location,
+                change: None,
                 recoding,
                 may_fault: false,
                 is_spill: false,

@@ -5,17 +5,16 @@
 //! of the frame. The upper halves are cleared before control leaves, because SSE code runs slowly
 //! while they are in use.
 
-use iced_x86::{Code, Instruction, Mnemonic, OpKind, Register};
+use iced_x86::{Code, Decoder, DecoderOptions, Instruction, Mnemonic, OpKind, Register};
 use ir::Routine;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::{Item, Kind, Target};
-use crate::origin::Recoding;
+use super::{Change, Item, Kind, Target};
 use crate::symbol::Symbol;
 
 const VZEROUPPER: [u8; 3] = [0xc5, 0xf8, 0x77];
-const WIDE_BYTES: usize = 32;
+const WIDE_BYTES: usize = ir::Target::WIDEST_VECTOR as usize;
 
 pub fn run(items: &mut [Item], constants: &mut Vec<u8>) {
     let mut spills: FxHashMap<u64, usize> = FxHashMap::default();
@@ -26,14 +25,17 @@ pub fn run(items: &mut [Item], constants: &mut Vec<u8>) {
                 Code::Call_rel32_64,
                 Kind::Relative { target: Target::Symbol(Symbol::Runtime(name), _), .. },
             ) if let Some(wide) = Routine::from_name(name).and_then(Routine::wide_twin) => {
-                *name = wide;
+                (*name, item.change) = (wide, Some(Change::SavesWideRegisters));
             }
             (Code::Call_rel32_64 | Code::Call_rm64 | Code::Retnq | Code::Retnq_imm16, _) => {
-                item.replace_bytes([&VZEROUPPER, &item.bytes[..]].concat(), 0);
+                item.replace_bytes(
+                    [&VZEROUPPER, &item.bytes[..]].concat(),
+                    Change::ClearsUpperHalves,
+                );
             }
             (Code::Movdqa_xmm_xmmm128, _) if instruction.op1_kind() == OpKind::Register => {
                 let (to, from) = (number(&instruction, 0), number(&instruction, 1));
-                item.replace_bytes(wide_move(LOAD, to, from, REGISTER), 0);
+                item.replace_bytes(wide_move(LOAD, to, from, REGISTER), Change::Widened);
             }
             (code @ (Code::Movdqu_xmm_xmmm128 | Code::Movdqu_xmmm128_xmm), _) if item.is_spill => {
                 let next = spills.len();
@@ -43,12 +45,14 @@ pub fn run(items: &mut [Item], constants: &mut Vec<u8>) {
                 let mut bytes =
                     wide_move(opcode, number(&instruction, register), RBP, DISPLACEMENT_32);
                 bytes.extend((-(((slot + 1) * WIDE_BYTES) as i32)).to_le_bytes());
-                item.replace_bytes(bytes, 0);
+                item.replace_bytes(bytes, Change::Widened);
             }
-            _ if !matches!(item.recoding, Recoding::None | Recoding::Move)
-                && works_on_lanes(&instruction) =>
-            {
-                recode(item, constants)
+            (code, _) if item.is_spill && instruction.memory_size().size() == 16 => {
+                panic!("Cranelift spills a vector with {code:?}, which cannot be widened")
+            }
+            _ if item.recoding.is_wide() && works_on_lanes(&instruction) => {
+                set_length(item);
+                double_constant(item, constants);
             }
             _ => {}
         }
@@ -80,35 +84,26 @@ fn works_on_lanes(instruction: &Instruction) -> bool {
         && !matches!(instruction.mnemonic(), Mnemonic::Vmovd | Mnemonic::Vmovq)
 }
 
-fn recode(item: &mut Item, constants: &mut Vec<u8>) {
+/// An AVX instruction has one bit for the length of its vectors.
+fn set_length(item: &mut Item) {
     const LENGTH_256: u8 = 0x04;
-    const VINSERTF128: u8 = 0x18;
-    const VPMULDQ: u8 = 0x28;
-    // The three-byte form of the VEX prefix: the opcode's map, and then the flags.
-    let mut bytes: Vec<u8> = match item.bytes[..] {
-        [0xc5, flags, ..] => {
-            [&[0xc4, flags & 0x80 | 0x61, flags & 0x7f], &item.bytes[2..]].concat()
-        }
-        [0xc4, ..] => item.bytes.to_vec(),
-        _ => panic!("{:?} cannot be widened", item.decoded.code()),
-    };
-    bytes[2] |= LENGTH_256;
-    let mut appended = 0;
-    match (item.recoding, item.decoded.mnemonic()) {
-        (Recoding::Permute(order), Mnemonic::Vsqrtpd) => {
-            (bytes[1], bytes[2], bytes[3]) = (bytes[1] & 0xe0 | 3, bytes[2] | 0x80, 0);
-            bytes.push(order);
-            appended = 1;
-        }
-        (Recoding::Join, Mnemonic::Vdivpd) => {
-            (bytes[1], bytes[3]) = (bytes[1] & 0xe0 | 3, VINSERTF128);
-            bytes.push(1);
-            appended = 1;
-        }
-        (Recoding::MultiplyHalves, Mnemonic::Vpmulld) => bytes[3] = VPMULDQ,
-        _ => {}
+    let (mut bytes, narrow) = (item.bytes.to_vec(), item.decoded.code());
+    // The bit is in the last byte of the VEX prefix, which has two bytes or three.
+    match bytes[0] {
+        0xc5 => bytes[1] |= LENGTH_256,
+        0xc4 => bytes[2] |= LENGTH_256,
+        _ => panic!("{narrow:?} cannot be widened"),
     }
-    item.replace_bytes(bytes, appended);
+    let wide = Decoder::new(64, &bytes, DecoderOptions::NONE).decode();
+    assert!(
+        wide.mnemonic() == narrow.mnemonic() && wide.code() != narrow,
+        "{narrow:?} has no form for 256 bits"
+    );
+    item.replace_bytes(bytes, Change::Widened);
+}
+
+/// If the instruction reads a constant, gives it one with the same 16 bytes in both halves.
+pub fn double_constant(item: &mut Item, constants: &mut Vec<u8>) {
     if let Kind::Relative { target: Target::Constant(offset), .. } = &mut item.kind {
         let half: SmallVec<[u8; 16]> = constants[*offset as usize..][..16].into();
         constants.resize(constants.len().next_multiple_of(WIDE_BYTES), 0);
@@ -126,5 +121,8 @@ fn grow_frame(items: &mut [Item], extra: usize) {
     // Before the last one come those that probe a large frame.
     let item = prologue.filter(reserves).last().expect("a function that spills has a frame");
     let size = item.decoded.immediate(1) as u32 + extra as u32;
-    item.replace_bytes([&[0x48, 0x81, 0xec][..], &size.to_le_bytes()].concat(), 0);
+    item.replace_bytes(
+        [&[0x48, 0x81, 0xec][..], &size.to_le_bytes()].concat(),
+        Change::LargerFrame,
+    );
 }

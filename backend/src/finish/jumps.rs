@@ -6,7 +6,7 @@
 use iced_x86::Code;
 use ir::Function;
 
-use super::{Item, Kind};
+use super::{Change, Item, Kind};
 use crate::layout::Layout;
 
 /// How many instructions are copied to reach a loop's test, and to reach a jump table's jump.
@@ -26,7 +26,9 @@ pub fn run(func: &Function, layout: &Layout, mut items: Vec<Item>) -> Vec<Item> 
             && let Some(tail) = tail(&items, index, target).filter(|tail| tail.len() <= budget)
         {
             budget -= tail.len();
-            tails.push((index, tail));
+            let mut jump = items[index].clone();
+            jump.delete(Change::TargetCopied);
+            tails.push((index, [tail, vec![jump]].concat()));
         }
     }
     if !tails.is_empty() {
@@ -50,13 +52,14 @@ fn straighten(items: &mut [Item]) {
             continue;
         };
         match (condition, &items[next].kind) {
-            _ if Some(next) == target => items[index].delete(),
+            _ if Some(next) == target => items[index].delete(Change::FallsThrough),
             (Some(code), &Kind::Jump { condition: None, target: other })
                 if skip_empty(items, next + 1) == target
                     && !is_label[index + 1..=next].contains(&true) =>
             {
                 items[index].kind = Kind::Jump { condition: Some(code ^ 1), target: other };
-                items[next].delete();
+                items[index].change = Some(Change::Inverted);
+                items[next].delete(Change::FallsThrough);
             }
             _ => {}
         }

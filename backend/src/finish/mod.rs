@@ -1,13 +1,24 @@
-//! Reads Cranelift's machine code back, and writes it again better.
+//! Finishing: reads Cranelift's machine code back, and writes it again as we want it.
 //!
-//! Cranelift gives every jump four bytes of distance and aligns no loop, and it cannot say where
-//! a value is when an instruction traps. So its output is decoded into a list of [`Item`]s that
-//! refer to one another by index, which the steps here change freely, and then encoded again.
+//! Cranelift lacks some instructions, gives every jump four bytes of distance, aligns no loop, and
+//! cannot say where a value is when an instruction traps. So its output is decoded into a list of
+//! [`Item`]s that refer to one another by index, changed, and encoded again.
+//!
+//! Why the result is right:
+//! - No step chooses a register or a place in the frame for a value, so Cranelift's allocation
+//!   stands. The one exception is the room for wide spills, which `widen` adds to the frame.
+//! - `recode`, `widen` and `traps` give the code its meaning. Each accounts for all that the
+//!   translator marked, and stops with an internal error at what it does not recognize.
+//! - `peephole`, `spills` and `jumps` only replace a sequence with one that does the same. They
+//!   leave alone what they do not recognize, and the code is right without them.
+//! - Jumps name items, not offsets, so `encode` may give any item any size.
 
+mod account;
 mod decode;
 mod encode;
 mod jumps;
 mod peephole;
+mod recode;
 mod spills;
 mod traps;
 mod widen;
@@ -15,8 +26,8 @@ mod widen;
 use std::ops::Range;
 
 use cranelift_codegen::{Final, MachBufferFinalized, ir as cl};
-use iced_x86::Code;
-use ir::{Function, LoopId, Pos, Value};
+use iced_x86::{Code, Encoder};
+use ir::{Function, LoopId, Pos, Program, Value};
 use runtime::abi;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
@@ -25,6 +36,7 @@ use crate::clif::Legend;
 use crate::layout::Layout;
 use crate::origin::Recoding;
 use crate::symbol::Symbol;
+use account::Change;
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Assembly {
@@ -41,6 +53,9 @@ pub struct Assembly {
     pub jump_tables: Vec<Range<u32>>,
     /// Where the instructions end, and the constants that they read begin.
     pub code_size: u32,
+    /// Cranelift's instructions and what became of each, if that was asked for.
+    #[serde(skip)]
+    pub account: Option<String>,
 }
 
 /// Four bytes at `offset` that hold `symbol + addend`, less their own address.
@@ -66,9 +81,11 @@ struct Item {
     kind: Kind,
     /// Empty for a jump, whose size is not known yet.
     bytes: SmallVec<[u8; 16]>,
-    /// As Cranelift emitted it.
+    /// Says which registers it uses. Its `ip` is its offset in Cranelift's code.
     decoded: iced_x86::Instruction,
     value: Option<Value>,
+    location: cl::SourceLoc,
+    change: Option<Change>,
     recoding: Recoding,
     /// Whether it makes one of the program's loads or stores, other than straight in the frame.
     may_fault: bool,
@@ -103,12 +120,26 @@ enum Target {
 }
 
 impl Item {
-    /// Encodes it anew, with `appended` more bytes after its operands, and any others before them.
-    fn replace_bytes(&mut self, bytes: Vec<u8>, appended: usize) {
+    /// Encodes it anew. Any more bytes come before its operands.
+    fn replace_bytes(&mut self, bytes: Vec<u8>, change: Change) {
+        self.change = Some(change);
         if let Kind::Relative { field, .. } = &mut self.kind {
-            *field = *field + bytes.len() - appended - self.bytes.len();
+            *field = *field + bytes.len() - self.bytes.len();
         }
         self.bytes = SmallVec::from_slice(&bytes);
+    }
+
+    /// Makes it this instruction, which has the same operand in memory, if any.
+    fn replace(&mut self, instruction: iced_x86::Instruction, change: Change) {
+        let mut encoder = Encoder::new(64);
+        if let Err(error) = encoder.encode(&instruction, instruction.ip()) {
+            panic!("{:?} cannot be encoded: {error}", instruction.code());
+        }
+        if let Kind::Relative { field, .. } = &mut self.kind {
+            *field = encoder.get_constant_offsets().displacement_offset();
+        }
+        (self.decoded, self.change) = (instruction, Some(change));
+        self.bytes = SmallVec::from_slice(&encoder.take_buffer());
     }
 
     /// The items that it refers to.
@@ -135,23 +166,30 @@ impl Item {
     }
 
     /// Leaves an empty item, so that the indices stay.
-    fn delete(&mut self) {
+    fn delete(&mut self, change: Change) {
+        let offset = self.decoded.ip();
+        self.change = Some(change);
         self.kind = Kind::Plain;
         self.bytes.clear();
         self.is_spill = false;
         self.decoded = iced_x86::Instruction::default();
+        self.decoded.set_ip(offset);
     }
 }
 
 pub fn run(
+    program: &Program,
     func: &Function,
     layout: &Layout,
     clif: &cl::Function,
     emitted: &MachBufferFinalized<Final>,
     legend: &Legend,
+    explain: bool,
 ) -> Assembly {
     let (mut items, constants) = decode::run(clif, emitted, legend);
     let mut constants = constants.to_vec();
+    let original = explain.then(|| items.clone());
+    recode::run(clif, &legend.origins, &mut items, &mut constants);
     traps::describe(func, &mut items);
     peephole::run(&mut items);
     spills::run(&mut items);
@@ -161,7 +199,8 @@ pub fn run(
     if !layout.loops.is_empty() {
         items = jumps::run(func, layout, items);
     }
-    encode::run(func, layout, &items, &constants)
+    let account = original.map(|original| account::text(program, &original, &items));
+    Assembly { account, ..encode::run(func, layout, &items, &constants) }
 }
 
 /// The innermost loop that each item is in, unless it is cold. A move goes with what precedes it.
