@@ -35,11 +35,23 @@ func rounds(reset, observe, call func()) {
 		attempt(call)
 		scribble()
 		observe()
-		for shift := 0; shift < 32; shift += 4 {
-			out = append(out, "0123456789abcdef"[(digest^digest>>32)>>shift&15])
-		}
-		out = append(out, '\n')
+		flush()
 	}
+}
+
+// once is for what has no inputs but the variables of `order.go`.
+func once(call func()) {
+	resetWorld()
+	attempt(call)
+	flush()
+}
+
+//go:noinline
+func flush() {
+	for shift := 0; shift < 32; shift += 4 {
+		out = append(out, "0123456789abcdef"[(digest^digest>>32)>>shift&15])
+	}
+	out = append(out, '\n')
 }
 
 // scribble overwrites the stack, so that a pointer into a frame that has returned shows.
@@ -97,6 +109,34 @@ func edge[T number]() T {
 		return [...]T{-zero, 1 / zero, zero / zero}[draw(3)]
 	}
 	return T(int16(word)) / 7
+}
+
+// extreme is the least or the greatest number of its type, or lies beside one of them or zero.
+//
+//go:noinline
+func extreme[T integer]() T {
+	greatest := ^T(0)
+	if greatest < 0 {
+		for greatest = 1; greatest<<1 > 0; greatest = greatest<<1 | 1 {
+		}
+	}
+	return [...]T{greatest, greatest - 1, greatest + 1, greatest + 1, greatest + 2, ^T(0), ^T(0), 1, 2, 0}[draw(10)]
+}
+
+//go:noinline
+func extremes[T integer]() []T {
+	values := make([]T, span)
+	for i := range values {
+		values[i] = extreme[T]()
+	}
+	return values
+}
+
+// lengthNear is often just what a signed or unsigned number of that many bits can no longer hold.
+//
+//go:noinline
+func lengthNear(bits int) int {
+	return [...]int{2, 1 << (bits - 1), 3 << (bits - 2), 1 << bits}[draw(4)] + int(draw(5)) - 2
 }
 
 //go:noinline

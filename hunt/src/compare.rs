@@ -9,7 +9,7 @@ use anyhow::Result;
 use fastrand::Rng;
 
 use crate::program::{Program, pack};
-use crate::toolchain::{Compiler, Outcome, Toolchain};
+use crate::toolchain::{Compiler, Flags, Outcome, Toolchain};
 
 /// Programs on which `compiler` disagrees with the reference. One, unless none fails alone.
 #[derive(Clone)]
@@ -19,21 +19,28 @@ pub struct Failure {
     pub symptom: String,
 }
 
-/// The default with and without `-verify`, which changes the code, and three random orders.
-pub fn pipelines(passes: &[String], seed: u64) -> Vec<Compiler> {
-    let mut rng = Rng::with_seed(seed);
+/// The pipelines for the `batch`th file: the default as users get it, the default at another level
+/// or with `-verify`, which changes the code, and one of three kinds of random order. Building a
+/// new program is a better use of the time than building the same one in more ways.
+pub fn pipelines(passes: &[String], levels: &[u8], batch: u64) -> Vec<Compiler> {
+    let mut rng = Rng::with_seed(batch);
+    let (usual, any) = (levels[levels.len().min(3) - 1], levels[rng.usize(..levels.len())]);
+    let next = levels[batch as usize % levels.len()];
     let mut order = |lengths: Range<usize>, separator: &str| {
         let names = (0..rng.usize(lengths)).map(|_| passes[rng.usize(..passes.len())].as_str());
         names.collect::<Vec<&str>>().join(separator)
     };
-    let lists = [
-        ("default".into(), false),
-        ("default".into(), true),
-        (order(8..40, ","), true),
-        (format!("inline,promote,fold,cfg,cse,{}", order(8..30, ",")), false),
-        (format!("default,-{},{}", order(1..5, ",-"), order(1..8, ",")), seed.is_multiple_of(2)),
+    let random = match batch % 3 {
+        0 => order(8..40, ","),
+        1 => format!("inline,promote,fold,cfg,cse,{}", order(8..30, ",")),
+        _ => format!("default,-{},{}", order(1..5, ",-"), order(1..8, ",")),
+    };
+    let all = [
+        Flags { passes: "default".into(), verify: false, level: usual },
+        Flags { passes: "default".into(), verify: next == usual || rng.bool(), level: next },
+        Flags { passes: random, verify: rng.bool(), level: any },
     ];
-    lists.into_iter().map(|(passes, verify)| Compiler::Phiscope { passes, verify }).collect()
+    all.map(Compiler::Phiscope).into()
 }
 
 /// Builds the programs as one file, and returns the first failure under each compiler.

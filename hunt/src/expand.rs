@@ -2,7 +2,8 @@
 //!
 //! In a rule, `T` is its argument and `U` some integer type. `A` and `B` are the program's two
 //! favourite types, of which `A` is an integer and every function's result. `I` is a fresh choice
-//! of integer type, and `N` of any number. `@` is the prefix of the program's own names.
+//! of integer type among the program's, `N` of any number, and `E` of any integer type, mostly a
+//! narrow one. `@` is the prefix of the program's own names.
 //!
 //! | Hole | Becomes |
 //! |---|---|
@@ -11,6 +12,7 @@
 //! | `$let(type)`, `$fix(type)`, `$count(type)` | A new variable, constant variable or loop counter, in scope from the next line to the end of the alternative with several lines |
 //! | `$keep(type)`, `$hold(type)` | A new variable or constant variable, in scope after the alternative |
 //! | `$var(type)`, `$mut(type)`, `$counter(type)` | Any variable, an assignable one, a loop counter |
+//! | `$last(type)` | The variable that was declared last |
 //! | `$body`, `$loop`, `$closure` | The statements of a block, a loop or a function literal |
 //! | `$const`, `$nonzero`, `$min`, `$max`, `$bits`, `$counting` | See [`crate::number`] |
 //! | `$call`, `$name` | A call of an earlier function; a fresh name |
@@ -71,6 +73,8 @@ pub struct Expander {
     /// How many more statements may be compound.
     pub budget: u32,
     pub names: u32,
+    /// Whether there may be slices whose elements have no size.
+    pub is_sizeless: bool,
 }
 
 /// The state of one alternative's expansion.
@@ -112,6 +116,7 @@ impl Expander {
             "deep" => site.depth > 0,
             "compound" => site.blocks < 4 && self.budget > 0,
             "shallow" => site.nesting < MOST_NESTING,
+            "sizeless" => self.is_sizeless,
             "looping" => site.in_loop,
             _ => panic!("the grammar has no tag `{tag}`"),
         }
@@ -175,6 +180,7 @@ impl Expander {
             "var" => self.variable(&ty, None),
             "mut" => self.variable(&ty, Some(Access::Mutable)),
             "counter" => self.variable(&ty, Some(Access::Counter)),
+            "last" => Some(self.scope.iter().rfind(|it| it.ty == ty)?.name.clone()),
             "body" => self.block(site),
             "loop" => self.block(Site { in_loop: true, ..nested }),
             "closure" => self.block(Site { in_loop: false, ..nested }),
@@ -202,6 +208,7 @@ impl Expander {
             "B" => self.types[1],
             "I" => self.integer(),
             "N" => self.number(),
+            "E" => number::mostly_narrow(&mut self.rng),
             other => other,
         };
         format!("{front}{last}")

@@ -19,6 +19,9 @@ const FILES: &[&str] = &[
     include_str!("../grammar/statements.txt"),
     include_str!("../grammar/loops.txt"),
     include_str!("../grammar/memory.txt"),
+    include_str!("../grammar/edges.txt"),
+    include_str!("../grammar/dispatch.txt"),
+    include_str!("../grammar/order.txt"),
 ];
 
 pub struct Alternative {

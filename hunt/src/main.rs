@@ -10,7 +10,7 @@ use clap::{Args, Parser};
 use phiscope_hunt::compare::{Failure, compare, pipelines};
 use phiscope_hunt::program::{Program, pack};
 use phiscope_hunt::reduce::reduce;
-use phiscope_hunt::toolchain::{Compiler, Toolchain};
+use phiscope_hunt::toolchain::{Compiler, Flags, Toolchain};
 
 /// Hunts miscompiles with generated Go programs.
 #[derive(Parser)]
@@ -38,9 +38,9 @@ struct Hunt {
     #[arg(long, default_value = "target/release/phiscope")]
     phiscope: PathBuf,
     /// How many programs share a file, and its random orders.
-    #[arg(long, default_value_t = 50, value_parser = clap::value_parser!(u64).range(1..))]
+    #[arg(long, default_value_t = 100, value_parser = clap::value_parser!(u64).range(1..))]
     batch: u64,
-    /// Tries only this pipeline, with and without -verify.
+    /// Tries only this pipeline, with and without -verify, at each level in turn.
     #[arg(long)]
     passes: Option<String>,
     /// Leaves Go out.
@@ -70,14 +70,16 @@ impl Hunt {
         let mut tools = Toolchain::new(self.phiscope.clone())?;
         tools.patience = Duration::from_secs(10 + self.batch / 2);
         let (passes, Seeds { first, count }) = (tools.passes()?, &self.seeds);
-        let mut failures = 0;
+        let (levels, mut failures) = (tools.levels()?, 0);
         for start in (*first..first + count).step_by(self.batch as usize) {
             let end = (start + self.batch).min(first + count);
+            let batch = start / self.batch;
+            let level = levels[batch as usize % levels.len()];
             let mut compilers = match &self.passes {
                 Some(list) => [false, true]
-                    .map(|verify| Compiler::Phiscope { passes: list.clone(), verify })
+                    .map(|verify| Compiler::Phiscope(Flags { passes: list.clone(), verify, level }))
                     .into(),
-                None => pipelines(&passes, start),
+                None => pipelines(&passes, &levels, batch),
             };
             compilers.extend((!self.no_go).then_some(Compiler::Go));
             let mut found = compare(&tools, start..end, &compilers)?;

@@ -46,6 +46,11 @@ impl Limits {
     }
 }
 
+pub fn mostly_narrow(rng: &mut Rng) -> &'static str {
+    let from = if rng.bool() { &["int8", "int16", "int16", "int32"] } else { INTEGERS };
+    from[rng.usize(..from.len())]
+}
+
 pub fn constant(ty: &str, nonzero: bool, rng: &mut Rng) -> String {
     const REALS: &[&str] = &["0", "1", "-1", "2", "0.5", "3", "0.1", "-7.25", "1e30", "1e-30"];
     if FLOATS.contains(&ty) {

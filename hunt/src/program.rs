@@ -12,6 +12,7 @@ use crate::expand::{Access, Expander, MOST_NESTING, Signature, Site, Variable};
 use crate::number::{FLOATS, GENERIC, INTEGERS};
 
 const PRELUDE: &str = include_str!("../grammar/prelude.go");
+const ORDER: &str = include_str!("../grammar/order.go");
 const TOP: Site = Site { t: "int", depth: 2, blocks: 0, nesting: 0, in_loop: false };
 
 /// Each kind of parameter: its rule, its type with `T` for a number, and whether it is assignable.
@@ -50,11 +51,14 @@ impl Program {
             deepest: 0,
             budget: 0,
             names: 0,
+            // One such slice lifts the limit on every length in its file, so most files have none.
+            is_sizeless: seed / 1000 % 5 == 4,
         };
         let mut parts = vec![expander.declarations()];
         for _ in 0..expander.rng.u32(2..=4) {
             parts.push(expander.function());
         }
+        parts.push(expander.extra());
         parts.push(expander.entry());
         Program { seed, text: indent(&parts.join("\n")) }
     }
@@ -68,7 +72,9 @@ pub fn pack(programs: &[Program]) -> String {
     for Program { seed, .. } in programs {
         writeln!(file, "\trun({seed}, p{seed}Entry)").expect("a string has room");
     }
-    file + "}\n" + PRELUDE.split_once(")\n").expect("the prelude's imports").1
+    file += "}\n";
+    file += PRELUDE.split_once(")\n").expect("the prelude's imports").1;
+    file + ORDER.split_once('\n').expect("the package clause").1
 }
 
 impl Expander {
@@ -152,6 +158,11 @@ impl Expander {
         text
     }
 
+    fn extra(&mut self) -> String {
+        let site = Site { t: self.types[0], depth: 3, nesting: MOST_NESTING, ..TOP };
+        self.rule("extra", site).expect("the grammar's extras")
+    }
+
     fn entry(&mut self) -> String {
         let mut calls = String::new();
         for callee in self.functions.clone() {
@@ -160,7 +171,7 @@ impl Expander {
             calls +=
                 &format!("rounds({prefix}Reset, {prefix}Observe, func() {{ note({call}) }})\n");
         }
-        format!("func {}Entry() {{\n{calls}}}", self.prefix)
+        format!("func {0}Entry() {{\n{calls}{0}Last()\n}}", self.prefix)
     }
 }
 

@@ -8,7 +8,7 @@ use anyhow::Result;
 
 use crate::compare::{Failure, symptom};
 use crate::program::pack;
-use crate::toolchain::{Compiler, Outcome, Toolchain};
+use crate::toolchain::{Compiler, Flags, Outcome, Toolchain};
 
 pub fn reduce(tools: &Toolchain, failure: &mut Failure) -> Result<()> {
     let original = tools.try_out(&failure.compiler, &pack(&failure.programs))?;
@@ -54,14 +54,14 @@ impl Reducer<'_> {
     }
 
     fn passes(&mut self) -> Result<()> {
-        let Compiler::Phiscope { passes, verify } = self.failure.compiler.clone() else {
+        let Compiler::Phiscope(flags) = self.failure.compiler.clone() else {
             return Ok(());
         };
-        let mut names: Vec<&str> = passes.split(',').collect();
+        let mut names: Vec<&str> = flags.passes.split(',').collect();
         for index in (0..names.len()).rev() {
             let mut fewer = names.clone();
             fewer.remove(index);
-            let compiler = Compiler::Phiscope { passes: fewer.join(","), verify };
+            let compiler = Compiler::Phiscope(Flags { passes: fewer.join(","), ..flags });
             if !fewer.is_empty() && self.accept(Failure { compiler, ..self.failure.clone() })? {
                 names = fewer;
             }

@@ -2,33 +2,40 @@
 
 use std::fmt;
 use std::fs::{self, File};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use tempfile::TempDir;
 use wait_timeout::ChildExt;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Compiler {
     Go,
-    Phiscope { passes: String, verify: bool },
+    Phiscope(Flags),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Flags {
+    pub passes: String,
+    pub verify: bool,
+    /// As in `GOAMD64`, 1 to 4.
+    pub level: u8,
 }
 
 impl Compiler {
     pub fn unoptimized() -> Compiler {
-        Compiler::Phiscope { passes: "none".into(), verify: false }
+        Compiler::Phiscope(Flags { passes: "none".into(), verify: false, level: 1 })
     }
 }
 
 impl fmt::Display for Compiler {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Compiler::Go => write!(out, "go"),
-            Compiler::Phiscope { passes, verify: false } => write!(out, "-passes={passes}"),
-            Compiler::Phiscope { passes, verify: true } => write!(out, "-passes={passes} -verify"),
-        }
+        let Compiler::Phiscope(Flags { passes, verify, level }) = self else {
+            return write!(out, "go");
+        };
+        write!(out, "GOAMD64=v{level} -passes={passes}{}", if *verify { " -verify" } else { "" })
     }
 }
 
@@ -54,8 +61,19 @@ impl Toolchain {
         Ok(Toolchain { phiscope, scratch: TempDir::new()?, patience: Duration::from_secs(60) })
     }
 
-    pub fn has_go() -> bool {
-        Command::new("go").arg("version").output().is_ok_and(|output| output.status.success())
+    /// The levels of `GOAMD64` whose programs run on this processor.
+    pub fn levels(&self) -> Result<Vec<u8>> {
+        let mut levels = Vec::new();
+        for level in 1..=4 {
+            let compiler =
+                Compiler::Phiscope(Flags { passes: "none".into(), verify: false, level });
+            match self.try_out(&compiler, "package main\nfunc main() {}\n")? {
+                Outcome::Printed(_) => levels.push(level),
+                Outcome::Died(_) if level > 1 => break,
+                Outcome::Died(output) | Outcome::NotBuilt(output) => bail!("{output}"),
+            }
+        }
+        Ok(levels)
     }
 
     /// The names of the passes that can be switched.
@@ -74,23 +92,47 @@ impl Toolchain {
         if executable.exists() {
             fs::remove_file(&executable)?;
         }
-        let mut build = match compiler {
-            Compiler::Go => Command::new("go"),
-            Compiler::Phiscope { .. } => Command::new(&self.phiscope),
-        };
-        build.arg("build").arg("-o").arg(&executable);
-        match compiler {
-            // Unoptimized, Go builds sooner and has fewer faults of its own.
-            Compiler::Go => build.args(["-gcflags=-N -l -dwarf=false", "-ldflags=-s -w"]),
-            Compiler::Phiscope { .. } => {
-                build.args(compiler.to_string().split(' ')).env("PHISCOPE_CACHE", "off")
+        let steps = match compiler {
+            Compiler::Go => self.go_build(&file, &executable)?,
+            Compiler::Phiscope(Flags { passes, verify, level }) => {
+                let mut build = Command::new(&self.phiscope);
+                build.args(["build", "-passes", passes]).args(verify.then_some("-verify"));
+                build.arg("-o").args([&executable, &file]);
+                build.env("PHISCOPE_CACHE", "off").env("GOAMD64", format!("v{level}"));
+                vec![build]
             }
         };
-        if let Err(output) = self.finish(build.arg(&file), BUILD_PATIENCE)? {
-            return Ok(Outcome::NotBuilt(output));
+        for mut step in steps {
+            if let Err(output) = self.finish(&mut step, BUILD_PATIENCE)? {
+                return Ok(Outcome::NotBuilt(output));
+            }
         }
         let ran = self.finish(&mut Command::new(&executable), self.patience)?;
         Ok(ran.map_or_else(Outcome::Died, Outcome::Printed))
+    }
+
+    /// Calls Go's compiler and linker directly: `go build` would keep every batch in its cache.
+    fn go_build(&self, file: &Path, executable: &Path) -> Result<Vec<Command>> {
+        // From `v3` on, Go fuses multiplications with additions.
+        let go = |args: &[&str]| {
+            let mut command = Command::new("go");
+            command.args(args).env("GOAMD64", "v1").env("GOGC", "400");
+            command
+        };
+        let [imports, archive] = ["imports", "main.a"].map(|name| self.scratch.path().join(name));
+        if !imports.exists() {
+            const LINE: &str = "{{if .Export}}packagefile {{.ImportPath}}={{.Export}}{{end}}";
+            let mut list = go(&["list", "-export", "-deps", "-f", LINE, "runtime", "math"]);
+            let output = list.output().context("cannot run go")?;
+            ensure!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+            fs::write(&imports, output.stdout)?;
+        }
+        // Unoptimized, Go builds sooner and has fewer faults of its own. Its order stays the same.
+        let mut compile = go(&["tool", "compile", "-p=main", "-N", "-l", "-dwarf=false"]);
+        compile.arg("-importcfg").arg(&imports).arg("-o").args([&archive, file]);
+        let mut link = go(&["tool", "link", "-s", "-w"]);
+        link.arg("-importcfg").arg(&imports).arg("-o").args([executable, &archive]);
+        Ok(vec![compile, link])
     }
 
     /// What the command printed, as an `Err` if it failed.

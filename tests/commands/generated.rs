@@ -13,9 +13,10 @@ const BATCH: u64 = 25;
 #[test]
 fn generated_programs_print_the_same_under_every_pipeline_and_go() {
     let with_go = has("go");
-    (0..BATCHES).into_par_iter().map(|batch| batch * BATCH).for_each(|first| {
+    (0..BATCHES).into_par_iter().for_each(|batch| {
+        let first = batch * BATCH;
         let tools = Toolchain::new(env!("CARGO_BIN_EXE_phiscope").into()).unwrap();
-        let mut compilers = pipelines(&tools.passes().unwrap(), first);
+        let mut compilers = pipelines(&tools.passes().unwrap(), &tools.levels().unwrap(), batch);
         compilers.extend(with_go.then_some(Compiler::Go));
         if let Some(failure) = compare(&tools, first..first + BATCH, &compilers).unwrap().first() {
             let seed = failure.programs[0].seed;
