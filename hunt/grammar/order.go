@@ -165,6 +165,16 @@ func see(values ...any) {
 			see(value.n, value.low, value.text, value.d)
 		case *cellType:
 			see(*value)
+		case couple:
+			note(value.a)
+		case int16:
+			note(value)
+		case complex64:
+			note(real(value))
+		case [1]string:
+			noteText(value[0])
+		case struct{ p *cellType }:
+			see(value.p)
 		case *int:
 			note(*value)
 		case func(int) int:

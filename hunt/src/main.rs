@@ -1,24 +1,40 @@
 //! The `hunt` command.
 
-use std::fs;
+use std::fs::{self, File};
 use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Duration;
 
 use anyhow::Result;
 use clap::{Args, Parser};
+use ir::IntTy;
 use phiscope_hunt::compare::{Failure, compare, pipelines};
 use phiscope_hunt::program::{Program, pack};
+use phiscope_hunt::prove::Opinion;
 use phiscope_hunt::reduce::reduce;
 use phiscope_hunt::toolchain::{Compiler, Flags, Toolchain};
 
-/// Hunts miscompiles with generated Go programs.
+/// Hunts miscompiles with generated Go programs, and with Z3.
 #[derive(Parser)]
 enum Command {
     /// Prints programs as one Go file.
     Print(Seeds),
     /// Compares each pipeline, and Go, with -passes=none.
     Run(Hunt),
+    /// Asks Z3 to confirm what the passes proved.
+    Prove(Prove),
+}
+
+#[derive(Args)]
+struct Prove {
+    /// Go files, directories, import paths, `./...` or `std`, each compiled by itself.
+    targets: Vec<String>,
+    /// Proves this many instances of each algebraic rule at each type.
+    #[arg(long, default_value_t = 0)]
+    rules: usize,
+    /// Writes each query and its answer to this file.
+    #[arg(long)]
+    log: Option<PathBuf>,
 }
 
 #[derive(Args)]
@@ -62,6 +78,42 @@ fn main() -> Result<ExitCode> {
             Ok(ExitCode::SUCCESS)
         }
         Command::Run(hunt) => hunt.run(),
+        Command::Prove(prove) => {
+            // The compiler's stages recurse deeply, and so does the slicing of a long function.
+            rayon::ThreadPoolBuilder::new().stack_size(1 << 30).build_global()?;
+            rayon::scope(|_| prove.run())
+        }
+    }
+}
+
+impl Prove {
+    fn run(&self) -> Result<ExitCode> {
+        let mut opinion = Opinion::new(self.log.as_ref().map(File::create).transpose()?)?;
+        let flush = |opinion: &mut Opinion| {
+            opinion.tally.doubts.drain(..).for_each(|doubt| println!("{doubt}"));
+        };
+        opinion.judge_rules(IntTy::ALL, self.rules)?;
+        flush(&mut opinion);
+        for target in &self.targets {
+            for package in frontend::list_targets(std::slice::from_ref(target))? {
+                let request =
+                    frontend::Request { targets: package.arguments, ..Default::default() };
+                match frontend::build(&request) {
+                    Ok(built) => opinion.judge_program(&built.program)?,
+                    Err(failure) => {
+                        let reason = failure.to_string();
+                        println!(
+                            "{}: not built: {}",
+                            package.path,
+                            reason.lines().next().unwrap_or("")
+                        );
+                    }
+                }
+                flush(&mut opinion);
+            }
+        }
+        print!("{}", opinion.tally);
+        Ok(if opinion.tally.refuted() == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE })
     }
 }
 

@@ -16,6 +16,12 @@ pub struct Limits {
     pub bits: u32,
 }
 
+impl From<ir::IntTy> for Limits {
+    fn from(ty: ir::IntTy) -> Limits {
+        Limits { min: ty.lowest(), max: ty.highest(), bits: ty.bits() }
+    }
+}
+
 impl Limits {
     pub fn of(ty: &str) -> Limits {
         if ty == GENERIC {

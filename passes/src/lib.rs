@@ -6,6 +6,7 @@ mod algebra;
 pub mod analysis;
 mod branches;
 mod calls;
+pub mod claims;
 mod context;
 mod copy;
 mod loops;

@@ -13,6 +13,7 @@ mod limits;
 mod manual;
 mod modules;
 mod programs;
+mod second_opinion;
 mod serve;
 mod testing;
 mod why;

@@ -54,6 +54,14 @@ func main() {
 	lists := map[int][]int{}
 	lists[n] = append(lists[n], set(2))
 	show("appended entry", lists)
+	lists[(n+2)&3] = append(lists[int(n+2)&3], set(2))
+	show("appended entry, computed key", lists)
+	lists[n+4] = append(lists[n+5], set(2))
+	show("appended to another entry", lists)
+	var copied [4]byte
+	for _, copied[set(2)] = range text {
+	}
+	show("element of a range", copied)
 	show("known entries first", map[int]int{n: 5, 1: 6})
 
 	channels := []chan int{nil, make(chan int, 1), make(chan int, 1)}

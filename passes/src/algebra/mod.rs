@@ -8,6 +8,7 @@
 //! Rules see only pure operations that cannot fail, and never a pointer or a float.
 
 mod expr;
+mod instance;
 mod pattern;
 mod region;
 mod rule;
@@ -17,5 +18,6 @@ mod term;
 mod tests;
 
 pub use expr::Expr;
+pub use instance::{VARIABLES, rules};
 pub use region::{Region, Sharing, sign};
-pub use rule::{Formula, Match, RuleSet, rule};
+pub use rule::{Formula, Match, Rule, RuleSet, rule};

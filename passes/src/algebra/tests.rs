@@ -4,17 +4,12 @@
 use ir::eval::{self, Scalar};
 use ir::{Int, IntTy, Ty};
 
+use super::instance::SETS;
 use super::pattern::{Bindings, FIRST_CONSTANT, NUMBER, Pattern, SLOTS};
 use super::rule::Rule;
 use super::term::Head;
-use super::{Expr, Formula, Match, RuleSet};
+use super::{Expr, Formula, Match};
 use crate::analysis::range::Range;
-
-const SETS: [&RuleSet; 3] = [
-    &crate::values::fold::rules::IDENTITIES,
-    &crate::values::fold::rules::ALGEBRA,
-    &crate::values::strength::rules::CONSTANTS,
-];
 
 /// The numbers of a type at which arithmetic tends to go wrong.
 fn edge_values(ty: IntTy) -> Vec<i128> {
@@ -153,16 +148,9 @@ fn check(rule: &Rule, ty: IntTy, slots: &[usize], widest: usize) -> usize {
 #[test]
 fn every_rule_keeps_the_meaning() {
     use rayon::prelude::*;
-    let rules: Vec<&Rule> = SETS.iter().flat_map(|set| set.rules).collect();
+    let rules: Vec<&Rule> = super::rules().collect();
     rules.par_iter().for_each(|rule| {
-        let mut slots = Vec::new();
-        Pattern::parse(rule.pattern).walk(&mut |part| {
-            if let Pattern::Variable(slot) = *part
-                && !slots.contains(&slot)
-            {
-                slots.push(slot);
-            }
-        });
+        let slots = rule.slots();
         let mut cases = 0;
         for &ty in IntTy::ALL {
             let widest = match (ty.bits(), slots.len()) {

@@ -7,8 +7,8 @@ use super::place::Location;
 use super::{Body, Operand, Operands};
 use crate::check::Mode;
 use crate::constant::Constant;
-use crate::syntax::ast::{BinaryOp, Expr, ExprKind};
-use crate::types::{Builtin, TypeKind};
+use crate::syntax::ast::{BinaryOp, Expr, ExprKind, UnaryOp};
+use crate::types::{Builtin, Class, TypeKind};
 
 pub fn is_blank(target: &Expr) -> bool {
     target.without_parens().as_ident().is_some_and(|ident| ident.name.is_blank())
@@ -95,19 +95,53 @@ impl Body<'_, '_> {
         })?
     }
 
-    /// Whether two expressions are the same chain of names, fields and indices.
+    /// Whether two expressions are alike, and have no calls or receives. Go's compiler evaluates
+    /// only the first of two such keys, which shows if a later call changes the key.
     fn is_same_variable(&self, a: &Expr, b: &Expr) -> bool {
+        let (a, b) = (self.without_renaming(a), self.without_renaming(b));
+        if let Some(constant) = self.facts.constant(a.id) {
+            return Some(constant) == self.facts.constant(b.id);
+        }
+        let same = |a, b| self.is_same_variable(a, b);
         match (&a.kind, &b.kind) {
             (ExprKind::Name(a), ExprKind::Name(b)) => a == b,
             (
                 ExprKind::Selector { base: a, member: x },
                 ExprKind::Selector { base: b, member: y },
-            ) => x.name == y.name && self.is_same_variable(a, b),
+            ) => x.name == y.name && same(a, b),
             (ExprKind::Index { base: a, indices: i }, ExprKind::Index { base: b, indices: j }) => {
-                self.is_same_variable(a, b) && self.is_same_variable(&i[0], &j[0])
+                same(a, b) && same(&i[0], &j[0])
             }
-            _ => self.facts.constant(a.id).is_some_and(|it| Some(it) == self.facts.constant(b.id)),
+            (ExprKind::Star(a), ExprKind::Star(b)) => same(a, b),
+            (ExprKind::Unary { op, operand: a }, ExprKind::Unary { op: other, operand: b }) => {
+                op == other && !matches!(op, UnaryOp::Address | UnaryOp::Receive) && same(a, b)
+            }
+            (
+                ExprKind::Binary { op, left: a, right: x, .. },
+                ExprKind::Binary { op: other, left: b, right: y, .. },
+            ) => {
+                op == other && self.is_number(a) && !op.is_comparison() && same(a, b) && same(x, y)
+            }
+            _ => self.converted_from(a).zip(self.converted_from(b)).is_some_and(|(from, other)| {
+                self.is_number(a) && self.type_of(a) == self.type_of(b) && same(from, other)
+            }),
         }
+    }
+
+    fn is_number(&self, expr: &Expr) -> bool {
+        self.types.is(self.type_of(expr), Class::INTEGER | Class::FLOAT | Class::COMPLEX)
+    }
+
+    /// What is inside parentheses, and conversions that change only the name of a type.
+    fn without_renaming<'e>(&self, expr: &'e Expr) -> &'e Expr {
+        let (expr, shape) = (expr.without_parens(), |it| self.shape(self.type_of(it)));
+        let inner = self.converted_from(expr).filter(|&inner| shape(inner) == shape(expr));
+        inner.map_or(expr, |inner| self.without_renaming(inner))
+    }
+
+    fn converted_from<'e>(&self, expr: &'e Expr) -> Option<&'e Expr> {
+        let ExprKind::Call { callee, args, .. } = &expr.kind else { return None };
+        (self.facts.mode(callee.id) == Mode::Type).then(|| &args[0])
     }
 
     fn assign_operand(&mut self, target: &Expr, operand: Operand) {

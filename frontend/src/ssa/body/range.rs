@@ -84,12 +84,14 @@ impl Body<'_, '_> {
         elements: Option<(Value, TypeId)>,
     ) {
         self.count_up_to(len, label, |body, index| {
+            // Go reads the element after the calls in the targets.
+            body.evaluate_targets_early(range);
             let mut operands = Operands::from_slice(&[Operand { value: index, ty: TypeId::INT }]);
             if let Some((first, ty)) = elements {
                 let address = body.element_address(ty, first, index);
                 operands.push(body.load_owned(address, ty));
             }
-            body.iteration(range, &operands);
+            body.assign_and_run(range, &operands);
         });
     }
 
@@ -180,8 +182,18 @@ impl Body<'_, '_> {
 
     /// Gives the variables their owned values, and runs the body.
     pub(super) fn iteration(&mut self, range: &Range, operands: &[Operand]) {
+        self.evaluate_targets_early(range);
+        self.assign_and_run(range, operands);
+    }
+
+    fn evaluate_targets_early(&mut self, range: &Range) {
         if !range.defines {
             range.targets.iter().for_each(|target| self.evaluate_target_early(target));
+        }
+    }
+
+    fn assign_and_run(&mut self, range: &Range, operands: &[Operand]) {
+        if !range.defines {
             self.assign_all(&range.targets, operands);
             return self.stmts(&range.body.stmts);
         }

@@ -16,6 +16,7 @@ mod atoms;
 mod definitions;
 mod explain;
 mod facts;
+mod invariants;
 mod learn;
 mod linear;
 mod points;

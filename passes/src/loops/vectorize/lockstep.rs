@@ -118,7 +118,8 @@ impl Lockstep<'_, '_> {
             }
             if self.passes_vector(param) {
                 let ty = self.widener.vector_of(self.widener.lane(builder, param));
-                self.widener.vectors.insert(param, builder.add_param(copy, ty));
+                let lanes = builder.add_param(copy, ty);
+                self.widener.define(builder, param, lanes);
             }
         }
     }
@@ -138,7 +139,7 @@ impl Lockstep<'_, '_> {
                 self.widener.scalars[&value],
                 self.widener.lane(builder, value),
             );
-            self.widener.vectors.insert(value, vector);
+            self.widener.define(builder, value, vector);
         }
     }
 
@@ -184,7 +185,7 @@ impl Lockstep<'_, '_> {
         match (op, cell) {
             (Op::Check(check), _) => return self.test_check(builder, inst, check),
             (Op::Store, Some(cell)) => return self.held[cell] = self.widener.stored(builder, inst),
-            (_, Some(cell)) => return self.widener.vectors.extend([(inst, self.held[cell])]),
+            (_, Some(cell)) => return self.widener.define(builder, inst, self.held[cell]),
             _ if self.is_scalar(inst) => _ = self.widener.scalar(builder, inst),
             _ => {}
         }

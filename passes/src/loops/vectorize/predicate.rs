@@ -100,7 +100,7 @@ fn choose(
         let vector = widener.vector(builder, value, lane);
         chosen = mask.map_or(vector, |mask| widener.select(builder, mask, vector, chosen));
     }
-    widener.vectors.insert(param, chosen);
+    widener.define(builder, param, chosen);
 }
 
 /// The lanes that would not have stored write back what was there. Nothing can tell, as goroutines

@@ -41,6 +41,12 @@ impl<'a> Widener<'a> {
         if func.ty(value) == Ty::Bool { mask_lane(size_of(lane)) } else { lane }
     }
 
+    /// Gives a value its vector. The note lets a trace show which lanes stand for what.
+    pub fn define(&mut self, builder: &mut Builder<'_>, value: Value, vector: Value) {
+        builder.note_clone(vector, value);
+        self.vectors.insert(value, vector);
+    }
+
     /// Does something in front of the loop.
     pub fn in_front(
         &mut self,
@@ -176,7 +182,8 @@ impl<'a> Widener<'a> {
             }
         });
         let first = self.splat(builder, self.scalars[&param], lane);
-        self.vectors.insert(param, builder.binary(BinOp::Add, first, offsets));
+        let lanes = builder.binary(BinOp::Add, first, offsets);
+        self.define(builder, param, lanes);
     }
 
     /// Makes a load, or for a struct, a load of each field that is needed.
@@ -201,15 +208,18 @@ impl<'a> Widener<'a> {
             }
             if access.stride == Stride::ZERO {
                 let scalar = builder.emit(Op::Load, builder.ty(value), &[address]);
-                self.vectors.insert(value, self.splat(builder, scalar, lane));
+                let lanes = self.splat(builder, scalar, lane);
+                self.define(builder, value, lanes);
                 continue;
             }
             let mut loaded = self.load_lanes(builder, address, access.stride, lane);
-            builder.note_clone(loaded, access.inst);
+            if value != access.inst {
+                builder.note_clone(loaded, access.inst);
+            }
             if builder.ty(value) == Ty::Bool {
                 loaded = builder.emit(Op::Unary(ir::UnOp::Neg), builder.ty(loaded), &[loaded]);
             }
-            self.vectors.insert(value, loaded);
+            self.define(builder, value, loaded);
         }
     }
 
@@ -248,8 +258,7 @@ impl<'a> Widener<'a> {
     pub fn compute(&mut self, builder: &mut Builder<'_>, inst: Value) {
         if load_of(builder, inst).is_none() {
             let vector = self.vector_form(builder, inst);
-            builder.note_clone(vector, inst);
-            self.vectors.insert(inst, vector);
+            self.define(builder, inst, vector);
         }
     }
 
