@@ -11,11 +11,12 @@ export function unpack(raw) {
   const values = unpackValues(raw, places);
   /** @type {Model} */
   const model = { raw, bodies, places, values, runs: [], rewrites: [], optimized: 0 };
-  const events = new Map(raw.runs);
+  const busy = new Map(raw.runs);
   raw.pipeline.forEach((pass, at) => {
     const round = model.runs.filter((run) => run.pass === pass).length + 1;
-    const run = { at, pass, round, first: model.rewrites.length, end: 0 };
-    for (const event of events.get(at) ?? []) model.rewrites.push(unpackEvent(model, run, event));
+    const [role, cleansUp, events] = busy.get(at) ?? ["", false, []];
+    const run = { at, pass, role, cleansUp, round, first: model.rewrites.length, end: 0 };
+    for (const event of events) model.rewrites.push(unpackEvent(model, run, event));
     run.end = model.rewrites.length;
     if (pass !== "lower") model.optimized = run.end;
     model.runs.push(run);

@@ -23,7 +23,8 @@
  * @property {[name: number, kind: Kind, about: number, readable: Pattern, exact: Pattern][]} forms
  * @property {number[][]} values Form, type, place, name, the name's place, then the operands.
  * @property {[params: number[], insts: number[], edges: number[][], cold: number][]} blocks
- * @property {[at: number, events: RawEvent[]][]} runs Those that did or refused something.
+ * @property {[at: number, [role: string, cleansUp: boolean, events: RawEvent[]]][]} runs
+ *   Those that did or refused something.
  * @property {string[]} pipeline
  * @property {[text: string, value: number][]} clif
  * @property {[text: string, value: number][]} finish
@@ -120,7 +121,8 @@
 
 /**
  * One run of a pass. It made the rewrites `first..end`.
- * @typedef {{ at: number, pass: string, round: number, first: number, end: number }} Run
+ * @typedef {{ at: number, pass: string, role: string, cleansUp: boolean, round: number,
+ *   first: number, end: number }} Run
  *
  * @typedef {object} Model
  * @property {RawFunction} raw

@@ -11,7 +11,6 @@ import { markClass, sign } from "./rows.js";
 const MOST_CARDS = 25;
 const OPEN_CARDS = 3;
 const LONGEST_CHAIN = 5;
-const CLEANERS = ["fold", "dce", "cse", "cfg"];
 
 /** @param {HTMLElement} pane @param {Scene} scene */
 export function drawWhy(pane, scene) {
@@ -66,8 +65,8 @@ function rank({ selection, page, step }) {
  * @param {Rewrite} rewrite
  */
 function isTidying({ run, subject: { form, born } }) {
-  const isLeftover = born && born.run.pass !== "inline" && CLEANERS.includes(run.pass);
-  return isLeftover || run.pass === "lower" || ["constant", "plumbing"].includes(form.kind);
+  const isLeftover = born && born.run.role !== "inlines" && run.cleansUp;
+  return isLeftover || run.role === "lowers" || ["constant", "plumbing"].includes(form.kind);
 }
 
 /**

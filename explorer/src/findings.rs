@@ -3,21 +3,18 @@
 
 use std::cmp::Reverse;
 
-use ir::{BinOp, Change, Op, Pos, Position, Remark, Value};
+use ir::{BinOp, Change, Op, PassRole, Pos, Position, Remark, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 
 use crate::data::Places;
 use crate::history::{Entry, History, counted, loop_depths, sentence};
 use crate::summary::most_telling;
-use crate::{Subject, Topic, Verdict};
+use crate::{Site, Subject, Topic, Verdict};
 
 pub const MOST_SHOWN: usize = 5;
 /// With many problems, some successes still get a word.
 const MOST_PROBLEMS: usize = 3;
-
-/// Passes that only tidy up after the others, so that their work is no news.
-const TIDYING: [&str; 3] = ["cfg", "nilcheck", "rotate"];
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -47,16 +44,20 @@ pub struct Finding {
 }
 
 /// All the findings, the weightiest first.
-pub fn find(history: &History<'_>, subject: &Subject, places: &mut Places<'_>) -> Vec<Finding> {
+pub fn find(
+    site: &Site<'_>,
+    history: &History<'_>,
+    subject: &Subject,
+    places: &mut Places<'_>,
+) -> Vec<Finding> {
     let mut findings: Vec<Finding> = history.compiled.verdicts.iter().map(benchmark).collect();
-    findings.extend(costs(history, subject, places));
-    findings.extend(
-        history
-            .passes()
-            .into_iter()
-            .filter(|pass| !TIDYING.contains(pass))
-            .filter_map(|pass| success(history, subject, pass, places)),
-    );
+    findings.extend(costs(site, history, subject, places));
+    // Work that only serves other passes is no news.
+    let passes = history.passes().into_iter().filter_map(|name| {
+        let &(_, _, role) = site.catalog.iter().find(|pass| pass.0 == name)?;
+        (!matches!(role, PassRole::Tidies | PassRole::Prepares)).then_some((name, role))
+    });
+    findings.extend(passes.filter_map(|pass| success(history, subject, pass, places)));
     findings.sort_by_key(|finding| Reverse((finding.tone, finding.rank)));
     findings
 }
@@ -84,8 +85,14 @@ fn benchmark(verdict: &Verdict) -> Finding {
 }
 
 /// The checks, calls, allocations and divisions that the passes left.
-fn costs(history: &History<'_>, subject: &Subject, places: &mut Places<'_>) -> Vec<Finding> {
+fn costs(
+    site: &Site<'_>,
+    history: &History<'_>,
+    subject: &Subject,
+    places: &mut Places<'_>,
+) -> Vec<Finding> {
     let func = history.optimized;
+    let pass_with = |role| site.catalog.iter().find(|pass| pass.2 == role).map(|pass| pass.0);
     // A copy of an instruction has its position, and answers to what was said of the original.
     let key =
         |inst: Value, pass: &'static str| (history.latest.pos(inst), history.latest.op(inst), pass);
@@ -94,7 +101,7 @@ fn costs(history: &History<'_>, subject: &Subject, places: &mut Places<'_>) -> V
         refusals.map(|entry| (key(entry.event.subject, entry.pass), entry)).collect();
     let is_cold = |inst: Value| func.block_of(inst).is_some_and(|block| func.is_cold(block));
     let vector_accesses = history
-        .of_pass("vectorize")
+        .of_pass(pass_with(PassRole::Vectorizes).unwrap_or_default())
         .flat_map(|entry| &entry.event.changes)
         .filter_map(|change| match *change {
             Change::Create { pos, op: Op::Load | Op::LoadStrided | Op::Store, .. } => {
@@ -110,7 +117,8 @@ fn costs(history: &History<'_>, subject: &Subject, places: &mut Places<'_>) -> V
     insts.sort_by_key(|&(inst, depth)| (is_cold(inst), Reverse(depth)));
     let (passes, mut seen) = (history.passes(), FxHashSet::default());
     let describe = |(inst, depth): (Value, u32)| {
-        let (what, pass, topic) = cost_of(history, inst, depth > 0)?;
+        let (what, role, topic) = cost_of(history, inst, depth > 0)?;
+        let (pass, is_check) = (pass_with(role)?, role == PassRole::ProvesChecks);
         let (pos, point) = (func.pos(inst), func.position(inst).point);
         let line = history.line(pos).filter(|_| seen.insert((what, point)))?;
         let (tone, when) = match (is_cold(inst), depth) {
@@ -119,12 +127,12 @@ fn costs(history: &History<'_>, subject: &Subject, places: &mut Places<'_>) -> V
                 (Tone::Note, "is left outside the vector loop")
             }
             (false, _) => (Tone::Cost, "runs in a loop"),
-            (true, 1..) if pass == "bce" => (Tone::Note, "is left in a rarely run copy of a loop"),
+            (true, 1..) if is_check => (Tone::Note, "is left in a rarely run copy of a loop"),
             (true, _) => return None,
         };
         let refusal = refusals.get(&key(inst, pass));
         let reason = match refusal {
-            Some(entry) => obstacle(&entry.event.remark, pass),
+            Some(entry) => obstacle(&entry.event.remark),
             None if passes.contains(&pass) => String::new(),
             None => format!("The pass `{pass}` did not run."),
         };
@@ -132,13 +140,13 @@ fn costs(history: &History<'_>, subject: &Subject, places: &mut Places<'_>) -> V
         Some(Finding {
             tone,
             // At one depth, a check is the cost that is most often needless.
-            rank: 2 * depth + u32::from(pass == "bce"),
+            rank: 2 * depth + u32::from(is_check),
             headline: format!("{what} {when}: `{}`", history.quote(pos)),
             reason,
             page: refusal.map_or("final", |_| pass),
             line: Some(line),
             selection: format!("at={}{step}", places.of(pos)),
-            has_fixes: pass == "bce" && subject.fixes.iter().any(|fix| fix.point == point),
+            has_fixes: is_check && subject.fixes.iter().any(|fix| fix.point == point),
             go: topic.and_then(|topic| opinion(history, subject, pos, topic)),
         })
     };
@@ -150,32 +158,28 @@ fn cost_of(
     history: &History<'_>,
     inst: Value,
     in_loop: bool,
-) -> Option<(&'static str, &'static str, Option<Topic>)> {
+) -> Option<(&'static str, PassRole, Option<Topic>)> {
     let func = history.optimized;
     Some(match func.op(inst) {
-        Op::Check(check) if check.is_bounds() => ("A bounds check", "bce", Some(Topic::Check)),
-        Op::New(_) | Op::NewArray(_) => ("An allocation", "escape", None),
+        Op::Check(check) if check.is_bounds() => {
+            ("A bounds check", PassRole::ProvesChecks, Some(Topic::Check))
+        }
+        Op::New(_) | Op::NewArray(_) => ("An allocation", PassRole::SavesAllocations, None),
         _ if !in_loop => return None,
         Op::Call(callee) if !history.program.funcs[callee].has_body() => return None,
-        op if op.is_call() => ("A call", "inline", Some(Topic::Call)),
+        op if op.is_call() => ("A call", PassRole::Inlines, Some(Topic::Call)),
         Op::Binary(BinOp::Div | BinOp::Rem) if func.ty(inst).as_int().is_some() => {
-            ("A division", "strength", None)
+            ("A division", PassRole::CheapensArithmetic, None)
         }
         _ => return None,
     })
 }
 
-/// A refusal without its opening, which the headline has said, and with the facts that fell short.
-fn obstacle(remark: &Remark, pass: &str) -> String {
+/// Why a pass refused, with the facts that fell short. The headline has said what it refused.
+fn obstacle(remark: &Remark) -> String {
     const MOST_FACTS: usize = 2;
-    let reason =
-        remark.text.split_once(": ").filter(|(opening, _)| opening.matches('`').count() % 2 == 0);
-    let reason = sentence(reason.map_or(&remark.text, |(_, reason)| reason));
-    let facts = remark
-        .notes
-        .iter()
-        .filter(|_| pass == "bce")
-        .filter_map(|note| note.text.strip_prefix('`')?.split('`').next());
+    let reason = sentence(remark.why());
+    let facts = remark.notes.iter().filter_map(|note| note.fact.as_deref());
     match facts
         .filter(|fact| !reason.contains(fact))
         .take(MOST_FACTS)
@@ -191,7 +195,7 @@ fn obstacle(remark: &Remark, pass: &str) -> String {
 fn success(
     history: &History<'_>,
     subject: &Subject,
-    pass: &'static str,
+    (pass, role): (&'static str, PassRole),
     places: &mut Places<'_>,
 ) -> Option<Finding> {
     let done = || history.of_pass(pass).filter(Entry::is_done);
@@ -200,16 +204,23 @@ fn success(
     let (pos, op) = (entry.event.pos, history.latest.op(entry.event.subject));
     let topic = match op {
         Op::Check(check) if check.is_bounds() => Some(Topic::Check),
-        _ => (pass == "inline").then_some(Topic::Call),
+        _ => (role == PassRole::Inlines).then_some(Topic::Call),
     };
+    let is_striking = matches!(
+        role,
+        PassRole::Vectorizes
+            | PassRole::Versions
+            | PassRole::CheapensArithmetic
+            | PassRole::SavesAllocations
+    );
     let others = done().count() - 1;
     let line = history.line(pos)?;
     Some(Finding {
         tone: Tone::Success,
-        // Checks and calls are what Go programmers ask about. Every pass leaves work for `dce`.
+        // Checks and calls are what Go programmers ask about. Every pass leaves work to clean up.
         rank: u32::from(topic.is_some())
-            + u32::from(!matches!(pass, "dce" | "cse"))
-            + 2 * u32::from(matches!(pass, "vectorize" | "version" | "strength" | "escape")),
+            + u32::from(!matches!(role, PassRole::Collects | PassRole::Reuses))
+            + 2 * u32::from(is_striking),
         headline: sentence(&entry.event.remark.text),
         reason: if others == 0 {
             String::new()

@@ -121,7 +121,7 @@ impl<'a> Folder<'a> {
         let page_of = |id| Some(format!("../{}index.html", self.layout.folder_of(id)?));
         let mut places =
             Places::new(history.program, history.compiled.trace.id, history.latest, &page_of);
-        let findings = findings::find(history, self.subject, &mut places);
+        let findings = findings::find(self.layout.site, history, self.subject, &mut places);
         let files: BTreeMap<_, _> = self.pages.iter().map(|(name, file)| (name, file)).collect();
         let effects = (field != "base").then(|| effects::compare(&self.history, history)).flatten();
         let words = Words {
@@ -187,10 +187,10 @@ impl<'a> Folder<'a> {
     }
 
     fn page(&self, template: &str, name: &'static str, shared: &Context, words: &Words) -> String {
-        let summary = self.layout.site.catalog.iter().find(|(pass, _)| *pass == name);
+        let summary = self.layout.site.catalog.iter().find(|(pass, ..)| *pass == name);
         let mut context = shared.clone();
         context.insert("page", name);
-        context.insert("lesson", &lessons::of(name, summary.map_or("", |(_, summary)| summary)));
+        context.insert("lesson", &lessons::of(name, summary.map_or("", |(_, summary, _)| summary)));
         context.insert("yours", words.pages.get(name).map_or("", |(_, sentence)| sentence));
         context.insert("is_pass", &is_switchable(name));
         context

@@ -109,7 +109,7 @@ pub fn shortened(text: &str) -> String {
     const LONGEST: usize = 48;
     let line = text.lines().next().unwrap_or("");
     let start = &line[..line.floor_char_boundary(LONGEST)];
-    start.replace('`', "'") + if start.len() < text.len() { "…" } else { "" }
+    ir::without_backquotes(start) + if start.len() < text.len() { "…" } else { "" }
 }
 
 pub fn counted(count: usize, noun: &str) -> String {

@@ -12,8 +12,8 @@ pub struct Site<'a> {
     pub command: String,
     /// The value of `-passes`.
     pub passes: String,
-    /// The name and summary of each pass that exists.
-    pub catalog: Vec<(&'static str, &'static str)>,
+    /// The name, summary and role of each pass that exists.
+    pub catalog: Vec<(&'static str, &'static str, ir::PassRole)>,
     pub functions: Vec<Subject>,
     pub executable: Option<Executable>,
     pub purpose: Purpose,

@@ -41,7 +41,7 @@ pub fn rank<'a>(site: &'a Site<'a>) -> Vec<Row<'a>> {
         let (history, trace) =
             (History::new(site.program, &subject.compiled), &subject.compiled.trace);
         let mut places = Places::new(site.program, trace.id, history.latest, &|_| None);
-        let findings = findings::find(&history, subject, &mut places);
+        let findings = findings::find(site, &history, subject, &mut places);
         Row {
             subject,
             name: if is_one_package {

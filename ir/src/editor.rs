@@ -2,11 +2,11 @@
 
 use std::ops::Deref;
 
-use crate::{Builder, Event, Function, Op, Outcome, Program, Remark, Ty, Value};
+use crate::{Builder, Event, Function, Kind, Op, Outcome, Program, Remark, Ty, Value};
 
 /// Why a pass acted, or could not. It is put into words only when someone is recording.
 ///
-/// A string is a reason, and so is a closure from a [`Scope`] to a [`Remark`].
+/// A string is a reason, and so are a [`Kind`] and a closure from a [`Scope`] to a [`Remark`].
 pub trait Reason {
     fn remark(&self, scope: Scope<'_>) -> Remark;
 }
@@ -17,10 +17,21 @@ impl Reason for &'static str {
     }
 }
 
+impl Reason for Kind {
+    fn remark(&self, _: Scope<'_>) -> Remark {
+        Kind::remark(self.clone())
+    }
+}
+
 impl<F: Fn(Scope<'_>) -> Remark> Reason for F {
     fn remark(&self, scope: Scope<'_>) -> Remark {
         self(scope)
     }
+}
+
+/// A reason that is the same every time.
+pub fn because(rule: &'static str, text: &'static str) -> impl Fn(Scope<'_>) -> Remark {
+    move |_| Remark::new(text).rule(rule)
 }
 
 /// What a reason needs in order to name things.
@@ -34,7 +45,6 @@ impl Scope<'_> {
     /// A value as the programmer knows it: a number, a variable, or the expression that it came
     /// from. Failing those, its id.
     pub fn describe(&self, value: Value) -> String {
-        const LONGEST_EXPRESSION: usize = 40;
         let func = self.func;
         if let Some(int) = func.int_constant(value) {
             return int.to_string();
@@ -53,14 +63,43 @@ impl Scope<'_> {
         if let Some(variable) = func.variable(value) {
             return self.program.sources.text(variable).to_string();
         }
-        match self.program.sources.text(func.position(value).span) {
-            _ if !func.is_spelled(value) => value.to_string(),
-            text if text.is_empty() || text.len() > LONGEST_EXPRESSION || text.contains('\n') => {
-                value.to_string()
+        match self.quote(value) {
+            // Go converts an index by itself, which then has the place of the whole `h[c]`.
+            Some(text) if func.op(value) == Op::Convert && !text.ends_with(')') => {
+                self.describe(func.arg(value, 0))
             }
-            text => text.to_string(),
+            text => text.unwrap_or_else(|| value.to_string()),
         }
     }
+
+    /// The source that a value was built from, if that is short. A raw string in it is written
+    /// with double quotes, which means the same, so that it can stand between backquotes.
+    pub fn quote(&self, value: Value) -> Option<String> {
+        const LONGEST_EXPRESSION: usize = 40;
+        let text = self.program.sources.text(self.func.position(value).span);
+        let fits = (1..=LONGEST_EXPRESSION).contains(&text.len()) && !text.contains('\n');
+        (fits && self.func.is_spelled(value)).then(|| without_backquotes(text))
+    }
+}
+
+/// The same Go expression, spelled with no backquote.
+pub fn without_backquotes(source: &str) -> String {
+    let (mut text, mut open, mut is_escaped) = (String::new(), None, false);
+    for letter in source.chars() {
+        match (open, letter) {
+            (None | Some('`'), '`') => text.push('"'),
+            (Some('`'), '"' | '\\') => text.extend(['\\', letter]),
+            (_, '`') => text.push_str("\\x60"),
+            _ => text.push(letter),
+        }
+        let closes = open == Some(letter) && !is_escaped;
+        is_escaped = letter == '\\' && !is_escaped && open != Some('`');
+        open = match open {
+            None => matches!(letter, '`' | '"' | '\'').then_some(letter),
+            quote => quote.filter(|_| !closes),
+        };
+    }
+    text
 }
 
 pub struct Editor<'a> {
@@ -151,5 +190,20 @@ impl<'a> Editor<'a> {
             let pos = self.func.pos(subject);
             events.push(Event { outcome, subject, pos, remark, changes: Vec::new() });
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::without_backquotes;
+
+    #[test]
+    fn backquotes_are_respelled_and_keep_their_meaning() {
+        assert_eq!(without_backquotes(r#"f(`a"\`, `b`)"#), r#"f("a\"\\", "b")"#);
+        assert_eq!(
+            without_backquotes(r#"c == '`' || s == "\"`""#),
+            r#"c == '\x60' || s == "\"\x60""#
+        );
+        assert_eq!(without_backquotes(r#"s + "\\" + t"#), r#"s + "\\" + t"#);
     }
 }

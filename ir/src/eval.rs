@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use crate::{BinOp, Check, Cmp, FloatTy, Int, IntTy, Op, Ty, UnOp};
+use crate::{BinOp, Check, Cmp, Condition, FloatTy, Int, IntTy, Op, Ty, UnOp};
 
 /// A boolean, number or address, with its bits as `Op::Const` holds them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -75,11 +75,10 @@ pub fn apply(op: Op, ty: Ty, args: &[Scalar]) -> Option<Scalar> {
 
 /// Whether a check passes.
 pub fn passes(check: Check, args: &[Scalar]) -> bool {
-    match check {
-        Check::Nil | Check::Divisor => args[0].bits != 0,
-        Check::Shift => args[0].number() >= 0,
-        Check::Bounds => args[0].bits < args[1].bits,
-        _ => args[0].bits <= args[1].bits,
+    match check.condition() {
+        Condition::NotZero => args[0].bits != 0,
+        Condition::NotNegative => args[0].number() >= 0,
+        Condition::Within(cmp) => holds(cmp, Some(args[0].bits.cmp(&args[1].bits))),
     }
 }
 

@@ -5,12 +5,17 @@ use cranelift_entity::{EntityRef, PrimaryMap, entity_impl};
 use smallvec::SmallVec;
 
 use crate::analysis::KnownCfg;
-use crate::{Effects, Int, Op, Pos, Position, Positions, Span, Ty};
+use crate::{Int, Op, Pos, Position, Positions, Span, Ty};
 
 /// An instruction or a block parameter.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Value(u32);
 entity_impl!(Value, "v");
+
+impl Value {
+    /// Every function with a body has this one.
+    pub const FIRST: Value = Value(0);
+}
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Block(u32);
@@ -276,19 +281,6 @@ impl Function {
             value = replacement;
         }
         value
-    }
-
-    /// The effects of an instruction, given the types of its operands.
-    pub fn effects(&self, inst: Value) -> Effects {
-        match self.op(inst) {
-            Op::Compare(_) if self.ty(self.arg(inst, 0)) == Ty::Str => Effects::GUARDED,
-            Op::Binary(_) if self.ty(inst).is_float() => Effects::NONE,
-            // An address held as an integer is hidden from the collector, so it must not move.
-            Op::Convert if self.ty(inst) == Ty::Ptr || self.ty(self.arg(inst, 0)) == Ty::Ptr => {
-                Effects::GUARDED | Effects::READS
-            }
-            op => op.effects(),
-        }
     }
 
     /// The bits of a constant scalar.

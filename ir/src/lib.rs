@@ -28,6 +28,7 @@ mod op;
 mod position;
 mod program;
 mod reachable;
+mod remark;
 mod routine;
 mod source;
 mod target;
@@ -44,19 +45,20 @@ pub use blame::blame;
 pub use builder::Builder;
 pub use change::{Change, Place};
 pub use cranelift_entity::{EntityRef, EntitySet, PrimaryMap, SecondaryMap};
-pub use editor::{Editor, Reason, Scope};
+pub use editor::{Editor, Reason, Scope, because, without_backquotes};
 pub use function::{Attributes, Block, Edge, EdgeId, Function, Linkage, Signature, Value, Values};
 pub use int::{Int, IntTy};
 pub use op::{
-    BinOp, Builtin, Check, Cmp, Effects, IN_FRAME, Immediate, MachineOp, Op, Routine, RuntimeData,
-    UnOp,
+    BinOp, Builtin, Check, Cmp, Condition, Effects, IN_FRAME, Immediate, MachineOp, Op, Routine,
+    RuntimeData, UnOp,
 };
 pub use position::{Frame, InlineSite, Pos, Position, Positions};
 pub use program::{Address, Data, FuncId, Global, GlobalId, Program, StrId, without_folders};
 pub use reachable::Item;
+pub use remark::{Claim, Kind, Note, Remark};
 pub use source::{Location, SourceFile, SourceMap, Span};
 pub use target::{Passing, Piece, Record, Role, Target};
-pub use trace::{Event, FunctionTrace, Note, Outcome, Remark, Stage, Trace};
+pub use trace::{Event, FunctionTrace, Outcome, PassRole, Stage, Trace};
 pub use ty::{FloatTy, Lane, Ty, part};
 pub use types::{
     Basic, ChanDir, Field, InterfaceMethod, Layout, Method, Name, TypeId, TypeKind, TypeName, Types,

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
-use crate::{Change, EntityRef, FuncId, Function, Pos, Value};
+use crate::{Change, EntityRef, FuncId, Function, Pos, Remark, Value};
 
 /// The functions that were being watched, in the order of their ids.
 #[derive(Clone, Debug, Default)]
@@ -37,29 +37,27 @@ impl FunctionTrace {
     /// The events that tell a programmer something, each with its pass. That leaves out a refusal
     /// which a later run repeated or overturned, and the tidying of what passes themselves made.
     pub fn news(&self) -> Vec<(&'static str, &Event)> {
-        const TIDYING: [&str; 4] = ["fold", "dce", "cse", "cfg"];
         let is_litter = |value| {
             self.latest().op(value).is_constant()
-                || self.maker(value).is_some_and(|pass| pass != "inline")
+                || self.maker(value).is_some_and(|maker| maker.role != PassRole::Inlines)
         };
         let mut judged = FxHashSet::default();
-        let is_news = |&(pass, event): &(&'static str, &Event)| {
-            !(TIDYING.contains(&pass) && is_litter(event.subject))
-                && (judged.insert((pass, event.subject)) || event.outcome == Outcome::Done)
+        let is_news = |&(stage, event): &(&Stage, &Event)| {
+            !(stage.role.cleans_up() && is_litter(event.subject))
+                && (judged.insert((stage.pass, event.subject)) || event.outcome == Outcome::Done)
         };
-        let events = self
-            .stages
-            .iter()
-            .flat_map(|stage| stage.events.iter().map(|event| (stage.pass, event)));
-        let mut news: Vec<_> = events.rev().filter(is_news).collect();
+        let events =
+            self.stages.iter().flat_map(|stage| stage.events.iter().map(move |it| (stage, it)));
+        let mut news: Vec<_> =
+            events.rev().filter(is_news).map(|(stage, event)| (stage.pass, event)).collect();
         news.reverse();
         news
     }
 
-    /// The pass that made a value, unless SSA construction did.
-    fn maker(&self, value: Value) -> Option<&'static str> {
+    /// The stage that made a value, unless SSA construction did.
+    fn maker(&self, value: Value) -> Option<&Stage> {
         let stage = self.stages.partition_point(|stage| stage.after.value_ids() <= value.index());
-        (value.index() >= self.initial.value_ids()).then(|| self.stages[stage].pass)
+        (value.index() >= self.initial.value_ids()).then(|| &self.stages[stage])
     }
 
     pub fn before(&self, stage: usize) -> &Arc<Function> {
@@ -69,10 +67,59 @@ impl FunctionTrace {
 
 #[derive(Clone, Debug)]
 pub struct Stage {
+    /// For people to read. Code asks for the role.
     pub pass: &'static str,
+    pub role: PassRole,
     pub events: Vec<Event>,
     /// What replaying the events gives. A pass that changed nothing shares its input.
     pub after: Arc<Function>,
+}
+
+named_enum! {
+    /// What a pass is for, as far as the tools that read traces care. Its row in the table says.
+    PassRole {
+        /// Makes code faster in a way that no tool treats apart.
+        Improves = "improves",
+        /// Replaces a computation by a result that is known, or by a simpler one.
+        Folds = "folds",
+        /// Replaces a computation by an equal one that was made before.
+        Reuses = "reuses",
+        /// Removes what nothing uses.
+        Collects = "collects",
+        /// Removes jumps and checks that no programmer thinks of.
+        Tidies = "tidies",
+        /// Gives code the form that other passes need.
+        Prepares = "prepares",
+        /// Copies work or changes its form, and loses none of it.
+        Reshapes = "reshapes",
+        /// Copies in the bodies of other functions.
+        Inlines = "inlines",
+        /// Makes calls at compile time.
+        Evaluates = "evaluates",
+        /// Removes checks that cannot fail.
+        ProvesChecks = "proves_checks",
+        /// Moves allocations off the heap.
+        SavesAllocations = "saves_allocations",
+        /// Replaces dear arithmetic, such as division.
+        CheapensArithmetic = "cheapens_arithmetic",
+        /// Moves work in front of its loop.
+        Hoists = "hoists",
+        /// Moves work behind its loop.
+        Sinks = "sinks",
+        /// Gives a loop a copy without checks.
+        Versions = "versions",
+        /// Gives a loop a copy that works on vectors.
+        Vectorizes = "vectorizes",
+        /// Spells out Go's operations for the machine. It is the last stage, and always runs.
+        Lowers = "lowers",
+    }
+}
+
+impl PassRole {
+    /// Whether much of its work is on what other passes left behind.
+    pub fn cleans_up(self) -> bool {
+        matches!(self, PassRole::Folds | PassRole::Reuses | PassRole::Collects | PassRole::Tidies)
+    }
 }
 
 /// One rewrite, or one refusal.
@@ -89,45 +136,4 @@ pub struct Event {
 pub enum Outcome {
     Done,
     Refused,
-}
-
-/// A reason, in words that a Go programmer can read. Code in it stands between backquotes.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Remark {
-    /// One sentence in lower case, with no full stop: "removed the bounds check: ...".
-    pub text: String,
-    /// The name of the rule that was applied, or of the kind of decision: `mul-to-shift`.
-    pub rule: Option<&'static str>,
-    /// The steps of a proof or derivation, or the facts that were not enough.
-    pub notes: Vec<Note>,
-    /// The values whose being or fate made this possible. The events that made or removed them
-    /// are this one's causes.
-    pub causes: Vec<Value>,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Note {
-    pub text: String,
-    /// The branch, check or definition that it rests on.
-    pub value: Option<Value>,
-}
-
-impl Remark {
-    pub fn new(text: impl Into<String>) -> Remark {
-        Remark { text: text.into(), ..Remark::default() }
-    }
-
-    pub fn rule(self, rule: &'static str) -> Remark {
-        Remark { rule: Some(rule), ..self }
-    }
-
-    pub fn note(mut self, text: impl Into<String>, value: impl Into<Option<Value>>) -> Remark {
-        self.notes.push(Note { text: text.into(), value: value.into() });
-        self
-    }
-
-    pub fn caused_by(mut self, values: impl IntoIterator<Item = Value>) -> Remark {
-        self.causes.extend(values);
-        self
-    }
 }

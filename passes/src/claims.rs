@@ -3,10 +3,22 @@
 
 use ir::{Block, Cfg, Dominators, Function, Loops, Op, Program, Value};
 
-pub use crate::algebra::{Expr, Formula, Rule, VARIABLES, rules};
+use crate::algebra::RuleSet;
+pub use crate::algebra::{Expr, Formula, Rule, VARIABLES};
 use crate::analysis::induction::Induction;
 use crate::analysis::prover::Prover;
 pub use crate::analysis::range::Range;
+
+pub(crate) const SETS: [&RuleSet; 3] = [
+    &crate::values::fold::rules::IDENTITIES,
+    &crate::values::fold::rules::ALGEBRA,
+    &crate::values::strength::rules::CONSTANTS,
+];
+
+/// Every rule of every set.
+pub fn rules() -> impl Iterator<Item = &'static Rule> {
+    SETS.iter().flat_map(|set| set.rules)
+}
 
 /// A value, or with a [`ir::part`] its length or capacity.
 pub type Quantity = (Value, Option<u32>);

@@ -1,6 +1,9 @@
 //! Analyses, optimizations and lowering.
 //!
 //! A pass is a function from an [`ir::Editor`] and a [`Context`], with a row in [`PASSES`].
+//!
+//! The families of passes are `values`, `calls`, `memory`, `branches` and `loops`. None imports
+//! another. What they share lies below them, in `analysis`, `algebra` and `transform`.
 
 mod algebra;
 pub mod analysis;
@@ -8,16 +11,15 @@ mod branches;
 mod calls;
 pub mod claims;
 mod context;
-mod copy;
 mod loops;
 pub mod lower;
 mod manager;
 mod memory;
 mod pipeline;
 mod plan;
-mod repair;
 mod stage;
 mod table;
+mod transform;
 mod values;
 
 pub use context::Context;

@@ -275,7 +275,7 @@ impl Run<'_> {
             let limit =
                 self.options.stop_after.map_or(u64::MAX, |most| most - self.rewrites.load(Relaxed));
             let start = Instant::now();
-            let rewrites = subject.run(pass.name, limit, |edit| (pass.run)(edit, cx));
+            let rewrites = subject.run(pass.name, pass.role, limit, |edit| (pass.run)(edit, cx));
             time.fetch_add(start.elapsed().as_nanos() as u64, Relaxed);
             self.rewrites.fetch_add(rewrites, Relaxed);
             if rewrites > 0 && rewrites == limit {

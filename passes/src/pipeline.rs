@@ -3,6 +3,8 @@
 use std::fmt;
 use std::str::FromStr;
 
+use ir::PassRole;
+
 use crate::{DEFAULT, PASSES, Pass};
 
 #[derive(Clone, Debug)]
@@ -11,13 +13,20 @@ pub struct Pipeline(pub Vec<&'static Pass>);
 impl Pipeline {
     /// The step from which on inlining no longer sees what is done: the first late pass after it.
     pub(crate) fn first_late(&self) -> usize {
-        let after_inlining =
-            self.0.iter().rposition(|pass| pass.name == "inline").map_or(0, |last| last + 1);
+        let after_inlining = self
+            .0
+            .iter()
+            .rposition(|pass| pass.role == PassRole::Inlines)
+            .map_or(0, |last| last + 1);
         (after_inlining..self.0.len()).find(|&step| self.0[step].is_late).unwrap_or(self.0.len())
     }
 
     pub fn contains(&self, name: &str) -> bool {
         self.0.iter().any(|pass| pass.name == name)
+    }
+
+    pub fn has_role(&self, role: PassRole) -> bool {
+        self.0.iter().any(|pass| pass.role == role)
     }
 
     /// The same, less every run of one pass.

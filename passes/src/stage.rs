@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use ir::{Editor, Function, FunctionTrace, Program, Stage};
+use ir::{Editor, Function, FunctionTrace, PassRole, Program, Stage};
 
 /// One function on its way through the stages.
 pub struct Subject<'a> {
@@ -17,6 +17,7 @@ impl Subject<'_> {
     pub fn run(
         &mut self,
         pass: &'static str,
+        role: PassRole,
         limit: u64,
         run: impl FnOnce(&mut Editor<'_>),
     ) -> u64 {
@@ -32,7 +33,7 @@ impl Subject<'_> {
             } else {
                 Arc::new(self.func.clone())
             };
-            trace.stages.push(Stage { pass, events, after });
+            trace.stages.push(Stage { pass, role, events, after });
         }
         if rewrites > 0 {
             self.verify_after(pass);

@@ -102,7 +102,10 @@ impl Exploration<'_> {
                 .collect::<Vec<_>>()
                 .join(" "),
             passes: spelled(&self.passes.passes),
-            catalog: passes::PASSES.iter().map(|pass| (pass.name, pass.summary)).collect(),
+            catalog: passes::PASSES
+                .iter()
+                .map(|pass| (pass.name, pass.summary, pass.role))
+                .collect(),
             executable: executable.map(describe),
             title: self.title,
             purpose: self.purpose,

@@ -2,7 +2,8 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use ir::{Cfg, FuncId, Op, Outcome, Program, Trace};
+use ir::{Cfg, FuncId, Kind, Op, PassRole, Program, Trace};
+use passes::Pass;
 
 /// Looks through the `emitted` functions for checks that were written in the `selected` ones,
 /// which are sorted, wherever inlining has taken them.
@@ -25,23 +26,21 @@ pub fn checks(program: &Program, trace: &Trace, emitted: &[FuncId], selected: &[
     }
     let line = |(point, (home, reason)): (u32, (FuncId, Option<&&str>))| {
         let (place, name) = (program.sources.locate(point)?, &program.funcs[home].name);
-        let reason = reason.map_or("`bce` did not run on it", |text| {
-            text.split_once(": ").map_or(text, |it| it.1)
-        });
+        let prover = Pass::with_role(PassRole::ProvesChecks)?.name;
+        let reason = reason.map_or(format!("`{prover}` did not run on it"), |it| it.to_string());
         Some(format!("{place}: bounds check kept in {name}: {reason}\n"))
     };
     kept.into_iter().filter_map(line).collect()
 }
 
-/// The last thing that `bce` said of each expression, in each function.
+/// Why each expression's check was last kept, in each function.
 fn reasons(trace: &Trace) -> HashMap<(FuncId, u32), &str> {
     let mut reasons = HashMap::new();
     for function in &trace.functions {
-        let events =
-            function.stages.iter().filter(|stage| stage.pass == "bce").flat_map(|it| &it.events);
-        for event in events.filter(|event| event.outcome == Outcome::Refused) {
+        let events = function.stages.iter().flat_map(|it| &it.events);
+        for event in events.filter(|event| matches!(event.remark.kind, Kind::CheckKept { .. })) {
             let point = function.latest().positions().get(event.pos).point;
-            reasons.insert((function.id, point), &*event.remark.text);
+            reasons.insert((function.id, point), event.remark.why());
         }
     }
     reasons

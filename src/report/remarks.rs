@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use ir::{Event, Function, Outcome, Program, Trace};
+use ir::{Event, Function, Kind, Outcome, Program, Trace};
 use serde_json::json;
 
 use super::Format;
@@ -33,7 +33,10 @@ pub fn remarks(program: &Program, trace: &Trace, format: Format) -> String {
 pub fn describe(program: &Program, func: &Function, event: &Event) -> String {
     let place =
         program.sources.locate(point(func, event)).map_or(func.name.clone(), |it| it.to_string());
-    match func.positions().get(event.pos).inlined {
+    // These name the callee themselves.
+    let is_of_check =
+        matches!(event.remark.kind, Kind::CheckProved { .. } | Kind::CheckKept { .. });
+    match func.positions().get(event.pos).inlined.filter(|_| !is_of_check) {
         Some(site) => {
             format!("{place}: in {}: {}", program.funcs[site.callee].name, event.remark.text)
         }
@@ -66,6 +69,7 @@ fn as_json(program: &Program, func: &Function, pass: &str, event: &Event) -> Str
         "rule": event.remark.rule,
         "message": event.remark.text,
         "notes": event.remark.notes.iter().map(|note| &note.text).collect::<Vec<_>>(),
+        "facts": event.remark.facts().collect::<Vec<_>>(),
         "inlined": inlined.collect::<Vec<_>>(),
     });
     remark.to_string()

@@ -8,6 +8,7 @@ mod cache;
 mod common;
 mod executables;
 mod explore;
+mod facts;
 mod generated;
 mod limits;
 mod manual;

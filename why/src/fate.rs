@@ -5,15 +5,10 @@
 //! are lost work. So a removed value counts as unused only if it never fed, at any time in the
 //! function's history, anything that survives or that a pass dealt with on its merits.
 
-use ir::{Change, Event, Function, FunctionTrace, Op, SecondaryMap, Value};
+use ir::{Change, Event, Function, FunctionTrace, Kind, Op, PassRole, SecondaryMap, Value};
 
 use crate::Cause;
 use crate::cost::Flow;
-
-/// The passes that remove what nothing uses, and that move work before and after a loop.
-const COLLECTOR: &str = "dce";
-const HOISTER: &str = "licm";
-const SINKER: &str = "sink";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Fate {
@@ -34,6 +29,7 @@ pub enum Fate {
 pub struct Act<'a> {
     pub stage: usize,
     pub pass: &'static str,
+    pub role: PassRole,
     pub event: &'a Event,
 }
 
@@ -63,11 +59,18 @@ impl<'a> History<'a> {
             History { trace, last, inlinings: Vec::new(), lives: SecondaryMap::new() };
         history.note_inputs(&trace.initial);
         for (stage, step) in trace.stages.iter().enumerate() {
-            let acts = || step.events.iter().map(|event| Act { stage, pass: step.pass, event });
+            let acts = || {
+                step.events.iter().map(|event| Act {
+                    stage,
+                    pass: step.pass,
+                    role: step.role,
+                    event,
+                })
+            };
             acts().for_each(|act| history.note(act));
             if let Some(first) = acts().find(|act| !act.event.changes.is_empty()) {
                 history.note_inputs(&step.after);
-                if [HOISTER, SINKER].contains(&step.pass) {
+                if matches!(step.role, PassRole::Hoists | PassRole::Sinks) {
                     history.note_moves(first);
                 }
             }
@@ -115,7 +118,7 @@ impl<'a> History<'a> {
     }
 
     pub fn was_sunk(&self, value: Value) -> bool {
-        self.mover(value).is_some_and(|act| act.pass == SINKER)
+        self.mover(value).is_some_and(|act| act.role == PassRole::Sinks)
     }
 
     /// The rewrite by which `value` was lost for this cause.
@@ -148,7 +151,7 @@ impl<'a> History<'a> {
     }
 
     fn note(&mut self, act: Act<'a>) {
-        let is_inlining = act.event.remark.rule == Some("inline");
+        let is_inlining = matches!(act.event.remark.kind, Kind::Inlined { .. });
         let mut brought = Vec::new();
         for change in &act.event.changes {
             match *change {
@@ -196,7 +199,7 @@ impl<'a> History<'a> {
             None => true,
             Some(end) => match func.op(value) {
                 Op::Check(_) | Op::Branch | Op::Switch => {
-                    end.pass != COLLECTOR && end.event.remark.rule != Some("same-edges")
+                    end.role != PassRole::Collects && end.event.remark.kind != Kind::PointlessBranch
                 }
                 _ => false,
             },
@@ -213,8 +216,9 @@ impl<'a> History<'a> {
     }
 
     fn was_collected(&self, value: Value) -> bool {
-        let is_collection =
-            |end: Act<'_>| end.pass == COLLECTOR && end.event.remark.rule != Some("unreachable");
+        let is_collection = |end: Act<'_>| {
+            end.role == PassRole::Collects && end.event.remark.kind != Kind::Unreachable
+        };
         self.lives[value].end.is_some_and(is_collection)
     }
 }

@@ -89,6 +89,8 @@ pub struct Loss {
     pub passes: Vec<&'static str>,
     /// The pass that lost the most of it.
     pub culprit: Option<&'static str>,
+    /// Whether that pass made the call at compile time.
+    pub was_evaluated: bool,
     /// The calls within a helper whose results are dropped there.
     pub dropped_inside: Vec<(FuncId, Value)>,
 }

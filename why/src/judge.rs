@@ -254,6 +254,7 @@ fn loss(program: &Program, timed_loop: usize, func: FuncId, item: &Item, cause: 
     let mut passes: Vec<&str> =
         acts.iter().map(|it| it.1).filter(|it| cost_of(it) * 4.0 >= most).collect();
     passes.dedup();
+    let culprit = passes.iter().copied().max_by(|a, b| cost_of(a).total_cmp(&cost_of(b)));
     Loss {
         timed_loop,
         func,
@@ -261,7 +262,7 @@ fn loss(program: &Program, timed_loop: usize, func: FuncId, item: &Item, cause: 
         span: program.funcs[func].position(item.value).span,
         is_call: item.is_call,
         callee: item.callee,
-        was_inlined: item.was_inlined,
+        was_inlined: item.inlined_by.is_some(),
         cause,
         is_void: item.usage == Usage::Void && item.dropped_inside.is_empty(),
         is_discarded: item.usage == Usage::Discarded || !item.dropped_inside.is_empty(),
@@ -271,8 +272,11 @@ fn loss(program: &Program, timed_loop: usize, func: FuncId, item: &Item, cause: 
         operations: tallies().map(|tally| tally.operations).sum(),
         allocates: tallies().any(|tally| tally.allocates),
         has_loop: tallies().any(|tally| tally.has_loop),
-        culprit: passes.iter().copied().max_by(|a, b| cost_of(a).total_cmp(&cost_of(b))),
-        passes: item.was_inlined.then_some("inline").into_iter().chain(passes).collect(),
+        culprit,
+        was_evaluated: acts
+            .iter()
+            .any(|it| Some(it.1) == culprit && it.3 == ir::PassRole::Evaluates),
+        passes: item.inlined_by.into_iter().chain(passes).collect(),
         dropped_inside: item.dropped_inside.clone(),
     }
 }

@@ -23,7 +23,7 @@ pub struct Item {
     pub is_call: bool,
     pub callee: Option<FuncId>,
     pub usage: Usage,
-    pub was_inlined: bool,
+    pub inlined_by: Option<&'static str>,
     /// The cost of what is still done in each iteration.
     pub kept: f32,
     /// Whether that includes a call of a function marked `//go:noinline`.
@@ -40,8 +40,8 @@ pub struct Tally {
     pub operations: u32,
     pub has_loop: bool,
     pub allocates: bool,
-    /// The stage and pass that lost each operation, with its cost.
-    pub acts: Vec<(usize, &'static str, f32)>,
+    /// The stage and pass that lost each operation, with its cost and the pass's role.
+    pub acts: Vec<(usize, &'static str, f32, ir::PassRole)>,
 }
 
 impl Item {
@@ -113,7 +113,7 @@ impl<'a> Auditor<'a> {
             is_call,
             callee: if let Op::Call(callee) = func.op(value) { Some(callee) } else { None },
             usage: if is_call { usage.of(value) } else { Usage::Used },
-            was_inlined: false,
+            inlined_by: None,
             kept: 0.0,
             is_pinned: false,
             lost: Default::default(),
@@ -178,7 +178,8 @@ impl<'a> Auditor<'a> {
         }
         for Entry { item: index, value, often, is_nested } in entries {
             let item = &mut items[index];
-            item.was_inlined |= inlined.contains(&value);
+            let inliner = history.inlinings.first().filter(|_| inlined.contains(&value));
+            item.inlined_by = item.inlined_by.or(inliner.map(|it| it.0.pass));
             let cause = match cause(history, last, value) {
                 // The call itself is all that a mere conversion or getter had to lose.
                 _ if inlined.contains(&value)
@@ -219,9 +220,11 @@ impl<'a> Auditor<'a> {
                 tally.operations += 1;
                 tally.has_loop |= is_nested;
                 tally.allocates |= often >= 0.5 && cost::allocates(func, value);
-                tally
-                    .acts
-                    .extend(history.fatal_act(value, cause).map(|act| (act.stage, act.pass, cost)));
+                tally.acts.extend(
+                    history
+                        .fatal_act(value, cause)
+                        .map(|act| (act.stage, act.pass, cost, act.role)),
+                );
             }
         }
     }
@@ -321,7 +324,7 @@ impl<'a> Auditor<'a> {
             }
             item.dropped_inside.extend(inner.dropped_inside);
             item.kept = item.kept.min(often * kept);
-            item.was_inlined |= inner.was_inlined;
+            item.inlined_by = item.inlined_by.or(inner.inlined_by);
             let total = &mut item.lost[Cause::Unused as usize];
             total.cost += often * tally.cost;
             total.operations += tally.operations;

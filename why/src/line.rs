@@ -8,9 +8,6 @@ use rustc_hash::FxHashSet;
 use crate::cost;
 use crate::fate::{Fate, History};
 
-/// Rewrites that only tidy up after others.
-const QUIET_RULES: [&str; 3] = ["leftover", "merge-blocks", "skip-empty-block"];
-
 /// The story of the line within one function.
 pub struct Account<'a> {
     /// "in `f`", or "inlined into `g`".
@@ -75,7 +72,7 @@ fn is_about(func: &Function, event: &Event, is_here: &impl Fn(Value) -> bool) ->
     };
     let is_plumbing = func.op(event.subject).is_constant()
         || matches!(func.op(event.subject), Op::Extract(_) | Op::Pack | Op::Param | Op::Jump);
-    !event.remark.rule.is_some_and(|rule| QUIET_RULES.contains(&rule))
+    !event.remark.kind.is_housekeeping()
         && (is_here(event.subject) && !is_plumbing || event.changes.iter().any(takes_work))
 }
 

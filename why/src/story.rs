@@ -71,7 +71,7 @@ fn tell(program: &Program, loss: &Loss) -> String {
     let (reason, outcome) = match loss.cause {
         Cause::Unused if loss.is_void => ("nothing reads what it writes", "removed"),
         Cause::Unused if loss.drops_one_result => ("one of its results is not used", "removed"),
-        Cause::Unused if loss.culprit == Some("evaluate") => {
+        Cause::Unused if loss.was_evaluated => {
             ("its input is constant and nothing uses its result", "removed")
         }
         Cause::Unused if loss.is_discarded || loss.is_whole => {

@@ -6,7 +6,7 @@
 use cranelift_codegen::cursor::Cursor;
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::{self as cl, InstBuilder, TrapCode, types};
-use ir::{Block, Check, EdgeId, Function, Op, Ty, Value};
+use ir::{Block, Check, Condition, EdgeId, Function, Op, Ty, Value};
 use runtime::abi;
 use smallvec::SmallVec;
 
@@ -111,18 +111,20 @@ impl Translator<'_> {
     }
 
     pub(super) fn check(&mut self, inst: Value, check: Check) {
-        let holds = match check {
-            Check::Nil | Check::Divisor => self.value(self.func.arg(inst, 0)),
-            Check::Shift if !super::arithmetic::is_signed(self.func.ty(self.func.arg(inst, 0))) => {
+        let holds = match check.condition() {
+            Condition::NotZero => self.value(self.func.arg(inst, 0)),
+            Condition::NotNegative
+                if !super::arithmetic::is_signed(self.func.ty(self.func.arg(inst, 0))) =>
+            {
                 return;
             }
-            Check::Shift => {
+            Condition::NotNegative => {
                 let [count] = self.operands(inst);
                 self.cursor.ins().icmp_imm_s(IntCC::SignedGreaterThanOrEqual, count, 0)
             }
-            _ => {
+            Condition::Within(cmp) => {
                 let [a, b] = self.func.operands(inst).map(|it| self.range_operand(it));
-                let strict = check == Check::Bounds;
+                let strict = cmp == ir::Cmp::Lt;
                 let order =
                     if strict { IntCC::UnsignedLessThan } else { IntCC::UnsignedLessThanOrEqual };
                 self.cursor.ins().icmp(order, a, b)

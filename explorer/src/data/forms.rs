@@ -1,7 +1,7 @@
 //! How each kind of instruction is spelled: as Go would have it, and as the IR's text form does.
 
 use ir::text::Printer;
-use ir::{BinOp, Check, Cmp, Op, Program, Ty, TypeKind, UnOp, without_folders};
+use ir::{BinOp, Check, Cmp, Condition, Op, Program, Ty, TypeKind, UnOp, without_folders};
 use serde::Serialize;
 
 use crate::history::shortened;
@@ -110,10 +110,12 @@ impl Shape {
             Op::New(ty) => pattern![format!("new({})", shortened(&types.display(ty)))],
             Op::Slot { ty, .. } => pattern![format!("stack({})", shortened(&types.display(ty)))],
             Op::Check(Check::Nil) => pattern!["check ", 0, " != nil"],
-            Op::Check(Check::Divisor) => pattern!["check ", 0, " != 0"],
-            Op::Check(Check::Shift) => pattern!["check ", 0, " >= 0"],
-            Op::Check(Check::Bounds) => pattern!["check 0 <= ", 0, " < ", 1],
-            Op::Check(_) => pattern!["check 0 <= ", 0, " <= ", 1],
+            Op::Check(check) => match check.condition() {
+                Condition::NotZero => pattern!["check ", 0, " != 0"],
+                Condition::NotNegative => pattern!["check ", 0, " >= 0"],
+                Condition::Within(Cmp::Lt) => pattern!["check 0 <= ", 0, " < ", 1],
+                Condition::Within(_) => pattern!["check 0 <= ", 0, " <= ", 1],
+            },
             Op::Call(id) => {
                 pattern![program.short_name(id).to_owned() + "(", ALL, ")"]
             }

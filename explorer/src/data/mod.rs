@@ -22,6 +22,8 @@ use strings::{ABSENT, Strings};
 pub use places::{Places, Unit};
 
 type RawForm = (i32, &'static str, i32, Vec<Part>, Vec<Part>);
+/// The pass's role, whether that is to clean up, and its events.
+type RawRun = (&'static str, bool, Vec<RawEvent>);
 type RawBlock = (Vec<i32>, Vec<i32>, Vec<Vec<i32>>, u8);
 
 #[derive(Serialize)]
@@ -33,7 +35,7 @@ pub struct RawFunction<'a> {
     forms: Vec<RawForm>,
     values: Vec<Vec<i32>>,
     blocks: Vec<Option<RawBlock>>,
-    runs: Vec<(usize, Vec<RawEvent>)>,
+    runs: Vec<(usize, RawRun)>,
     pipeline: &'a [&'static str],
     clif: Vec<(&'a str, i32)>,
     finish: Vec<(&'a str, i32)>,
@@ -80,7 +82,8 @@ impl<'a> RawFunction<'a> {
                 .expect("a variant only leaves passes out");
             let events =
                 stage.events.iter().map(|event| log::encode(event, &mut strings, &mut places));
-            runs.extend(Some((at, events.collect())).filter(|_| !stage.events.is_empty()));
+            let run = (stage.role.name(), stage.role.cleans_up(), events.collect());
+            runs.extend(Some((at, run)).filter(|_| !stage.events.is_empty()));
         }
         let code = compiled.code.iter().map(|instruction| {
             let about = strings.optional(mnemonics::explain(&instruction.text));

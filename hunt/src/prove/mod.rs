@@ -65,9 +65,11 @@ impl Opinion {
 
     fn judge_trace(&mut self, program: &Program, trace: &FunctionTrace) -> Result<()> {
         for (index, stage) in trace.stages.iter().enumerate() {
-            match stage.pass {
-                "bce" => self.judge_checks(program, trace.before(index), stage)?,
-                "vectorize" => {
+            match stage.role {
+                ir::PassRole::ProvesChecks => {
+                    self.judge_checks(program, trace.before(index), stage)?
+                }
+                ir::PassRole::Vectorizes => {
                     for event in &stage.events {
                         self.judge_lanes(program, &stage.after, event)?;
                     }

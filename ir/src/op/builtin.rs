@@ -1,5 +1,7 @@
 //! Go's run-time checks, and the operations that its runtime helps with.
 
+use super::Cmp;
+
 named_enum! {
     /// Operands are `(p)`, `(n)` or `(a, b)`. `a` and `b` are each `i64` or `u64`, and `b` is
     /// never negative, so that one unsigned comparison tests both ends of the range.
@@ -35,10 +37,39 @@ named_enum! {
     }
 }
 
+/// What must hold of a check's operands for it to pass.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Condition {
+    /// The operand is not zero, or not nil.
+    NotZero,
+    NotNegative,
+    /// `a < b` or `a <= b`, compared without a sign, so that a negative `a` fails.
+    Within(Cmp),
+}
+
 impl Check {
-    /// Whether it compares two integers. All but [`Check::Bounds`] allow them to be equal.
+    /// The one definition of what each check means.
+    pub fn condition(self) -> Condition {
+        match self {
+            Check::Nil | Check::Divisor => Condition::NotZero,
+            Check::Shift => Condition::NotNegative,
+            Check::Bounds => Condition::Within(Cmp::Lt),
+            Check::HighLen
+            | Check::HighCap
+            | Check::LowHigh
+            | Check::MaxLen
+            | Check::MaxCap
+            | Check::HighMax
+            | Check::LowHigh3
+            | Check::ToArray
+            | Check::MakeLen
+            | Check::MakeCap => Condition::Within(Cmp::Le),
+        }
+    }
+
+    /// Whether it compares two integers.
     pub fn is_range(self) -> bool {
-        !matches!(self, Check::Nil | Check::Divisor | Check::Shift)
+        matches!(self.condition(), Condition::Within(_))
     }
 
     /// Whether it guards an index or slice expression, or a slice's conversion to an array.

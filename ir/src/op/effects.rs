@@ -5,6 +5,7 @@ use std::ops::BitOr;
 use serde::{Deserialize, Serialize};
 
 use super::{BinOp, Builtin, Op};
+use crate::{Function, Ty, Value};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Effects(u8);
@@ -55,12 +56,19 @@ impl BitOr for Effects {
     }
 }
 
-impl Op {
-    /// The most that this operation can do, whatever its operands.
-    pub fn effects(self) -> Effects {
+impl Function {
+    /// The most that an instruction can do. A pass asks its `Context`, which knows callees too.
+    pub fn effects(&self, inst: Value) -> Effects {
         use Effects as E;
-        match self {
-            Op::Binary(BinOp::Div | BinOp::Rem) => E::GUARDED,
+        let operand = || self.ty(self.arg(inst, 0));
+        match self.op(inst) {
+            Op::Binary(BinOp::Div | BinOp::Rem) if !self.ty(inst).is_float() => E::GUARDED,
+            // It reads their bytes, which never change.
+            Op::Compare(_) if operand() == Ty::Str => E::GUARDED,
+            // An address held as an integer is hidden from the collector, so it must not move.
+            Op::Convert if self.ty(inst) == Ty::Ptr || operand() == Ty::Ptr => {
+                E::GUARDED | E::READS
+            }
             Op::Param
             | Op::Const(_)
             | Op::String(_)
@@ -69,6 +77,7 @@ impl Op {
             | Op::TypeWord { .. }
             | Op::Unary(_)
             | Op::Binary(_)
+            | Op::Compare(_)
             | Op::Fma
             | Op::Vector(_)
             | Op::Select
@@ -82,8 +91,6 @@ impl Op {
             | Op::Offset
             | Op::HasType { .. }
             | Op::ChangeInterface { .. } => E::NONE,
-            // Comparing strings reads their bytes: see `Function::effects`.
-            Op::Compare(_) => E::NONE,
             Op::Unbox | Op::Capture { .. } | Op::HasCode(_) => E::GUARDED,
             Op::Slot { .. } | Op::New(_) | Op::Box(_) | Op::Closure { .. } => E::ALLOCATES,
             Op::NewArray(_) => E::GUARDED | E::ALLOCATES,

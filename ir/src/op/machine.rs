@@ -36,7 +36,7 @@ pub enum MachineOp {
 }
 
 impl MachineOp {
-    pub fn effects(self) -> Effects {
+    pub(super) fn effects(self) -> Effects {
         match self {
             MachineOp::CallIndirect | MachineOp::CallRuntime(_) => Effects::ALL,
             _ => Effects::NONE,

@@ -12,7 +12,7 @@ mod spelling;
 use crate::{FuncId, GlobalId, StrId, TypeId, VectorOp};
 pub use abi::Routine;
 pub use arithmetic::{BinOp, Cmp, UnOp};
-pub use builtin::{Builtin, Check, IN_FRAME};
+pub use builtin::{Builtin, Check, Condition, IN_FRAME};
 pub use effects::Effects;
 pub use machine::{MachineOp, RuntimeData};
 pub use spelling::Immediate;

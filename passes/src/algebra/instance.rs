@@ -3,22 +3,11 @@
 use ir::{IntTy, Op, Ty};
 
 use super::pattern::{FIRST_CONSTANT, NUMBER, Pattern};
-use super::{Expr, Formula, Match, Rule, RuleSet};
+use super::{Expr, Formula, Match, Rule};
 use crate::analysis::range::Range;
 
 /// The slots below this are for any integer, and the rest for constants.
 pub const VARIABLES: usize = FIRST_CONSTANT;
-
-pub(super) const SETS: [&RuleSet; 3] = [
-    &crate::values::fold::rules::IDENTITIES,
-    &crate::values::fold::rules::ALGEBRA,
-    &crate::values::strength::rules::CONSTANTS,
-];
-
-/// Every rule of every set.
-pub fn rules() -> impl Iterator<Item = &'static Rule> {
-    SETS.iter().flat_map(|set| set.rules)
-}
 
 impl Rule {
     /// The slots that its pattern uses, in the order of their first use.

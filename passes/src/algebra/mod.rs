@@ -18,6 +18,6 @@ mod term;
 mod tests;
 
 pub use expr::Expr;
-pub use instance::{VARIABLES, rules};
+pub use instance::VARIABLES;
 pub use region::{Region, Sharing, sign};
 pub use rule::{Formula, Match, Rule, RuleSet, rule};

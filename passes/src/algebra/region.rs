@@ -31,7 +31,7 @@ impl Sharing {
             let passed = func.edges(block).flat_map(|edge| func.edge_args(edge));
             passed.for_each(|arg| count(&mut counts, arg));
             for inst in func.insts_backward(block) {
-                if counts[inst.index()] > 0 || !func.op(inst).effects().is_pure() {
+                if counts[inst.index()] > 0 || !func.effects(inst).is_pure() {
                     func.args(inst).for_each(|arg| count(&mut counts, arg));
                 }
             }

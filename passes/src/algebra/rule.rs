@@ -102,7 +102,7 @@ pub(super) struct Variant {
 
 /// Rules that are tried in order. Their patterns are parsed when they are first needed.
 pub struct RuleSet {
-    pub(super) rules: &'static [Rule],
+    pub(crate) rules: &'static [Rule],
     by_root: [OnceLock<Vec<Variant>>; 64],
 }
 

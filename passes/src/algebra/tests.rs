@@ -4,12 +4,12 @@
 use ir::eval::{self, Scalar};
 use ir::{Int, IntTy, Ty};
 
-use super::instance::SETS;
 use super::pattern::{Bindings, FIRST_CONSTANT, NUMBER, Pattern, SLOTS};
 use super::rule::Rule;
 use super::term::Head;
 use super::{Expr, Formula, Match};
 use crate::analysis::range::Range;
+use crate::claims::SETS;
 
 /// The numbers of a type at which arithmetic tends to go wrong.
 fn edge_values(ty: IntTy) -> Vec<i128> {
@@ -148,7 +148,7 @@ fn check(rule: &Rule, ty: IntTy, slots: &[usize], widest: usize) -> usize {
 #[test]
 fn every_rule_keeps_the_meaning() {
     use rayon::prelude::*;
-    let rules: Vec<&Rule> = super::rules().collect();
+    let rules: Vec<&Rule> = crate::claims::rules().collect();
     rules.par_iter().for_each(|rule| {
         let slots = rule.slots();
         let mut cases = 0;

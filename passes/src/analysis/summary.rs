@@ -4,11 +4,11 @@ use ir::{Builtin, Cfg, Dominators, Effects, Function, Loops, Op, TypeKind, Value
 use serde::{Deserialize, Serialize};
 
 use super::address;
+use super::escape::Leaks;
 use super::induction::Induction;
 use super::measure::Measures;
+use super::weight::Weight;
 use crate::Context;
-use crate::calls::inline::Weight;
-use crate::memory::escape::Leaks;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Summary {

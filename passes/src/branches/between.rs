@@ -10,6 +10,7 @@ use ir::{
 };
 
 use crate::Context;
+use crate::analysis::glossary::Glossary;
 use crate::analysis::induction::comparison;
 
 /// Control takes `inside` if `low <= subject <= high`, and `outside` if not.
@@ -31,9 +32,10 @@ pub fn run(edit: &mut Editor<'_>, _: &Context<'_>) {
             continue;
         };
         let why = |scope: Scope<'_>| {
-            let (subject, Test { low, high, .. }) = (scope.describe(test.subject), &test);
-            Remark::new(format!("tested `{low} <= {subject} <= {high}` with one comparison"))
-                .rule("range-test")
+            let (mut names, Test { low, high, .. }) = (Glossary::new(scope), &test);
+            let (subject, glossary) = (names.number(test.subject).text, names.claim(None).glossary);
+            let fact = format!("{low} <= {subject} && {subject} <= {high}");
+            Remark::new(format!("tested `{fact}` with one comparison{glossary}")).rule("range-test")
         };
         edit.rewrite(edit.terminator(block), &why, |builder| merge(builder, block, second, &test));
     }

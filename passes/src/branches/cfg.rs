@@ -4,7 +4,7 @@
 //! Torczon's "Clean": an edge to a block that only jumps goes where the jump does; a branch whose
 //! edges are the same becomes a jump; and a block joins the only one that leads to it.
 
-use ir::{Block, Cfg, Edge, EdgeId, Editor, Function, Op, Remark, Scope, Values};
+use ir::{Block, Cfg, Edge, EdgeId, Editor, Function, Kind, Op, Values};
 
 use crate::Context;
 
@@ -32,7 +32,7 @@ fn skip_empty_successors(edit: &mut Editor<'_>, block: Block) -> bool {
     for id in edit.edges(block) {
         if let Some(edge) = onward_edge(edit, id) {
             let jump = edit.terminator(edit.target(id));
-            let why = because("skip-empty-block", "went straight past a block that only jumps");
+            let why = Kind::EmptyBlockSkipped;
             changed |= edit.rewrite(jump, &why, |builder| builder.set_edge(id, edge)).is_some();
         }
     }
@@ -59,7 +59,7 @@ fn drop_pointless_branch(edit: &mut Editor<'_>, block: Block) -> bool {
         return false;
     }
     let edge = edit.edge(first);
-    let why = because("same-edges", "removed a branch: every way leads to the same place");
+    let why = Kind::PointlessBranch;
     let rewritten = edit.rewrite(terminator, &why, |builder| {
         builder.reopen(block);
         builder.jump(edge.target, &edge.args);
@@ -77,7 +77,7 @@ fn absorb_successor(edit: &mut Editor<'_>, cfg: &Cfg, block: Block) -> bool {
     if cfg.incoming(target).len() != 1 {
         return false;
     }
-    let why = because("merge-blocks", "joined two blocks that always run together");
+    let why = Kind::BlocksJoined;
     let rewritten = edit.rewrite(jump, &why, |builder| {
         builder.reopen(block);
         let params = Values::from_slice(builder.params(target));
@@ -86,8 +86,4 @@ fn absorb_successor(edit: &mut Editor<'_>, cfg: &Cfg, block: Block) -> bool {
         builder.remove_block(target);
     });
     rewritten.is_some()
-}
-
-fn because(rule: &'static str, text: &'static str) -> impl Fn(Scope<'_>) -> Remark {
-    move |_| Remark::new(text).rule(rule)
 }

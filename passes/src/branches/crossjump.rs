@@ -14,8 +14,8 @@ use ir::{
 };
 
 use crate::Context;
-use crate::loops::nest::block_like;
-use crate::loops::prelude::passes;
+use crate::transform::checks::passes;
+use crate::transform::graph::block_like;
 
 /// How many instructions an arm may have.
 const LONGEST_ARM: usize = 16;

@@ -14,8 +14,8 @@ use ir::{
 };
 
 use crate::Context;
-use crate::copy::Copier;
-use crate::repair::Repair;
+use crate::transform::copy::Copier;
+use crate::transform::repair::Repair;
 
 /// The most instructions that a block may have, to be copied.
 const MAX_SIZE: usize = 8;

@@ -66,7 +66,7 @@ fn pays(func: &Function, cx: &Context<'_>, call: Value, target: &Target, is_in_l
     // Guards for all but the simplest targets would only make it too large for that.
     let may_become_known =
         func.op(call) == Op::CallClosure && func.op(func.arg(call, 0)) != Op::Load;
-    summary.weight.is_worth_a_guard(is_in_loop)
+    super::inline::is_worth_a_guard(summary.weight, is_in_loop)
         && (summary.weight.is_leaf() || !may_become_known)
         && gives(cx.types, callee, func.ty(call))
 }

@@ -7,12 +7,13 @@
 
 use ir::{Builder, Editor, Function, LoopId, Op, Place, Remark, Scope, Value};
 
-use super::evolution::Evolution;
-use super::nest::{Nest, Order, for_each_loop, preheader};
-use super::safety::{Writes, may_stop};
-use super::stretch::stretches;
 use crate::Context;
 use crate::analysis::distance::distance;
+use crate::analysis::evolution::Evolution;
+use crate::analysis::nest::{Nest, Order, for_each_loop};
+use crate::analysis::safety::{Writes, may_stop};
+use crate::analysis::stretch::stretches;
+use crate::transform::graph::preheader;
 
 const MOST_ACCESSES: usize = 32;
 

@@ -11,11 +11,12 @@ use ir::{
 };
 use rustc_hash::FxHashMap;
 
-use super::nest::{Nest, Order, for_each_loop, is_free, redirect, weight};
-use super::stretch::inputs;
 use crate::Context;
-use crate::copy::Copier;
-use crate::repair::Repair;
+use crate::analysis::nest::{Nest, Order, for_each_loop, is_free, weight};
+use crate::analysis::stretch::inputs;
+use crate::transform::copy::Copier;
+use crate::transform::graph::redirect;
+use crate::transform::repair::Repair;
 
 const MOST_ITERATIONS: usize = 96;
 const MOST_BLOCKS: usize = 100;

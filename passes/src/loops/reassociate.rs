@@ -10,8 +10,8 @@ use ir::{
 };
 use smallvec::SmallVec;
 
-use super::nest::{Nest, is_free};
 use crate::Context;
+use crate::analysis::nest::{Nest, is_free};
 
 const MOST_OPERANDS: usize = 12;
 /// Outside loops, only a block as long as a flattened one is worth it.

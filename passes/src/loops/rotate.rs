@@ -6,14 +6,14 @@
 //!
 //! Soundness: the header is copied onto the way in, so the same instructions run in the same order.
 
-use ir::{Block, Builder, Edge, EdgeId, Editor, Function, LoopId, Op, Place, Uses, Value};
+use ir::{Block, Builder, Edge, EdgeId, Editor, Function, LoopId, Op, Place, Uses, Value, because};
 
-use super::nest::{Nest, Order, because, block_like, for_each_loop, redirect, size};
 use crate::Context;
 use crate::analysis::induction::comparison;
-use crate::copy::Copier;
-use crate::repair::Repair;
-use crate::values::fold::always_take;
+use crate::analysis::nest::{Nest, Order, for_each_loop, size};
+use crate::transform::copy::Copier;
+use crate::transform::graph::{always_take, block_like, redirect};
+use crate::transform::repair::Repair;
 
 const LARGEST_TEST: usize = 12;
 

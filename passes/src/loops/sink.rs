@@ -12,10 +12,11 @@ use ir::{
 };
 use rustc_hash::FxHashMap;
 
-use super::nest::{Nest, Order, for_each_loop, is_free};
-use super::safety::Writes;
-use super::stretch::{Stretch, stretches};
 use crate::Context;
+use crate::analysis::nest::{Nest, Order, for_each_loop, is_free};
+use crate::analysis::safety::Writes;
+use crate::analysis::stretch::{Stretch, stretches};
+use crate::transform::graph::move_region;
 
 enum Work<'a> {
     Inst(Value),
@@ -159,7 +160,7 @@ fn sink(
             let why = |_: Scope<'_>| because("a branch or inner loop".to_string(), "sink-region");
             edit.rewrite(edit.terminator(stretch.head), &why, |builder| {
                 let first = first_on_exit(builder);
-                stretch.move_region(builder, first);
+                move_region(builder, stretch, first);
             });
         }
     }

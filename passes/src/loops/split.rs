@@ -11,19 +11,19 @@ use std::cmp::Ordering;
 
 use ir::{
     BinOp, Block, Builder, Cmp, Edge, EdgeId, Editor, Function, IntTy, LoopId, Op, Place, Ty, Uses,
-    Value,
+    Value, because,
 };
 use rustc_hash::FxHashMap;
 
-use super::evolution::Evolution;
-use super::guards::{Guards, bottom_counter, finish_copy, is_fallback};
-use super::nest::{Nest, Order, because, block_like, for_each_loop, redirect, size};
 use crate::Context;
 use crate::algebra::Expr;
+use crate::analysis::evolution::Evolution;
 use crate::analysis::induction::Counter;
-use crate::copy::Copier;
-use crate::repair::Repair;
-use crate::values::fold::always_take;
+use crate::analysis::nest::{Nest, Order, for_each_loop, size};
+use crate::transform::copy::Copier;
+use crate::transform::graph::{always_take, block_like, redirect};
+use crate::transform::guards::{Guards, bottom_counter, finish_copy, is_fallback};
+use crate::transform::repair::Repair;
 
 const LARGEST_LOOP: usize = 250;
 /// A constant up to this is taken for the near edge, and anything else for the far one.

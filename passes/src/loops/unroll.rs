@@ -6,16 +6,17 @@
 
 use ir::{
     BinOp, Builder, Cmp, Editor, Function, LoopId, Op, Place, Remark, Scope, Ty, Uses, Value,
+    because,
 };
 
-use super::evolution::Evolution;
-use super::guards::{Guards, bottom_counter, finish_copy, is_fallback};
-use super::nest::{Nest, Order, because, for_each_loop, size};
 use crate::Context;
 use crate::algebra::Expr;
+use crate::analysis::evolution::Evolution;
 use crate::analysis::induction::{Counter, Induction};
-use crate::copy::Copier;
-use crate::repair::Repair;
+use crate::analysis::nest::{Nest, Order, for_each_loop, size};
+use crate::transform::copy::Copier;
+use crate::transform::guards::{Guards, bottom_counter, finish_copy, is_fallback};
+use crate::transform::repair::Repair;
 
 const FACTOR: i128 = 4;
 /// In a larger loop the counter and its test hardly matter.

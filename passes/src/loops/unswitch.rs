@@ -2,16 +2,16 @@
 //!
 //! There is then a copy of the loop for each outcome, and neither has the branch.
 
-use ir::{Block, Builder, EdgeId, Editor, Function, LoopId, Op, Remark, Scope, Uses};
+use ir::{Block, Builder, EdgeId, Editor, Function, LoopId, Op, Remark, Scope, Uses, because};
 
-use super::guards::Guards;
-use super::nest::{Nest, Order, because, for_each_loop, size};
 use crate::Context;
 use crate::algebra::Expr;
 use crate::analysis::induction::copy_invariant;
-use crate::copy::Copier;
-use crate::repair::Repair;
-use crate::values::fold::always_take;
+use crate::analysis::nest::{Nest, Order, for_each_loop, size};
+use crate::transform::copy::Copier;
+use crate::transform::graph::always_take;
+use crate::transform::guards::Guards;
+use crate::transform::repair::Repair;
 
 /// In a larger loop, a branch that always goes the same way costs next to nothing.
 const LARGEST_LOOP: usize = 40;

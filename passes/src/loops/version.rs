@@ -5,15 +5,16 @@
 //! Soundness: the tests have no effects, and if one fails a copy of the loop runs with all its
 //! checks. So a panic still comes at the same iteration, after the same effects.
 
-use ir::{Builder, Editor, Function, LoopId, Op, Place, Remark, Scope, Ty, Uses, Value};
+use ir::{Builder, Editor, Function, LoopId, Op, Place, Remark, Scope, Ty, Uses, Value, because};
 
-use super::guards::{Guards, is_fallback};
-use super::nest::{Nest, Order, because, for_each_loop, size};
-use super::prelude::{Prelude, Reach};
-use super::safety::Writes;
 use crate::Context;
-use crate::copy::Copier;
-use crate::repair::Repair;
+use crate::analysis::nest::{Nest, Order, for_each_loop, size};
+use crate::analysis::safety::Writes;
+use crate::transform::checks;
+use crate::transform::copy::Copier;
+use crate::transform::guards::{Guards, is_fallback};
+use crate::transform::prelude::{Prelude, Reach};
+use crate::transform::repair::Repair;
 
 const LARGEST_LOOP: usize = 200;
 /// A loop that is known to be shorter does not repay the tests.
@@ -112,5 +113,5 @@ fn remove_check(edit: &mut Editor<'_>, cx: &Context<'_>, check: Value) {
         ))
         .rule("tested-in-front")
     };
-    edit.rewrite(check, &why, |builder| crate::values::bce::remove_check(builder, cx, check));
+    edit.rewrite(check, &why, |builder| checks::remove_check(builder, cx, check));
 }

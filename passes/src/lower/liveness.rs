@@ -48,7 +48,7 @@ impl Live {
             Live { values: EntitySet::with_capacity(func.value_ids()), pending: Vec::new() };
         func.params(Function::ENTRY).iter().for_each(|&param| _ = live.values.insert(param));
         for inst in cfg.order().iter().flat_map(|&block| func.insts(block)) {
-            if func.op(inst).effects().has_side_effect() {
+            if func.effects(inst).has_side_effect() {
                 live.mark(func, cfg, inst);
             }
         }

@@ -60,9 +60,9 @@ pub fn lower_one(
     pipeline: &Pipeline,
     verify: bool,
 ) -> Function {
-    let (mut func, keep_dead) = (func.clone(), !pipeline.contains("dce"));
+    let (mut func, keep_dead) = (func.clone(), !pipeline.has_role(ir::PassRole::Collects));
     let mut subject = Subject { program, func: &mut func, trace, verify };
-    subject.run(LOWER, u64::MAX, |edit| run(edit, program, keep_dead));
+    subject.run(LOWER, ir::PassRole::Lowers, u64::MAX, |edit| run(edit, program, keep_dead));
     func
 }
 

@@ -49,7 +49,7 @@ fn is_made_by_an_access(func: &Function, program: &Program, check: Value) -> boo
                     return false;
                 }
             }
-            op if op == Op::LoadStrided || op.effects().has_side_effect() => return false,
+            op if op == Op::LoadStrided || func.effects(inst).has_side_effect() => return false,
             _ => {}
         }
     }

@@ -10,13 +10,16 @@
 //! would pass: were any removed check to fail, the first to fail would contradict its own proof.
 
 use ir::{
-    Cfg, Check, Dominators, EdgeId, Editor, Function, Loops, Op, Remark, Scope, Ty, Value, Values,
+    Cfg, Check, Cmp, Condition, Dominators, EdgeId, Editor, Function, Kind, Loops, Op, Remark,
+    Scope, Ty, Value,
 };
 
 use crate::Context;
+use crate::analysis::glossary::Glossary;
 use crate::analysis::induction::{Induction, comparison};
 use crate::analysis::prover::{Missing, Prover};
-use crate::values::fold::always_take;
+use crate::transform::checks::remove_check;
+use crate::transform::graph::always_take;
 
 enum Verdict {
     Passes(Check),
@@ -44,17 +47,6 @@ pub fn run(edit: &mut Editor<'_>, cx: &Context<'_>) {
             })),
         }
     }
-}
-
-/// Removes a check that is sure to pass, or under `-verify` leaves it as an assertion.
-pub fn remove_check(builder: &mut ir::Builder<'_>, cx: &Context<'_>, inst: Value) {
-    if let Op::Check(check) = builder.op(inst)
-        && cx.assert_checks
-    {
-        let args: Values = builder.args(inst).collect();
-        builder.effect(Op::Assert(check), &args);
-    }
-    builder.remove(inst);
 }
 
 fn judge_all(func: &Function, cx: &Context<'_>, in_words: bool) -> Vec<(Value, Verdict, Remark)> {
@@ -95,69 +87,85 @@ fn judge_all(func: &Function, cx: &Context<'_>, in_words: bool) -> Vec<(Value, V
                 )
             }
         };
+        let mut names = Glossary::new(prover.scope());
         let remark = match outcome {
             _ if !in_words => Remark::default(),
-            Ok(proof) => prover.explain(&proof, success(prover.scope(), inst, &verdict)),
-            Err(missing) => prover.explain_known(
-                func.arg(inst, 0),
-                inst,
-                refusal(prover.scope(), inst, missing),
-            ),
+            Ok(proof) => {
+                let remark = success(&mut names, inst, &verdict);
+                prover.explain(&proof, &mut names, remark)
+            }
+            Err(missing) => {
+                let remark = refusal(&mut names, inst, missing);
+                prover.explain_known(func.arg(inst, 0), inst, &mut names, remark)
+            }
         };
         Some((inst, verdict, remark))
     };
     questions.into_iter().filter_map(judge).collect()
 }
 
-fn success(scope: Scope<'_>, inst: Value, verdict: &Verdict) -> Remark {
-    let operand = |index| scope.describe(scope.func.arg(inst, index));
-    let (rule, text) = match *verdict {
+fn success(names: &mut Glossary<'_>, inst: Value, verdict: &Verdict) -> Remark {
+    let func = names.scope.func;
+    let remark = match *verdict {
         Verdict::Passes(check) => {
-            let condition = match check {
-                Check::Divisor => format!("{} != 0", operand(0)),
-                Check::Shift => format!("{} >= 0", operand(0)),
-                _ => format!("0 <= {}", upper_bound(scope, inst, check)),
+            let fact = match check.condition() {
+                Condition::Within(cmp) => {
+                    let upper = upper_bound(names, inst, cmp);
+                    let operand = func.arg(inst, 0);
+                    let has_sign = func.ty(operand) == Ty::INT && func.constant(operand).is_none();
+                    let lower = has_sign.then(|| format!("0 <= {}", names.number(operand).text));
+                    lower.into_iter().chain(upper).reduce(|a, b| format!("{a} && {b}"))
+                }
+                _ => lone_condition(names, inst, check),
             };
-            ("check-proved", format!("removed the {}: `{condition}` always holds", noun(check)))
+            Kind::CheckProved { check, within: callee(names.scope, inst), claim: names.claim(fact) }
+                .remark()
         }
-        Verdict::AlwaysTakes(edge) => (
-            "branch-proved",
-            format!("removed the branch: `{}` is always {} here", operand(0), edge.index == 0),
-        ),
-        _ => (
-            "capacity-proved",
-            "simplified the address of a reslice: some capacity always remains".to_string(),
-        ),
+        Verdict::AlwaysTakes(edge) => {
+            let taken = comparison(func, func.arg(inst, 0), edge.index == 0);
+            let fact = taken.and_then(|(cmp, a, b)| names.comparison(cmp, a, b));
+            Kind::BranchProved { claim: names.claim(fact) }.remark()
+        }
+        _ => Remark::new("simplified the address of a reslice")
+            .because("some capacity always remains")
+            .rule("capacity-proved"),
     };
-    Remark::new(text).rule(rule).caused_by(scope.func.args(inst))
+    remark.caused_by(func.args(inst))
 }
 
-fn refusal(scope: Scope<'_>, inst: Value, missing: Missing) -> Remark {
-    let Op::Check(check) = scope.func.op(inst) else { unreachable!("only a check is refused") };
-    let operand = scope.describe(scope.func.arg(inst, 0));
-    let (rule, reason) = match missing {
-        Missing::UpperBound => {
-            ("no-upper-bound", format!("nothing shows that `{}`", upper_bound(scope, inst, check)))
-        }
-        Missing::LowerBound => ("no-lower-bound", format!("nothing shows that `{operand} >= 0`")),
-        Missing::NotZero => ("may-be-zero", format!("nothing shows that `{operand} != 0`")),
-        Missing::Fuel => {
-            ("out-of-fuel", format!("the search for a proof about `{operand}` reached its limit"))
-        }
+fn refusal(names: &mut Glossary<'_>, inst: Value, missing: Missing) -> Remark {
+    let Op::Check(check) = names.scope.func.op(inst) else {
+        unreachable!("only a check is refused")
     };
-    Remark::new(format!("kept the {}: {reason}", noun(check))).rule(rule)
+    let fact = match check.condition() {
+        Condition::Within(cmp) if missing != Missing::LowerBound => upper_bound(names, inst, cmp),
+        _ => lone_condition(names, inst, check),
+    };
+    let rule = match missing {
+        Missing::UpperBound => "no-upper-bound",
+        Missing::LowerBound => "no-lower-bound",
+        Missing::NotZero => "may-be-zero",
+        Missing::Fuel => "out-of-fuel",
+    };
+    let (within, ran_out) = (callee(names.scope, inst), missing == Missing::Fuel);
+    Kind::CheckKept { check, within, missing: names.claim(fact), ran_out }.remark().rule(rule)
 }
 
-fn upper_bound(scope: Scope<'_>, inst: Value, check: Check) -> String {
-    let [operand, limit] = scope.func.operands(inst).map(|value| scope.describe(value));
-    format!("{operand} {} {limit}", if check == Check::Bounds { "<" } else { "<=" })
+fn upper_bound(names: &mut Glossary<'_>, inst: Value, cmp: Cmp) -> Option<String> {
+    names.name_index(inst);
+    let [operand, limit] = names.scope.func.operands(inst);
+    names.comparison(cmp, operand, limit)
 }
 
-fn noun(check: Check) -> &'static str {
-    match check {
-        Check::Divisor => "check for division by zero",
-        Check::Shift => "check for a negative shift",
-        Check::MakeLen | Check::MakeCap => "check on the size given to make",
-        _ => "bounds check",
-    }
+/// What a check asks of its first operand alone.
+fn lone_condition(names: &mut Glossary<'_>, inst: Value, check: Check) -> Option<String> {
+    names.name_index(inst);
+    let operand = names.number(names.scope.func.arg(inst, 0)).text;
+    let sign = if check.condition() == Condition::NotZero { "!=" } else { ">=" };
+    (operand != "0").then(|| format!("{operand} {sign} 0"))
+}
+
+/// The inlined function that an instruction was written in.
+fn callee(scope: Scope<'_>, inst: Value) -> Option<String> {
+    Some(scope.program.short_name(scope.func.position(inst).inlined?.callee).to_string())
 }

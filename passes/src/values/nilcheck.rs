@@ -8,6 +8,7 @@ use ir::{Block, Cfg, Check, Cmp, Dominators, Editor, Function, Op, Remark, Scope
 use rustc_hash::FxHashMap;
 
 use crate::Context;
+use crate::transform::checks::remove_check;
 
 pub fn run(edit: &mut Editor<'_>, cx: &Context<'_>) {
     let cfg = Cfg::new(edit);
@@ -61,10 +62,5 @@ fn remove(edit: &mut Editor<'_>, cx: &Context<'_>, check: Value, earlier: Value)
             format!("removed the nil check: `{}` is known not to be nil", scope.describe(pointer));
         Remark::new(text).rule("checked-before").note("it was tested here", earlier)
     };
-    edit.rewrite(check, &why, |builder| {
-        if cx.assert_checks {
-            builder.effect(Op::Assert(Check::Nil), &[pointer]);
-        }
-        builder.remove(check);
-    });
+    edit.rewrite(check, &why, |builder| remove_check(builder, cx, check));
 }

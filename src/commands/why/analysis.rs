@@ -13,12 +13,6 @@ use super::Filter;
 use super::toolchain::Toolchain;
 use crate::output::InputError;
 
-/// These passes lose no work, and nor do the late ones. They copy it or change its form, which
-/// would only make it harder to recognize, so benchmarks are judged without them.
-const RESHAPING: [&str; 4] = ["devirtualize", "flatten", "select", "switch"];
-/// The late passes that are needed: `licm` loses work, in the loops that `rotate` leaves.
-const LATE_BUT_NEEDED: [&str; 2] = ["rotate", "licm"];
-
 const INTENDED: &str = "//phiscope:intended";
 
 /// New text for some source files, by their names.
@@ -70,10 +64,14 @@ pub fn judge(program: &Program, benchmarks: &[Benchmark], off: &[&str]) -> Vec<F
 
 fn trace(program: &Program, watched: &[FuncId], off: &[&str]) -> Trace {
     let mut pipeline = Pipeline::default();
+    // Passes that reshape lose no work, and nor do most late ones. They would only make it harder
+    // to recognize, so benchmarks are judged without them.
     pipeline.0.retain(|pass| {
-        (!pass.is_late || LATE_BUT_NEEDED.contains(&pass.name))
-            && !RESHAPING.contains(&pass.name)
-            && !off.contains(&pass.name)
+        let may_lose_work = match pass.role {
+            ir::PassRole::Hoists | ir::PassRole::Prepares => true,
+            role => role != ir::PassRole::Reshapes && !pass.is_late,
+        };
+        may_lose_work && !off.contains(&pass.name)
     });
     let options =
         passes::Options { watch: &|id| watched.binary_search(&id).is_ok(), ..Default::default() };

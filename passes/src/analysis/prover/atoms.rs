@@ -9,9 +9,20 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::Prover;
-use super::linear::{Atom, Linear};
 use super::points::Point;
+use crate::analysis::affine::{Affine, Term};
 use crate::analysis::range::Range;
+
+/// An integer that the prover does not take apart.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Atom(u32);
+cranelift_entity::entity_impl!(Atom, "atom");
+
+impl Term for Atom {
+    const FILLER: Atom = Atom(0);
+}
+
+pub type Linear = Affine<Atom>;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Kind {

@@ -4,9 +4,8 @@ use ir::{BinOp, Block, Builtin, Cmp, Op, Routine, Ty, Value, part};
 use smallvec::SmallVec;
 
 use super::Prover;
-use super::atoms::Kind;
+use super::atoms::{Atom, Kind, Linear};
 use super::facts::{FactId, Source};
-use super::linear::{Atom, Linear};
 use super::points::Extent;
 use crate::analysis::range::{Range, decoded_offset};
 

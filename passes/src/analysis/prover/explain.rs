@@ -1,24 +1,32 @@
 //! Puts proofs, and the facts that were not enough for one, into words.
+//!
+//! The prover's sums are exact, so a narrow integer in a sum is written as an `int`.
 
-use ir::{BinOp, IntTy, Op, Remark, Scope, Value, part};
+use ir::{BinOp, Claim, IntTy, Note, Op, Remark, Scope, Value, part};
 
-use super::atoms::Kind;
+use super::atoms::{Atom, Kind, Linear};
 use super::facts::{FactId, Lead, Source};
-use super::linear::{Atom, Linear};
 use super::{Proof, Prover};
+use crate::analysis::glossary::{Glossary, Level, Spelling};
 
 const MOST_KNOWN_FACTS: usize = 4;
 
 impl Prover<'_> {
     /// Adds the steps of a proof to a remark, each after those that it rests on.
-    pub fn explain(&self, proof: &Proof, mut remark: Remark) -> Remark {
+    pub fn explain(&self, proof: &Proof, names: &mut Glossary<'_>, mut remark: Remark) -> Remark {
         let mut told = Vec::new();
-        proof.0.iter().for_each(|&fact| self.tell(fact, &mut told, &mut remark));
+        proof.0.iter().for_each(|&fact| self.tell(fact, &mut told, names, &mut remark));
         remark
     }
 
     /// Adds what branches and checks say about a value just before `at`.
-    pub fn explain_known(&self, value: Value, at: Value, mut remark: Remark) -> Remark {
+    pub fn explain_known(
+        &self,
+        value: Value,
+        at: Value,
+        names: &mut Glossary<'_>,
+        mut remark: Remark,
+    ) -> Remark {
         let atoms = self.atoms.known_atoms(value);
         let leads = atoms.iter().flat_map(|&atom| self.facts.leads(atom, self.points.of(at)));
         let facts =
@@ -27,7 +35,7 @@ impl Prover<'_> {
         for fact in
             facts.filter(|&fact| self.facts.all[fact].provided.is_empty()).take(MOST_KNOWN_FACTS)
         {
-            self.tell(fact, &mut told, &mut remark);
+            self.tell(fact, &mut told, names, &mut remark);
         }
         remark.causes.clear();
         remark
@@ -37,124 +45,145 @@ impl Prover<'_> {
         Scope { program: self.program, func: self.func }
     }
 
-    fn tell(&self, id: FactId, told: &mut Vec<FactId>, remark: &mut Remark) {
+    fn tell(
+        &self,
+        id: FactId,
+        told: &mut Vec<FactId>,
+        names: &mut Glossary<'_>,
+        remark: &mut Remark,
+    ) {
         if told.contains(&id) {
             return;
         }
         told.push(id);
         let (func, fact) = (self.func, &self.facts.all[id]);
-        let claim = self.inequality(&fact.form);
-        let (text, value) = match &fact.source {
+        let (reason, value) = match &fact.source {
             &Source::Test(test) => {
                 remark.causes.push(test);
-                let what = if matches!(func.op(test), Op::Check(_)) {
-                    "this check"
-                } else {
-                    "this branch"
-                };
-                (format!("`{claim}` holds after {what}"), Some(test))
+                let is_check = matches!(func.op(test), Op::Check(_));
+                (
+                    if is_check { "holds after this check" } else { "holds after this branch" },
+                    Some(test),
+                )
             }
-            &Source::Stride(test) => (
-                format!(
-                    "`{claim}` holds after this branch, as both sides are multiples of the step"
-                ),
-                Some(test),
-            ),
+            &Source::Stride(test) => {
+                ("holds after this branch, as both sides are multiples of the step", Some(test))
+            }
             &Source::Definition(atom) => {
-                let text = match self.atoms[atom].kind {
-                    Kind::Wrapped(_, form) => format!("`{}` does not wrap around", self.sum(&form)),
-                    Kind::Part(_, part::CAP) => format!("`{claim}` holds of every slice"),
-                    _ => format!("`{claim}` follows from how `{}` is computed", self.name(atom)),
-                };
-                (text, self.atoms[atom].value)
+                let value = self.atoms[atom].value;
+                match self.atoms[atom].kind {
+                    Kind::Wrapped(_, form) => {
+                        // Each such fact is of one direction: see `definitions`.
+                        let way =
+                            if fact.form.coefficient(atom) > 0 { "greatest" } else { "least" };
+                        let sum = self.sum(&form, names).text;
+                        let glossary = names.claim(None).glossary;
+                        let text = format!(
+                            "`{sum}` does not wrap past the {way} number of its type{glossary}"
+                        );
+                        return add(remark, Note { text, value, fact: None });
+                    }
+                    Kind::Part(_, part::CAP) => ("holds of every slice", value),
+                    _ => ("follows from how it is computed", value),
+                }
             }
             Source::Invariant(block, steps) => {
-                steps.iter().for_each(|&step| self.tell(step, told, remark));
-                let text = match self.is_join(*block) {
-                    true => format!("`{claim}` holds on every path that meets here"),
-                    false => format!(
-                        "`{claim}` holds when the loop starts, and each iteration keeps it so"
-                    ),
+                steps.iter().for_each(|&step| self.tell(step, told, names, remark));
+                let reason = match self.is_join(*block) {
+                    true => "holds on every path that meets here",
+                    false => "holds when the loop starts, and each iteration keeps it so",
                 };
-                (text, self.atoms.latest(&fact.form).and_then(|atom| self.atoms[atom].value))
+                (reason, self.atoms.latest(&fact.form).and_then(|atom| self.atoms[atom].value))
             }
             Source::Conjecture(_) => return,
         };
-        if remark.notes.iter().all(|note| note.text != text) {
-            remark.notes.push(ir::Note { text, value });
+        let inequality = self.inequality(&fact.form, names);
+        let Claim { fact, glossary } = names.claim(inequality);
+        if let Some(claim) = &fact {
+            add(remark, Note { text: format!("`{claim}` {reason}{glossary}"), value, fact });
         }
     }
 
-    /// `form >= 0`, with no minus signs.
-    fn inequality(&self, form: &Linear) -> String {
-        let side = |sign: i32, constant| {
+    /// `form >= 0`, with no minus signs. There is none if both sides read the same, as when all
+    /// that it says is that a sum is its own wrapped value.
+    fn inequality(&self, form: &Linear, names: &mut Glossary<'_>) -> Option<String> {
+        let mut side = |sign: i32, constant| {
             let mut terms = form.terms().iter().filter(|term| term.1.signum() == sign);
             let sum = terms.try_fold(Linear::constant(constant), |sum, &(atom, coefficient)| {
                 sum.combine(1, &Linear::atom(atom), coefficient.abs())
-            });
-            sum.map_or_else(String::new, |sum| self.sum(&sum))
+            })?;
+            Some(match sum.as_atom() {
+                Some(atom) => self.name(atom, names).text,
+                None => self.sum(&sum, names).text,
+            })
         };
         let has = |sign: i32| form.terms().iter().any(|term| term.1.signum() == sign);
-        match form.constant {
-            constant if !has(-1) => format!("{} >= {}", side(1, 0), side(-1, -constant)),
-            constant if !has(1) || constant >= 0 => {
-                format!("{} <= {}", side(-1, 0), side(1, constant))
-            }
-            constant => format!("{} < {}", side(-1, -constant - 1), side(1, 0)),
-        }
+        let (left, sign, right) = match form.constant {
+            constant if !has(-1) => (side(1, 0)?, ">=", side(-1, -constant)?),
+            constant if !has(1) || constant >= 0 => (side(-1, 0)?, "<=", side(1, constant)?),
+            constant => (side(-1, -constant - 1)?, "<", side(1, 0)?),
+        };
+        (left != right).then(|| format!("{left} {sign} {right}"))
     }
 
-    fn sum(&self, form: &Linear) -> String {
+    fn sum(&self, form: &Linear, names: &mut Glossary<'_>) -> Spelling {
         let mut terms = form.terms().to_vec();
         terms.sort_by_key(|term| term.1 < 0);
-        let spell = |&(atom, coefficient): &(Atom, i32)| match coefficient.abs() {
-            1 => (coefficient < 0, self.name(atom)),
-            factor => (coefficient < 0, format!("{factor}*{}", self.operand(&Linear::atom(atom)))),
-        };
-        let constant =
-            (form.constant != 0).then(|| (form.constant < 0, number(form.constant.abs())));
-        let signed = terms.iter().map(spell).chain(constant);
-        let text: String = signed
-            .map(|(negative, text)| format!("{}{text}", if negative { "-" } else { "+" }))
-            .collect();
-        if text.is_empty() { "0".to_string() } else { text.trim_start_matches('+').to_string() }
-    }
-
-    fn operand(&self, form: &Linear) -> String {
-        let text = self.sum(form);
-        let is_simple = text.chars().all(|it| it.is_alphanumeric() || "_.()[]".contains(it));
-        if is_simple { text } else { format!("({text})") }
-    }
-
-    fn name(&self, atom: Atom) -> String {
-        let (scope, data) = (self.scope(), &self.atoms[atom]);
-        match (data.kind, data.value) {
-            (_, Some(value)) if self.func.variable(value).is_some() => scope.describe(value),
-            (Kind::Part(whole, part), _) => {
-                format!(
-                    "{}({})",
-                    if part == part::LEN { "len" } else { "cap" },
-                    scope.describe(whole)
-                )
-            }
-            (Kind::Value(value), _) => scope.describe(value),
-            (Kind::Wrapped(_, form), _) => self.operand(&form),
-            (Kind::Apply(op, _, a, b), _) => match crate::algebra::sign(op) {
-                Some(sign) if op != BinOp::Or && op != BinOp::Xor => {
-                    format!("{}{sign}{}", self.operand(&a), self.operand(&b))
+        let mut parts: Vec<(bool, Spelling)> = Vec::new();
+        for (atom, coefficient) in terms {
+            let name = self.name(atom, names);
+            let wide = if self.is_narrow(atom) { name.converted(IntTy::I64) } else { name };
+            let term = match coefficient.abs() {
+                1 => wide,
+                factor => {
+                    Spelling::new(format!("{factor}*{}", wide.at(Level::Primary)), Level::Product)
                 }
-                Some(sign) => format!("({}{sign}{})", self.operand(&a), self.operand(&b)),
-                None => format!("{}({}, {})", op.name(), self.sum(&a), self.sum(&b)),
-            },
+            };
+            parts.push((coefficient < 0, term));
+        }
+        if form.constant != 0 || parts.is_empty() {
+            // `8-n` reads better than `-n+8`.
+            let leads = form.constant > 0 && parts.first().is_some_and(|first| first.0);
+            let place = if leads { 0 } else { parts.len() };
+            parts.insert(place, (form.constant < 0, Spelling::number(form.constant.abs())));
+        }
+        let (is_negative, first) = parts.remove(0);
+        let first = match is_negative {
+            true => Spelling::new(format!("-{}", first.at(Level::Primary)), Level::Prefix),
+            false => first,
+        };
+        parts.into_iter().fold(first, |sum, (is_negative, term)| {
+            let op = if is_negative { BinOp::Sub } else { BinOp::Add };
+            Spelling::binary(op, sum, term).expect("Go has both")
+        })
+    }
+
+    fn is_narrow(&self, atom: Atom) -> bool {
+        let ty = match self.atoms[atom].kind {
+            Kind::Value(value) => self.func.ty(value).as_int(),
+            Kind::Part(..) => None,
+            Kind::Wrapped(ty, _) | Kind::Apply(_, ty, ..) => Some(ty),
+        };
+        ty.is_some_and(|ty| ty.bits() < 64)
+    }
+
+    fn name(&self, atom: Atom, names: &mut Glossary<'_>) -> Spelling {
+        let data = &self.atoms[atom];
+        match (data.kind, data.value) {
+            (Kind::Part(whole, part), _) => names.part(whole, part),
+            (Kind::Value(value), _) | (_, Some(value)) => names.value(value),
+            (Kind::Wrapped(IntTy::I64, form), None) => self.sum(&form, names),
+            (Kind::Wrapped(ty, form), None) => self.sum(&form, names).converted(ty),
+            (Kind::Apply(op, _, a, b), None) => {
+                let (a, b) = (self.sum(&a, names), self.sum(&b, names));
+                Spelling::binary(op, a, b).expect("the prover makes only quotients and remainders")
+            }
         }
     }
 }
 
-/// A number, by way of `math.MaxInt` if it is near that.
-fn number(number: i128) -> String {
-    match number - IntTy::I64.highest() {
-        0 => "MaxInt".to_string(),
-        offset @ -1000..=1000 => format!("(MaxInt{offset:+})"),
-        _ => number.to_string(),
+fn add(remark: &mut Remark, note: Note) {
+    if remark.notes.iter().all(|other| other.text != note.text) {
+        remark.notes.push(note);
     }
 }

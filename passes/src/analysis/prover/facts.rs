@@ -4,7 +4,7 @@ use cranelift_entity::entity_impl;
 use ir::{Block, PrimaryMap, SecondaryMap, Value};
 use smallvec::SmallVec;
 
-use super::linear::{Atom, Linear};
+use super::atoms::{Atom, Linear};
 use super::points::{Extent, Point};
 
 /// How many of the leads on an atom a search looks at, nearest first.

@@ -2,9 +2,8 @@
 
 use ir::{IntTy, Op, Ty};
 
-use super::atoms::Kind;
+use super::atoms::{Atom, Kind, Linear};
 use super::facts::Source;
-use super::linear::{Atom, Linear};
 use super::{Proof, Prover};
 use crate::algebra::Expr;
 use crate::claims::{Invariant, Quantity};

@@ -1,10 +1,10 @@
 //! Facts from control flow: a branch teaches where its edge dominates, and a check where it has passed.
 
-use ir::{BinOp, Block, Check, Cmp, EdgeId, IntTy, Op, Ty, UnOp, Value};
+use ir::{BinOp, Block, Check, Cmp, Condition, EdgeId, IntTy, Op, Ty, UnOp, Value};
 
 use super::Prover;
+use super::atoms::Linear;
 use super::facts::{Lead, Source};
-use super::linear::Linear;
 use super::points::Extent;
 use crate::analysis::induction::comparison;
 
@@ -161,11 +161,12 @@ impl Prover<'_> {
         let operand = func.arg(lesson.teacher, 0);
         let Some(ty) = func.ty(operand).as_int() else { return };
         let checked = self.exact(operand);
-        match check {
-            Check::Divisor => self.learn_relation(Cmp::Ne, &checked, &Linear::ZERO, &[], lesson),
-            Check::Shift => self.learn(checked, &[], lesson),
-            _ => {
-                let cmp = if check == Check::Bounds { Cmp::Lt } else { Cmp::Le };
+        match check.condition() {
+            Condition::NotZero => {
+                self.learn_relation(Cmp::Ne, &checked, &Linear::ZERO, &[], lesson)
+            }
+            Condition::NotNegative => self.learn(checked, &[], lesson),
+            Condition::Within(cmp) => {
                 let limit = func.arg(lesson.teacher, 1);
                 if ty.is_signed() {
                     let limit = self.exact(limit);

@@ -18,18 +18,16 @@ mod explain;
 mod facts;
 mod invariants;
 mod learn;
-mod linear;
 mod points;
 mod search;
 #[cfg(test)]
 mod tests;
 
-use ir::{Check, Cmp, EdgeId, Function, Op, Program, Value};
+use ir::{Cmp, Condition, EdgeId, Function, Op, Program, Value};
 
 use super::induction::{Induction, comparison, opposite};
-use atoms::Atoms;
+use atoms::{Atoms, Linear};
 use facts::{FactId, Facts};
-use linear::Linear;
 use points::Points;
 use search::Search;
 
@@ -88,16 +86,16 @@ impl<'a> Prover<'a> {
             panic!("{check} is no check")
         };
         let (operand, at) = (self.func.arg(check, 0), self.points.of(check));
-        let (proved, missing) = match kind {
-            Check::Divisor => {
+        let (proved, missing) = match kind.condition() {
+            Condition::NotZero => {
                 let divisor = self.exact(operand);
                 let differ = |it: &mut Self| it.compares(Cmp::Ne, &divisor, &Linear::ZERO, at);
                 (self.ask(self.worth(THOROUGH, check), differ), Missing::NotZero)
             }
-            Check::Shift => (self.at_least(operand, 0, check), Missing::LowerBound),
-            _ => {
+            Condition::NotNegative => (self.at_least(operand, 0, check), Missing::LowerBound),
+            Condition::Within(cmp) => {
                 let limit = self.exact(self.func.arg(check, 1));
-                let highest = limit.plus_constant(-i128::from(kind == Check::Bounds));
+                let highest = limit.plus_constant(-i128::from(cmp == Cmp::Lt));
                 self.within(operand, &highest, check)
             }
         };

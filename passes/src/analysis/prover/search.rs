@@ -13,9 +13,9 @@ use ir::Block;
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
+use super::atoms::{Atom, Linear};
 use super::facts::{FactId, Lead, Source};
 use super::learn::MOST_CASES;
-use super::linear::{Atom, Linear};
 use super::points::Point;
 use super::{Proof, Prover};
 

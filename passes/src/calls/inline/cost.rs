@@ -1,13 +1,13 @@
 //! The cost model: a body costs about one for each machine instruction, and a call has a budget
 //! that grows with what inlining it is likely to win.
 
-use ir::{Builtin, FuncId, Function, Op, Reason, Remark, Scope, Types, Value};
+use ir::{FuncId, Function, Op, Reason, Remark, Scope, Value};
 use rustc_hash::FxHashMap;
-use serde::{Deserialize, Serialize};
 
 use super::{Site, call_sites};
 use crate::Context;
 use crate::analysis::known;
+use crate::analysis::weight::Weight;
 
 #[derive(Clone, Copy)]
 pub struct Budget {
@@ -57,55 +57,28 @@ impl Reason for Refusal {
     fn remark(&self, scope: Scope<'_>) -> Remark {
         let name = |id: FuncId| scope.program.short_name(id);
         match *self {
-            Refusal::UnknownCallee => {
-                Remark::new("did not inline this call: its target is not known")
-                    .rule("unknown-callee")
+            Refusal::UnknownCallee => Remark::new("did not inline this call")
+                .because("its target is not known")
+                .rule("unknown-callee"),
+            Refusal::Stopped => {
+                Remark::new("did not inline this call").because("rewriting was stopped")
             }
-            Refusal::Stopped => Remark::new("did not inline this call: rewriting was stopped"),
-            Refusal::Barred(id, why) => {
-                Remark::new(format!("did not inline `{}`: {why}", name(id))).rule("not-inlinable")
+            Refusal::Barred(id, why) => Remark::new(format!("did not inline `{}`", name(id)))
+                .because(why)
+                .rule("not-inlinable"),
+            Refusal::TooCostly(id, Price { cost, budget }) => {
+                Remark::new(format!("did not inline `{}`", name(id)))
+                    .because(format!("it costs {cost}, over the budget of {}", budget.most))
+                    .rule("too-costly")
+                    .note(format!("the budget is that of {}", budget.kind), None)
             }
-            Refusal::TooCostly(id, Price { cost, budget }) => Remark::new(format!(
-                "did not inline `{}`: it costs {cost}, over the budget of {}",
-                name(id),
-                budget.most
-            ))
-            .rule("too-costly")
-            .note(format!("the budget is that of {}", budget.kind), None),
         }
     }
 }
 
-/// What inlining needs to know of a body. It is part of the function's summary.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub struct Weight {
-    cost: u32,
-    needs_frame: bool,
-    calls: bool,
-}
-
-impl Weight {
-    /// Whether a direct call would be inlined, so that testing for its target first can pay.
-    pub fn is_worth_a_guard(self, is_in_loop: bool) -> bool {
-        !self.needs_frame && self.cost <= if is_in_loop { IN_LOOP.most } else { RARE.most }
-    }
-
-    /// Whether it calls nothing, except on its rare paths.
-    pub fn is_leaf(self) -> bool {
-        !self.calls
-    }
-
-    pub fn of(func: &Function, types: &Types) -> Weight {
-        let mut weight = Weight { cost: 0, needs_frame: false, calls: false };
-        for (block, inst) in
-            func.blocks().flat_map(|block| func.insts(block).map(move |inst| (block, inst)))
-        {
-            weight.calls |= func.op(inst).is_call() && !func.is_cold(block);
-            weight.cost = weight.cost.saturating_add(cost(func.op(inst), types));
-            weight.needs_frame |= matches!(func.op(inst), Op::DeferFrame | Op::Recover);
-        }
-        weight
-    }
+/// Whether a direct call would be inlined, so that testing for its target first can pay.
+pub fn is_worth_a_guard(weight: Weight, is_in_loop: bool) -> bool {
+    !weight.needs_frame && weight.cost <= if is_in_loop { IN_LOOP.most } else { RARE.most }
 }
 
 pub struct Model<'a> {
@@ -170,20 +143,4 @@ impl<'a> Model<'a> {
 
 fn passes_known_closure(func: &Function, call: Value) -> bool {
     func.args(call).any(|arg| matches!(func.op(known::source(func, arg)), Op::Closure { .. }))
-}
-
-fn cost(op: Op, types: &Types) -> u32 {
-    match op {
-        _ if op.is_constant() => 0,
-        Op::Pack | Op::Extract(_) | Op::FieldAddr { .. } | Op::Capture { .. } => 0,
-        Op::Jump | Op::Return | Op::Unreachable | Op::Check(ir::Check::Nil) => 0,
-        // A large variable would enlarge the caller's frame, on every level of a recursion.
-        Op::Slot { ty, count, .. } => {
-            1 + (types.size(ty).saturating_mul(count.into()) / 128).min(1 << 20) as u32
-        }
-        Op::New(_) | Op::Box(_) | Op::Builtin(Builtin::Append, _) => 6,
-        Op::Builtin(..) | Op::NewArray(_) | Op::Panic => 4,
-        _ if op.is_call() => 4,
-        _ => 1,
-    }
 }

@@ -11,11 +11,11 @@
 mod cost;
 mod splice;
 
-use ir::{Cfg, Dominators, Editor, Loops, Remark, Scope, Value};
+use ir::{Cfg, Dominators, Editor, Kind, Loops, Scope, Value};
 
 use crate::Context;
 use crate::analysis::known;
-pub use cost::Weight;
+pub use cost::is_worth_a_guard;
 use cost::{Model, Refusal};
 
 const MAX_ROUNDS: usize = 32;
@@ -75,14 +75,9 @@ fn try_inline(
     let price = model.judge(edit, site, id)?;
     let callee = cx.callee(id);
     let why = |_: Scope<'_>| {
-        let text = format!(
-            "inlined `{}`: it costs {}, within the budget of {}",
-            cx.program.short_name(id),
-            price.cost,
-            price.budget.most
-        );
-        Remark::new(text)
-            .rule("inline")
+        let callee = cx.program.short_name(id).to_string();
+        Kind::Inlined { callee, cost: price.cost, budget: price.budget.most }
+            .remark()
             .note(format!("the budget is that of {}", price.budget.kind), None)
     };
     let inner = model.sites(id);

@@ -5,7 +5,7 @@ use ir::{
     Block, Builder, Cfg, FuncId, Function, InlineSite, Op, Place, Types, Value, Values, part,
 };
 
-use crate::copy::Copier;
+use crate::transform::copy::Copier;
 
 pub fn splice<'a>(
     builder: &mut Builder<'_>,

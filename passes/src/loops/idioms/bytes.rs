@@ -3,12 +3,11 @@
 //! `uint32(b[0]) | uint32(b[1])<<8 | ...` becomes one load, made where the last of them was, so
 //! after all their checks. Stores merge only if nothing between them can panic or look.
 
-use ir::{BinOp, Builder, Cfg, Editor, Effects, Function, IntTy, Op, Ty, UnOp, Value};
+use ir::{BinOp, Builder, Cfg, Editor, Effects, Function, IntTy, Op, Ty, UnOp, Value, because};
 use smallvec::SmallVec;
 
 use crate::Context;
 use crate::analysis::distance::distance;
-use crate::loops::nest::because;
 
 /// How many instructions may lie between the first access and the last.
 const LONGEST_SPAN: usize = 128;

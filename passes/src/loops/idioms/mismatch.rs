@@ -8,15 +8,15 @@
 
 use ir::{
     BinOp, Builder, Check, Cmp, Edge, Editor, Function, IntTy, LoopId, Op, Place, Ty, UnOp, Value,
-    Values,
+    Values, because,
 };
 
 use crate::Context;
 use crate::algebra::Expr;
+use crate::analysis::evolution::{Evolution, Stride};
 use crate::analysis::induction::{Test, Variable};
-use crate::loops::evolution::{Evolution, Stride};
-use crate::loops::guards::{Guards, is_fallback};
-use crate::loops::nest::{Nest, because};
+use crate::analysis::nest::Nest;
+use crate::transform::guards::{Guards, is_fallback};
 
 const WORD: i128 = 8;
 

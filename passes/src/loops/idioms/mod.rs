@@ -6,8 +6,8 @@ mod runs;
 
 use ir::Editor;
 
-use super::nest::{Order, for_each_loop};
 use crate::Context;
+use crate::analysis::nest::{Order, for_each_loop};
 
 pub fn run(edit: &mut Editor<'_>, cx: &Context<'_>) {
     bytes::run(edit, cx);

@@ -3,15 +3,16 @@
 
 use ir::{
     BinOp, Builder, Builtin, Cmp, Editor, Function, IntTy, LoopId, Op, TypeId, Value, Values,
+    because,
 };
 
 use crate::Context;
 use crate::algebra::Expr;
-use crate::loops::evolution::{Evolution, Stride};
-use crate::loops::guards::{Guards, is_fallback};
-use crate::loops::nest::{Nest, because};
-use crate::loops::prelude::{Prelude, Reach};
-use crate::loops::safety::Writes;
+use crate::analysis::evolution::{Evolution, Stride};
+use crate::analysis::nest::Nest;
+use crate::analysis::safety::Writes;
+use crate::transform::guards::{Guards, is_fallback};
+use crate::transform::prelude::{Prelude, Reach};
 
 /// A shorter run is not worth a call.
 const SHORTEST: i128 = 8;

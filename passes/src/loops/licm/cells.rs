@@ -13,8 +13,9 @@ use ir::{
 use crate::Context;
 use crate::analysis::alias::{Location, Write};
 use crate::analysis::induction::copy_invariant;
-use crate::loops::nest::{Nest, preheader};
-use crate::loops::safety::{Writes, is_valid_at, may_stop};
+use crate::analysis::nest::Nest;
+use crate::analysis::safety::{Writes, is_valid_at, may_stop};
+use crate::transform::graph::preheader;
 
 /// How many registers the cells of one loop may take.
 const MOST_WORDS: usize = 6;

@@ -9,9 +9,10 @@ use ir::{Block, Builder, Editor, Effects, Function, LoopId, Op, Place, Remark, S
 
 use crate::Context;
 use crate::analysis::induction::divides_by_constant;
-use crate::loops::nest::{Nest, is_free, preheader};
-use crate::loops::safety::{Writes, is_valid_at, may_stop};
-use crate::loops::stretch::{Stretch, inputs, stretches};
+use crate::analysis::nest::{Nest, is_free};
+use crate::analysis::safety::{Writes, is_valid_at, may_stop};
+use crate::analysis::stretch::{Stretch, inputs, stretches};
+use crate::transform::graph::{move_region, preheader};
 
 /// What the first iteration has done by some point, counting only what stays in the loop.
 #[derive(Clone, Copy)]
@@ -181,7 +182,7 @@ impl Hoister<'_> {
         let moved = edit.rewrite(region[0], &why, |builder| {
             self.moved.extend(&stretch.rest);
             let end = self.make_room(builder, &region);
-            self.preheader = Some(stretch.move_region(builder, end));
+            self.preheader = Some(move_region(builder, stretch, end));
         });
         moved.is_some()
     }

@@ -8,8 +8,8 @@ mod hoist;
 
 use ir::Editor;
 
-use super::nest::{Order, for_each_loop};
 use crate::Context;
+use crate::analysis::nest::{Order, for_each_loop};
 
 pub fn run(edit: &mut Editor<'_>, cx: &Context<'_>) {
     // Outer loops first, so that each instruction goes as far as it can in one move.

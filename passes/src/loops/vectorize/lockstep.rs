@@ -7,9 +7,9 @@ use super::outer::Outer;
 use super::survey::Access;
 use super::widen::Widener;
 use crate::algebra::Expr;
-use crate::loops::evolution::Stride;
-use crate::loops::guards::{Guards, LONGEST_STRIDE};
-use crate::loops::prelude::passes;
+use crate::analysis::evolution::Stride;
+use crate::transform::checks::passes;
+use crate::transform::guards::{Guards, LONGEST_STRIDE};
 
 struct Lockstep<'a, 'p> {
     widener: &'a mut Widener<'p>,

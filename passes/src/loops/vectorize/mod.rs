@@ -22,9 +22,9 @@ mod widths;
 
 use ir::{Editor, Op, Remark, Scope, Value};
 
-use super::guards::{bottom_counter, is_fallback};
-use super::nest::{Order, for_each_loop};
 use crate::Context;
+use crate::analysis::nest::{Order, for_each_loop};
+use crate::transform::guards::{bottom_counter, is_fallback};
 
 /// Why a loop stays scalar. `{}` in the text stands for the value.
 #[derive(Clone, Copy)]

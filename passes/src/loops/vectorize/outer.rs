@@ -11,11 +11,11 @@ use super::Refusal;
 use super::survey::{Access, passed_to};
 use crate::Context;
 use crate::analysis::alias::Aliases;
+use crate::analysis::evolution::{Evolution, Stride};
 use crate::analysis::induction::Step;
-use crate::loops::evolution::{Evolution, Stride};
-use crate::loops::guards::LONGEST_STRIDE;
-use crate::loops::nest::Nest;
-use crate::loops::prelude::Prelude;
+use crate::analysis::nest::Nest;
+use crate::transform::guards::LONGEST_STRIDE;
+use crate::transform::prelude::Prelude;
 
 const MOST_CELLS: usize = 4;
 

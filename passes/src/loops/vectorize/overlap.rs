@@ -9,8 +9,8 @@ use crate::Context;
 use crate::algebra::Expr;
 use crate::analysis::alias::Aliases;
 use crate::analysis::distance::distance;
-use crate::loops::guards::Guards;
-use crate::loops::prelude::Prelude;
+use crate::transform::guards::Guards;
+use crate::transform::prelude::Prelude;
 
 const MOST_TESTS: usize = 24;
 

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::widen::Widener;
 use super::widths::{mask_lane, size_of};
 use crate::algebra::Expr;
-use crate::loops::nest::Nest;
+use crate::analysis::nest::Nest;
 
 /// The mask of each block. `None` stands for every lane.
 type Masks = FxHashMap<Block, Option<Value>>;

@@ -7,8 +7,8 @@ use rustc_hash::FxHashMap;
 use super::Refusal;
 use super::serial::Serial;
 use super::survey::passed_to;
-use crate::loops::evolution::Evolution;
-use crate::loops::nest::Nest;
+use crate::analysis::evolution::Evolution;
+use crate::analysis::nest::Nest;
 
 #[derive(Clone, Copy)]
 pub struct Reduction {

@@ -6,8 +6,8 @@ use rustc_hash::FxHashMap;
 
 use super::survey::passed_to;
 use super::widen::Widener;
-use crate::loops::evolution::Evolution;
-use crate::loops::nest::Nest;
+use crate::analysis::evolution::Evolution;
+use crate::analysis::nest::Nest;
 
 const LONGEST: usize = 6;
 

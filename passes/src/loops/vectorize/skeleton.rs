@@ -18,9 +18,9 @@ use super::widen::Widener;
 use super::{lockstep, predicate, serial};
 use crate::Context;
 use crate::algebra::Expr;
-use crate::loops::guards::Guards;
-use crate::loops::nest::Nest;
-use crate::repair::Repair;
+use crate::analysis::nest::Nest;
+use crate::transform::guards::Guards;
+use crate::transform::repair::Repair;
 
 pub fn build(
     builder: &mut Builder<'_>,

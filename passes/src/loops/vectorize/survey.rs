@@ -10,13 +10,13 @@ use super::reductions::{self, Kind, Reduction};
 use super::serial::Serial;
 use super::widths::Widths;
 use crate::Context;
+use crate::analysis::evolution::Stride;
 use crate::analysis::induction::Counter;
-use crate::loops::evolution::Stride;
-use crate::loops::guards::{LONGEST_STRIDE, bottom_counter};
-use crate::loops::nest::{Nest, size};
-use crate::loops::prelude::{Prelude, Reach};
-use crate::loops::safety::Writes;
-use crate::loops::stretch::{inputs, stretches};
+use crate::analysis::nest::{Nest, size};
+use crate::analysis::safety::Writes;
+use crate::analysis::stretch::{inputs, stretches};
+use crate::transform::guards::{LONGEST_STRIDE, bottom_counter};
+use crate::transform::prelude::{Prelude, Reach};
 
 const LARGEST_LOOP: usize = 300;
 

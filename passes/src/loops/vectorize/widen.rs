@@ -5,8 +5,8 @@ use rustc_hash::FxHashMap;
 
 use super::survey::{Access, Plan, load_of};
 use super::widths::{Division, mask_lane, size_of};
+use crate::analysis::evolution::Stride;
 use crate::analysis::range::Range;
-use crate::loops::evolution::Stride;
 
 pub struct Widener<'a> {
     pub plan: &'a mut Plan,

@@ -10,9 +10,9 @@ use super::Refusal;
 use super::reductions::Kind;
 use super::survey::{Access, Plan, load_of, passed_to};
 use crate::Context;
+use crate::analysis::evolution::Evolution;
+use crate::analysis::nest::Nest;
 use crate::analysis::range::Range;
-use crate::loops::evolution::Evolution;
-use crate::loops::nest::Nest;
 
 /// The bytes in a register.
 const REGISTER: u32 = ir::Target::WIDEST_VECTOR;

@@ -11,7 +11,7 @@ mod branches;
 mod loops;
 mod values;
 
-use ir::{Block, Cfg, Editor};
+use ir::{Block, Cfg, Editor, Kind, Reason, because};
 
 use crate::Context;
 use branches::Control;
@@ -22,17 +22,13 @@ const MAX_ROUNDS: usize = 4;
 pub fn run(edit: &mut Editor<'_>, cx: &Context<'_>) {
     for round in 1.. {
         let mut cfg = Cfg::new(edit);
-        remove_unreachable_blocks(edit, &cfg, "unreachable", "removed code that can never run");
+        remove_unreachable_blocks(edit, &cfg, &Kind::Unreachable);
         let control = Control::new(edit, &cfg);
         let mut live = values::mark(edit, &cfg, Some(&control), cx);
         if control.remove_dead(edit, &cfg, &live, cx) {
             cfg = Cfg::new(edit);
-            remove_unreachable_blocks(
-                edit,
-                &cfg,
-                "dead-arm",
-                "removed code that served only a dead branch",
-            );
+            let why = because("dead-arm", "removed code that served only a dead branch");
+            remove_unreachable_blocks(edit, &cfg, &why);
             live = values::mark(edit, &cfg, None, cx);
         }
         values::remove_dead(edit, &cfg, &live, cx);
@@ -42,12 +38,11 @@ pub fn run(edit: &mut Editor<'_>, cx: &Context<'_>) {
     }
 }
 
-fn remove_unreachable_blocks(edit: &mut Editor<'_>, cfg: &Cfg, rule: &'static str, text: &str) {
+fn remove_unreachable_blocks(edit: &mut Editor<'_>, cfg: &Cfg, why: &impl Reason) {
     let unreachable: Vec<Block> = edit.blocks().filter(|&block| !cfg.is_reachable(block)).collect();
     for block in unreachable {
         let subject =
             edit.first_inst(block).unwrap_or_else(|| edit.terminator(ir::Function::ENTRY));
-        let why = |_: ir::Scope<'_>| ir::Remark::new(text).rule(rule);
-        edit.rewrite(subject, &why, |builder| builder.remove_block(block));
+        edit.rewrite(subject, why, |builder| builder.remove_block(block));
     }
 }

@@ -7,7 +7,7 @@
 //! A store into a variable of this function is no effect by itself. It is live only if the
 //! variable is, which is to say if anything reads it or learns its address.
 
-use ir::{Block, Cfg, Editor, EntityRef, EntitySet, Function, Op, Remark, Scope, Value};
+use ir::{Block, Cfg, Editor, EntityRef, EntitySet, Function, Kind, Op, Remark, Scope, Value};
 use petgraph::unionfind::UnionFind;
 use rustc_hash::FxHashMap;
 
@@ -131,9 +131,7 @@ fn explain(scope: Scope<'_>, subject: Value, group: &[Value]) -> Remark {
         {
             ("unused-allocation", format!("removed `{name}`: nothing reads this memory"))
         }
-        op if !is_work(op) && !is_cycle => {
-            ("leftover", format!("removed `{name}`: it is no longer used"))
-        }
+        op if !is_work(op) && !is_cycle => return Kind::Leftover { name }.remark(),
         _ if is_cycle => (
             "dead-cycle",
             format!("removed `{name}`: it is carried along, but nothing that matters uses it"),

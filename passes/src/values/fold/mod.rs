@@ -19,7 +19,6 @@ use ir::{Cfg, Editor, Remark, Scope};
 
 use crate::Context;
 use crate::algebra::{Region, Sharing};
-pub use propagate::always_take;
 pub use simplify::simplify;
 
 /// Each round can uncover work for the next, but real code needs few.

@@ -18,7 +18,7 @@ pub fn simplify(func: &Function, cx: &Context<'_>, inst: Value) -> Option<Simple
         }
         Op::Check(Check::Nil)
             if matches!(func.op(arg(0)), Op::ElemAddr(_))
-                && !crate::loops::is_punned(func, cx, arg(0)) =>
+                && !crate::analysis::safety::is_punned(func, cx, arg(0)) =>
         {
             Simpler::nothing("never-nil", "an element that is in range has an address")
         }

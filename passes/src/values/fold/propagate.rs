@@ -6,13 +6,13 @@
 
 use ir::eval::Scalar;
 use ir::{
-    Block, Builder, Cfg, EdgeId, Editor, EntityRef, Function, Op, Remark, Scope, UnOp, Use, Uses,
-    Value,
+    Block, Cfg, EdgeId, Editor, EntityRef, Function, Op, Remark, Scope, UnOp, Use, Uses, Value,
 };
 
 use super::params;
 use super::simplify::{evaluate, spell};
 use crate::algebra::Expr;
+use crate::transform::graph::always_take;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum State {
@@ -243,11 +243,4 @@ fn branch_on_operand_of_not(edit: &mut Editor<'_>, block: Block) -> bool {
         builder.branch(condition, otherwise, then);
     });
     done.is_some()
-}
-
-/// Turns a branch or switch into a jump along one of its edges.
-pub fn always_take(builder: &mut Builder<'_>, id: EdgeId) {
-    let edge = builder.edge(id);
-    builder.reopen(id.from);
-    builder.jump(edge.target, &edge.args);
 }

@@ -18,6 +18,7 @@ use ir::{
 
 use crate::Context;
 use crate::algebra::{Expr, Region, Sharing};
+use crate::analysis::glossary::Glossary;
 use crate::analysis::induction::Induction;
 use crate::analysis::prover::{Proof, Prover};
 use crate::analysis::range::Range;
@@ -94,9 +95,11 @@ fn investigate(
             None => vec![prover.at_least(b, 0, inst)?, prover.at_least(a, 0, inst)?],
         };
         let told = proofs.iter().filter(|_| in_words);
+        let mut names = Glossary::new(prover.scope());
         Some(Insight {
             inst,
-            proof: told.fold(Remark::default(), |remark, proof| prover.explain(proof, remark)),
+            proof: told
+                .fold(Remark::default(), |remark, proof| prover.explain(proof, &mut names, remark)),
         })
     };
     work.iter().filter_map(|&inst| insight(inst)).collect()
@@ -159,7 +162,8 @@ fn reduce(edit: &mut Editor<'_>, cx: &Context<'_>, inst: Value, insight: Option<
         None if op.is_shift() => {}
         None => edit.keep(inst, &|scope: Scope<'_>| {
             let divisor = scope.describe(scope.func.arg(inst, 1));
-            Remark::new(format!("kept the division: `{divisor}` is not a constant"))
+            Remark::new("kept the division")
+                .because(format!("`{divisor}` is not a constant"))
                 .rule("variable-divisor")
         }),
     }

@@ -5,7 +5,7 @@
 
 use ir::{Block, Builder, Edge, Function, Span, Types, Use, Uses, Value, Variable, Variables};
 
-use crate::copy::Copier;
+use crate::transform::copy::Copier;
 
 pub struct Repair {
     variables: Variables,

@@ -3,13 +3,10 @@
 use std::cmp::Reverse;
 use std::sync::Arc;
 
-use ir::{
-    Block, Builder, Cfg, Dominators, Edge, EdgeId, Editor, Function, Loop, LoopId, Loops, Op,
-    Place, Remark, Scope, Value, Values,
-};
+use ir::{Block, Cfg, Dominators, Editor, Function, LoopId, Loops, Op, Value};
 
+use super::induction::Induction;
 use crate::Context;
-use crate::analysis::induction::Induction;
 
 /// A larger loop is left alone, so that a deep nest does not take quadratic time.
 const MOST_BLOCKS: usize = 400;
@@ -136,48 +133,4 @@ pub fn is_free(op: Op) -> bool {
             op,
             Op::Extract(_) | Op::Pack | Op::FieldAddr { .. } | Op::ElemAddr(_) | Op::Jump
         )
-}
-
-/// The one block from which a loop is entered, and which leads nowhere else. It is made if need be.
-pub fn preheader(builder: &mut Builder<'_>, it: &Loop) -> Block {
-    match it.entries[..] {
-        // An earlier call may have split the edge already.
-        [entry] if builder.target(entry) != it.header => builder.target(entry),
-        [entry] if builder.op(builder.terminator(entry.from)) == Op::Jump => entry.from,
-        [entry] => builder.split_edge(entry),
-        _ if builder.target(it.entries[0]) != it.header => builder.target(it.entries[0]),
-        _ => {
-            let (block, params) = block_like(builder, it.header);
-            it.entries.iter().for_each(|&entry| redirect(builder, entry, block));
-            let place = std::mem::replace(&mut builder.place, Place::End(block));
-            builder.jump(it.header, &params);
-            builder.place = place;
-            block
-        }
-    }
-}
-
-/// A new empty block with parameters like those of `model`.
-pub fn block_like(builder: &mut Builder<'_>, model: Block) -> (Block, Values) {
-    let (block, models) = (builder.create_block(), Values::from_slice(builder.params(model)));
-    let like = |&model: &Value| {
-        let pos = builder.pos(model);
-        let pos = std::mem::replace(&mut builder.pos, pos);
-        let param = builder.add_param(block, builder.ty(model));
-        builder.pos = pos;
-        builder.variable(model).into_iter().for_each(|name| builder.name(param, name));
-        param
-    };
-    (block, models.iter().map(like).collect())
-}
-
-/// Sends an edge to another block, with the same arguments.
-pub fn redirect(builder: &mut Builder<'_>, id: EdgeId, target: Block) {
-    let Edge { args, .. } = builder.edge(id);
-    builder.set_edge(id, Edge { target, args });
-}
-
-/// A reason that is the same every time.
-pub fn because(rule: &'static str, text: &'static str) -> impl Fn(Scope<'_>) -> Remark {
-    move |_| Remark::new(text).rule(rule)
 }

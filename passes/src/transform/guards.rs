@@ -2,12 +2,13 @@
 
 use ir::{Block, Builder, Cmp, Edge, EdgeId, Function, LoopId, Place, Value};
 
-use super::evolution::Evolution;
-use super::nest::{Nest, preheader};
 use crate::Context;
 use crate::algebra::Expr;
+use crate::analysis::evolution::Evolution;
 use crate::analysis::induction::Counter;
-use crate::copy::Copier;
+use crate::analysis::nest::Nest;
+use crate::transform::copy::Copier;
+use crate::transform::graph::preheader;
 
 /// With fewer iterations than this, and strides below [`LONGEST_STRIDE`], no product of the two wraps.
 const MOST_TRIPS: i128 = 1 << 32;

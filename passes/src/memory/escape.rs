@@ -1,26 +1,17 @@
 //! Escape analysis: moves to the stack each allocation that cannot outlive its place there.
 //!
-//! `flow` sorts a function's pointers into `classes`, and finds the longest time for which each
-//! class is held. A call is looked up in its callee's `leaks`, so the analysis reaches across
-//! functions without inlining them.
+//! [`crate::analysis::escape`] finds how long each pointer is held, across calls too.
 //!
 //! Soundness: a stack slot is used again by the next iteration of its loop, and is gone when the
 //! function returns. So an allocation moves only if nothing holds its class for longer than one
 //! iteration of the loop that it is in, or than the call if it is in none.
-
-mod classes;
-mod flow;
-mod leaks;
-mod numbers;
 
 use ir::{
     Builder, Cfg, Dominators, Editor, EntityRef, Function, Loops, Op, Remark, Scope, Types, Value,
 };
 
 use crate::Context;
-use classes::Lifetime;
-use flow::Flow;
-pub use leaks::Leaks;
+use crate::analysis::escape::{Flow, Lifetime};
 
 const MAX_BYTES: u64 = 32 << 10;
 
@@ -67,9 +58,9 @@ pub fn run(edit: &mut Editor<'_>, cx: &Context<'_>) {
                 edit.rewrite(inst, &why, |builder| move_to_stack(builder, inst));
             }
             Err((why, by)) => edit.keep(inst, &|scope: Scope<'_>| {
-                let remark =
-                    Remark::new(format!("`{}` stays on the heap: {why}", scope.describe(inst)))
-                        .rule("escapes");
+                let remark = Remark::new(format!("`{}` stays on the heap", scope.describe(inst)))
+                    .because(why)
+                    .rule("escapes");
                 by.into_iter().fold(remark, |remark, by| {
                     remark.note(format!("it gets away through `{}`", scope.describe(by)), by)
                 })

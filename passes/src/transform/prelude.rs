@@ -6,15 +6,16 @@
 
 use ir::{Builder, Check, Cmp, Function, IntTy, LoopId, Op, Value, Values, part};
 
-use super::evolution::{Evolution, Stride};
-use super::extent::Extent;
+use super::checks::passes;
 use super::guards::{Guards, LONGEST_STRIDE, bottom_counter};
-use super::nest::Nest;
-use super::safety::{Writes, may_stop};
-use super::stretch::stretches;
 use crate::Context;
 use crate::algebra::Expr;
+use crate::analysis::evolution::{Evolution, Stride};
+use crate::analysis::extent::Extent;
 use crate::analysis::induction::Counter;
+use crate::analysis::nest::Nest;
+use crate::analysis::safety::{Writes, may_stop};
+use crate::analysis::stretch::stretches;
 
 pub struct Prelude {
     pub counter: Option<Counter>,
@@ -244,19 +245,5 @@ impl Prelude {
             }
         };
         (first + travel).emit(builder)
-    }
-}
-
-/// The condition under which a check with these operands passes.
-pub fn passes(func: &Function, check: Check, operands: &[Value]) -> Expr<Value> {
-    let first = Expr::of(func, operands[0]);
-    let zero = Expr::constant(Op::Const(0), first.ty());
-    match check {
-        Check::Nil | Check::Divisor => first.compare(Cmp::Ne, zero),
-        Check::Shift => zero.compare(Cmp::Le, first),
-        _ => {
-            let cmp = if check == Check::Bounds { Cmp::Lt } else { Cmp::Le };
-            first.to(IntTy::U64).compare(cmp, Expr::of(func, operands[1]).to(IntTy::U64))
-        }
     }
 }

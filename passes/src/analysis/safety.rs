@@ -2,9 +2,9 @@
 
 use ir::{Block, Builtin, Check, Effects, Function, LoopId, Op, Ty, Value};
 
+use super::alias::{Aliases, Location, Write};
 use super::nest::Nest;
 use crate::Context;
-use crate::analysis::alias::{Aliases, Location, Write};
 
 /// Past this many writes, a loop is taken to write everything.
 const MOST_WRITES: usize = 96;

@@ -4,11 +4,12 @@
 //! invariant, keep that form however they wrap. Widening does not, so it is taken on trust and
 //! listed in [`Evolution::widened`], for a test in front of the loop.
 
-use ir::{BinOp, Builder, Effects, Function, Int, LoopId, Op, Ty, Types, UnOp, Value, Values};
+use ir::{BinOp, Builder, Effects, Function, Int, LoopId, Op, Ty, Types, Value, Values};
 use rustc_hash::FxHashMap;
 
+use super::affine::Affine;
+use super::induction::{Induction, Step, divides_by_constant};
 use crate::algebra::Expr;
-use crate::analysis::induction::{Induction, Step, divides_by_constant};
 
 /// `scale * factor`, in bytes for an address.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -134,32 +135,23 @@ impl Evolution {
         if func.args(inst).all(|arg| self.is_invariant(arg)) {
             return Some(Stride::ZERO);
         }
+        // `first` copies every operand, even one that cancels, as in `x - x`.
+        func.args(inst).try_for_each(|arg| self.stride(arg).map(drop))?;
         let of = |index| self.stride(func.arg(inst, index));
-        let constant = |index| func.constant(func.arg(inst, index)).map(|bits| bits as i64);
+        if let Some(form) = Affine::of_operands(func, types, inst) {
+            return form.terms().iter().try_fold(Stride::ZERO, |sum, &(operand, times)| {
+                sum.plus(self.stride(operand)?.times(times.into()))
+            });
+        }
         match (func.op(inst), func.ty(inst)) {
-            (Op::FieldAddr { .. }, _) => of(0),
             // A reslice with no capacity stays put, but then nothing is accessed through it.
-            (Op::SliceAddr(_), _) if of(2).is_none() || of(1) == Some(Stride::ZERO) => None,
-            (Op::ElemAddr(elem) | Op::SliceAddr(elem), _) => {
-                of(0)?.plus(of(1)?.times(types.size(elem) as i64))
-            }
-            (Op::Offset, _) | (Op::Binary(BinOp::Add), Ty::Int(_)) => of(0)?.plus(of(1)?),
-            (Op::Binary(BinOp::Sub), Ty::Int(_)) => of(0)?.plus(of(1)?.times(-1)),
-            (Op::Unary(UnOp::Neg | UnOp::Not), Ty::Int(_)) => Some(of(0)?.times(-1)),
-            (Op::Binary(BinOp::Shl), _) => {
-                Some(of(0)?.times(1 << constant(1).filter(|by| (0..64).contains(by))?))
-            }
+            (Op::SliceAddr(_), _) if of(1) == Some(Stride::ZERO) => None,
+            (Op::SliceAddr(elem), _) => of(0)?.plus(of(1)?.times(types.size(elem) as i64)),
             (Op::Binary(BinOp::Mul), Ty::Int(_)) => {
                 let (moving, fixed) =
                     if self.is_invariant(func.arg(inst, 1)) { (0, 1) } else { (1, 0) };
-                match constant(fixed) {
-                    Some(number) => Some(of(moving)?.times(number)),
-                    None if of(fixed)? == Stride::ZERO => Some(Stride {
-                        scale: of(moving)?.as_constant()?,
-                        factor: Some(func.arg(inst, fixed)),
-                    }),
-                    None => None,
-                }
+                let (scale, factor) = (of(moving)?.as_constant()?, func.arg(inst, fixed));
+                self.is_invariant(factor).then_some(Stride { scale, factor: Some(factor) })
             }
             (Op::Convert, Ty::Int(to)) => {
                 let from = func.ty(func.arg(inst, 0)).as_int()?;

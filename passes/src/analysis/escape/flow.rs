@@ -74,12 +74,11 @@ impl<'a> Flow<'a> {
             }
             Op::Load | Op::Unbox | Op::Capture { .. } => self.store(arg(0), inst),
             Op::Store => self.store(arg(0), arg(1)),
-            Op::Copy(ty) | Op::Builtin(Builtin::CopyElems, ty)
-                if self.cx.types.layout(ty).has_pointers =>
-            {
-                let (to, from) =
-                    (self.classes.content(arg(0).index()), self.classes.content(arg(1).index()));
-                self.classes.unify(to, from);
+            Op::Copy(ty) | Op::Builtin(Builtin::CopyElems, ty) => {
+                if self.cx.types.layout(ty).has_pointers {
+                    let [to, from] = [0, 1].map(|index| self.classes.content(arg(index).index()));
+                    self.classes.unify(to, from);
+                }
             }
             Op::Global(_) => self.hold(inst, escaped),
             // Joining strings may give back one of them.
@@ -87,7 +86,14 @@ impl<'a> Flow<'a> {
                 self.hold(inst, here);
                 func.args(inst).for_each(|from| self.join(own, from));
             }
-            Op::Builtin(builtin, _) if builtin.makes_text() => self.hold(inst, here),
+            Op::Builtin(
+                Builtin::StringFromBytes
+                | Builtin::StringFromRunes
+                | Builtin::StringFromRune
+                | Builtin::BytesFromString
+                | Builtin::RunesFromString,
+                _,
+            ) => self.hold(inst, here),
             Op::Builtin(Builtin::Append, _) => {
                 self.hold(inst, here);
                 self.join(own, arg(0));
@@ -100,10 +106,10 @@ impl<'a> Flow<'a> {
             | Op::ElemAddr(_)
             | Op::SliceAddr(_)
             | Op::Offset
-            | Op::ChangeInterface { .. }
-                if self.carries_pointers(inst) =>
-            {
-                func.args(inst).for_each(|from| self.join(own, from));
+            | Op::ChangeInterface { .. } => {
+                if self.carries_pointers(inst) {
+                    func.args(inst).for_each(|from| self.join(own, from));
+                }
             }
             Op::Return => func.args(inst).for_each(|result| self.join(self.results, result)),
             Op::DeferFrame => func.args(inst).for_each(|result| {
@@ -130,8 +136,46 @@ impl<'a> Flow<'a> {
             Op::Convert | Op::Panic | Op::Defer { once: false } | Op::Machine(_) => {
                 func.args(inst).chain([inst]).for_each(|value| self.hold(value, escaped));
             }
-            // These neither keep a pointer nor pass one on.
-            _ => {}
+            // These neither keep a pointer nor pass one on. There is no wildcard, so that a new
+            // operation does not compile until it is decided on. What an edge passes is in `new`.
+            Op::Param
+            | Op::Const(_)
+            | Op::String(_)
+            | Op::Descriptor(_)
+            | Op::TypeWord { .. }
+            | Op::Unary(_)
+            | Op::Binary(_)
+            | Op::Compare(_)
+            | Op::Fma
+            | Op::Bitcast
+            | Op::Vector(_)
+            | Op::LoadStrided
+            | Op::Clear(_)
+            | Op::Check(_)
+            | Op::Assert(_)
+            | Op::HasType { .. }
+            | Op::HasCode(_)
+            | Op::RunDefers
+            | Op::KeepAlive
+            | Op::Jump
+            | Op::Branch
+            | Op::Switch
+            | Op::Unreachable => {}
+            // A map is always on the heap, and keeps a key only when it is inserted.
+            Op::Builtin(
+                Builtin::ClearElems
+                | Builtin::Equal
+                | Builtin::IfaceEqual
+                | Builtin::TypeTag
+                | Builtin::FailAssertion
+                | Builtin::DecodeRune
+                | Builtin::MakeMap
+                | Builtin::MapLen
+                | Builtin::MapDelete
+                | Builtin::MapClear
+                | Builtin::MapRange,
+                _,
+            ) => {}
         }
     }
 

@@ -1,9 +1,9 @@
 //! One iteration of a loop, cut at the blocks that every iteration passes.
 
-use ir::{Block, Builder, EdgeId, Function, LoopId, Place, Value, Values};
+use ir::{Block, Function, LoopId, Value, Values};
 use rustc_hash::FxHashMap;
 
-use super::nest::{Nest, block_like, redirect};
+use super::nest::Nest;
 use crate::Context;
 
 /// A block that every complete iteration runs once, and the branches and inner loops between it
@@ -66,27 +66,6 @@ impl Stretch {
     /// Whether the region is more than a jump.
     pub fn branches(&self, func: &Function) -> bool {
         !self.rest.is_empty() || func.edges(self.head).len() > 1
-    }
-
-    /// Moves the region of a stretch with one exit out of the loop, to just before the instruction
-    /// `next`. Returns the block that then starts with `next`.
-    pub fn move_region(&self, builder: &mut Builder<'_>, next: Value) -> Block {
-        let join = self.join.expect("the stretch is closed");
-        let before = builder.block_of(next).expect("it is in a block");
-        let (after, params) = block_like(builder, join);
-        builder.move_rest(next, after);
-        let edges: Vec<EdgeId> = self.blocks().flat_map(|block| builder.edges(block)).collect();
-        for edge in edges {
-            if builder.target(edge) == join {
-                redirect(builder, edge, after);
-            }
-        }
-        builder.move_to(builder.terminator(self.head), Place::End(before));
-        let old = Values::from_slice(builder.params(join));
-        old.into_iter().zip(params).for_each(|(old, new)| builder.replace(old, new));
-        builder.place = Place::End(self.head);
-        builder.jump(join, &[]);
-        after
     }
 }
 
