@@ -19,25 +19,25 @@ pub struct Failure {
     pub symptom: String,
 }
 
-/// The pipelines for the `batch`th file: the default as users get it, the default at another level
-/// or with `-verify`, which changes the code, and one of three kinds of random order. Building a
-/// new program is a better use of the time than building the same one in more ways.
+/// The pipelines for the `batch`th file: the default, and one of three kinds of random order. Each
+/// takes one level, and `-verify` or not, which changes the code. Building a new program is a
+/// better use of the time than building the same one in more ways.
 pub fn pipelines(passes: &[String], levels: &[u8], batch: u64) -> Vec<Compiler> {
     let mut rng = Rng::with_seed(batch);
-    let (usual, any) = (levels[levels.len().min(3) - 1], levels[rng.usize(..levels.len())]);
-    let next = levels[batch as usize % levels.len()];
+    let any = levels[rng.usize(..levels.len())];
+    // Most users build for v3.
+    let next = [3, 1, 3, 2, 3, 4][batch as usize % 6].min(levels[levels.len() - 1]);
     let mut order = |lengths: Range<usize>, separator: &str| {
         let names = (0..rng.usize(lengths)).map(|_| passes[rng.usize(..passes.len())].as_str());
         names.collect::<Vec<&str>>().join(separator)
     };
-    let random = match batch % 3 {
+    let random = match batch / 2 % 3 {
         0 => order(8..40, ","),
         1 => format!("inline,promote,fold,cfg,cse,{}", order(8..30, ",")),
         _ => format!("default,-{},{}", order(1..5, ",-"), order(1..8, ",")),
     };
     let all = [
-        Flags { passes: "default".into(), verify: false, level: usual },
-        Flags { passes: "default".into(), verify: next == usual || rng.bool(), level: next },
+        Flags { passes: "default".into(), verify: batch % 5 == 2, level: next },
         Flags { passes: random, verify: rng.bool(), level: any },
     ];
     all.map(Compiler::Phiscope).into()

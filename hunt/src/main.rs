@@ -54,7 +54,7 @@ struct Hunt {
     #[arg(long, default_value = "target/release/phiscope")]
     phiscope: PathBuf,
     /// How many programs share a file, and its random orders.
-    #[arg(long, default_value_t = 100, value_parser = clap::value_parser!(u64).range(1..))]
+    #[arg(long, default_value_t = 200, value_parser = clap::value_parser!(u64).range(1..))]
     batch: u64,
     /// Tries only this pipeline, with and without -verify, at each level in turn.
     #[arg(long)]

@@ -60,7 +60,7 @@ impl Program {
         }
         parts.push(expander.extra());
         parts.push(expander.entry());
-        Program { seed, text: indent(&parts.join("\n")) }
+        Program { seed, text: without_unused(&indent(&parts.join("\n")), &expander.prefix) }
     }
 }
 
@@ -173,6 +173,29 @@ impl Expander {
         }
         format!("func {0}Entry() {{\n{calls}{0}Last()\n}}", self.prefix)
     }
+}
+
+/// Leaves out the functions that nothing else names. Go would spend time on compiling them.
+fn without_unused(text: &str, prefix: &str) -> String {
+    let is_used = |block: &str| {
+        let Some(name) = block.strip_prefix("func ").filter(|it| it.starts_with(prefix)) else {
+            return true;
+        };
+        let name = &name[..name.find(['(', '[']).unwrap_or(0)];
+        name.ends_with("Entry") || text.matches(name).count() > block.matches(name).count()
+    };
+    let starts = text.match_indices('\n').map(|(at, _)| at + 1);
+    let starts = starts.filter(|&at| !text[at..].starts_with(['\t', '}']));
+    let starts: Vec<usize> = std::iter::once(0).chain(starts).collect();
+    let mut blocks: Vec<&str> = Vec::new();
+    for block in starts.windows(2).map(|pair| &text[pair[0]..pair[1]]) {
+        if is_used(block) {
+            blocks.push(block);
+        } else {
+            blocks.pop_if(|directive| directive.starts_with("//go:"));
+        }
+    }
+    blocks.concat()
 }
 
 fn indent(text: &str) -> String {

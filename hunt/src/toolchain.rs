@@ -116,7 +116,7 @@ impl Toolchain {
         // From `v3` on, Go fuses multiplications with additions.
         let go = |args: &[&str]| {
             let mut command = Command::new("go");
-            command.args(args).env("GOAMD64", "v1").env("GOGC", "400");
+            command.args(args).env("GOAMD64", "v1").envs([("GOGC", "off"), ("GOMEMLIMIT", "1GiB")]);
             command
         };
         let [imports, archive] = ["imports", "main.a"].map(|name| self.scratch.path().join(name));

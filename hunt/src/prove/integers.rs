@@ -41,7 +41,7 @@ fn binary(op: BinOp, a: &Symbol, b: &Symbol) -> Option<String> {
         BinOp::Sub => wrap_once(&format!("(- {a} {b})"), ty),
         BinOp::Mul => wrap(&format!("(* {a} {})", number(b.constant?)), ty),
         BinOp::MulHigh => format!("(div (* {a} {}) {})", number(b.constant?), 1i128 << width),
-        BinOp::Div if ty.is_signed() => wrap_once(&truncating("div"), ty),
+        BinOp::Div if ty.is_signed() => wrap(&truncating("div"), ty),
         BinOp::Rem if ty.is_signed() => truncating("mod"),
         BinOp::Div => format!("(div {a} {b})"),
         BinOp::Rem => format!("(mod {a} {b})"),
