@@ -154,12 +154,12 @@ impl Lanes<'_> {
     /// What ties the original loop's values to one another, and to their copies in front of it.
     fn premises(&self, code: &Code<'_>, pairs: &[[Value; 2]], hoisted: &[[Value; 2]]) -> Vec<Term> {
         let (meaning, func, mut premises) = (self.meaning, self.meaning.func, Vec::new());
-        for &[copy, original] in hoisted {
-            if is_modelled(func.ty(copy)) && func.op(copy) != Op::Param {
-                let is_given = meaning.definition((copy, None)).is_none();
-                premises
-                    .extend(is_given.then(|| equal(meaning.value(copy), meaning.value(original))));
-            }
+        for &[copy, original] in hoisted.iter().filter(|pair| is_modelled(func.ty(pair[0]))) {
+            let same = match func.op(copy) {
+                Op::Param => unchanged_start(code, copy, original),
+                _ => meaning.definition((copy, None)).is_none().then_some(copy),
+            };
+            premises.extend(same.map(|it| equal(meaning.value(it), meaning.value(original))));
         }
         let mut blocks: Vec<_> = pairs.iter().filter_map(|&[_, it]| func.block_of(it)).collect();
         blocks.sort_unstable();
@@ -185,6 +185,14 @@ impl Lanes<'_> {
         }
         premises
     }
+}
+
+/// What the vector loop's `copy` of a variable starts as, if the original loop never changes it.
+fn unchanged_start(code: &Code<'_>, copy: Value, original: Value) -> Option<Value> {
+    let [vector_header, header] = [copy, original].map(|it| code.meaning.func.block_of(it));
+    let passed = |param, edge| code.passed((param, None), edge).0;
+    let start = passed(copy, code.forward_edges(vector_header?).next()?);
+    code.back_edges(header?).all(|edge| passed(original, edge) == original).then_some(start)
 }
 
 fn mask(truth: Term, lane: IntTy) -> Term {
