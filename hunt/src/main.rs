@@ -29,6 +29,9 @@ enum Command {
 struct Prove {
     /// Go files, directories, import paths, `./...` or `std`, each compiled by itself.
     targets: Vec<String>,
+    /// Compiles the `_test.go` files of a directory too.
+    #[arg(long)]
+    tests: bool,
     /// Proves this many instances of each algebraic rule at each type.
     #[arg(long, default_value_t = 0)]
     rules: usize,
@@ -96,8 +99,11 @@ impl Prove {
         flush(&mut opinion);
         for target in &self.targets {
             for package in frontend::list_targets(std::slice::from_ref(target))? {
-                let request =
-                    frontend::Request { targets: package.arguments, ..Default::default() };
+                let request = frontend::Request {
+                    targets: package.arguments,
+                    tests: self.tests,
+                    ..Default::default()
+                };
                 match frontend::build(&request) {
                     Ok(built) => opinion.judge_program(&built.program)?,
                     Err(failure) => {

@@ -1,7 +1,7 @@
 //! What the passes take to be true, as data, so that `hunt prove` can ask Z3 whether it is.
 //! The compiler itself uses nothing here.
 
-use ir::{Block, Cfg, Dominators, Function, Loops, Op, Program, Value};
+use ir::{Block, Cfg, Check, Dominators, Function, Loops, Op, Program, Value};
 
 use crate::algebra::RuleSet;
 pub use crate::algebra::{Expr, Formula, Rule, VARIABLES};
@@ -31,8 +31,9 @@ pub struct Invariant {
     pub constant: i128,
 }
 
-/// The loop invariants in the proofs about these checks, branches and reslices.
-pub fn invariants(program: &Program, func: &Function, proved: &[Value]) -> Vec<Invariant> {
+/// The loop invariants in the proofs of `bce`. We ask its questions in its order, because one proof
+/// may build on what the search for another has left behind.
+pub fn invariants(program: &Program, func: &Function) -> Vec<Invariant> {
     let cfg = Cfg::new(func);
     let dominators = Dominators::new(func, &cfg);
     let loops = Loops::new(&cfg, &dominators);
@@ -44,11 +45,12 @@ pub fn invariants(program: &Program, func: &Function, proved: &[Value]) -> Vec<I
         loops: &loops,
     };
     let (mut prover, mut found) = (Prover::new(program, induction), Vec::new());
-    for &inst in proved {
+    for inst in cfg.insts(func) {
         let proof = match func.op(inst) {
-            Op::Check(_) => prover.passes(inst).ok(),
+            Op::Check(check) if check != Check::Nil => prover.passes(inst).ok(),
             Op::Branch => prover.outcome(func.arg(inst, 0), inst).map(|(_, proof)| proof),
-            _ => prover.at_least(func.arg(inst, 2), 1, inst),
+            Op::SliceAddr(_) => prover.at_least(func.arg(inst, 2), 1, inst),
+            _ => None,
         };
         for invariant in proof.iter().flat_map(|proof| prover.invariants(proof)) {
             if !found.contains(&invariant) {

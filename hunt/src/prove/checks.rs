@@ -22,7 +22,7 @@ impl Opinion {
             return Ok(());
         }
         let mut code = Code::new(program, before);
-        let mut guesses = claims::invariants(program, before, &subjects);
+        let mut guesses = claims::invariants(program, before);
         guesses.extend(code.blocks().iter().flat_map(|&block| strides(&code, block)));
         code.adopt(&mut self.solver, guesses)?;
         for subject in subjects {
