@@ -110,6 +110,9 @@ pub const PASSES: &[Pass] = &[
     pass("nilcheck", values::nilcheck::run, "Removes nil checks of pointers that were already tested.")
         .role(PassRole::Tidies)
         .after("loads", "two loads of one pointer are two pointers"),
+    pass("clear", loops::clear::run, "Empties a map at once where a loop deletes each of its keys.")
+        .after("loads", "the map of the range and that of `delete` must be one value")
+        .after("cfg", "the body must be one block"),
     pass("rotate", loops::rotate::run, "Moves each loop's test to the bottom.").late()
         .role(PassRole::Prepares)
         .after("bce", "a test at the top tells the prover about the whole body"),
@@ -157,7 +160,7 @@ pub const DEFAULT: &[&str] = &[
     // Simplify.
     "cse", "loads", "nilcheck", "fold", "thread", "cfg", "bce", "crossjump", "dce",
     // Loops.
-    "cse", "licm", "switch", "select", "rotate", "split", "cfg", "dce", "licm", "sink", "unswitch",
+    "clear", "cse", "licm", "switch", "select", "rotate", "split", "cfg", "dce", "licm", "sink", "unswitch",
     "vectorize", "version", "carry", "idioms", "unroll", "fold", "cse", "dce", "reassociate",
     // Prepare for the machine.
     "between", "strength", "stores", "cfg", "dce",

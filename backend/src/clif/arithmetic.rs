@@ -89,7 +89,7 @@ impl Translator<'_> {
             return self.cursor.ins().sshr(x, by);
         }
         let width = u64::from(int.bits());
-        let in_range = self.upper_bound(count, 4) < width;
+        let in_range = self.is_plainly_below(count, int.bits());
         let by = self.value(self.without_mask(count, width - 1));
         let ins = self.cursor.ins();
         let result = if op == BinOp::Shl { ins.ishl(x, by) } else { ins.ushr(x, by) };
@@ -105,7 +105,7 @@ impl Translator<'_> {
     pub(super) fn clamped_count(&mut self, count: Value, shifted: IntTy) -> cl::Value {
         let most = u64::from(shifted.bits()) - 1;
         let by = self.value(self.without_mask(count, most));
-        if self.upper_bound(count, 4) <= most {
+        if self.is_plainly_below(count, shifted.bits()) {
             return by;
         }
         let most = self.constant_here(self.type_of(by), most);
@@ -120,42 +120,13 @@ impl Translator<'_> {
         if is_masked { func.arg(count, 0) } else { count }
     }
 
-    /// The most that an integer's bits can be, read without a sign, going by the last few
-    /// operations that made it.
-    pub(super) fn upper_bound(&self, value: Value, depth: u32) -> u64 {
+    /// Whether the count of a shift is a constant below the width, or is masked by one. `strength`
+    /// gives that form to any other count that it finds to be small.
+    pub(super) fn is_plainly_below(&self, count: Value, width: u32) -> bool {
         let func = self.func;
-        let Some(ty) = func.ty(value).as_int() else { return u64::MAX };
-        let all = u64::MAX >> (64 - ty.bits());
-        let bound = |index| {
-            if depth == 0 { u64::MAX } else { self.upper_bound(func.arg(value, index), depth - 1) }
-        };
-        // The bound of an operand whose sign bit cannot be a sign.
-        let natural = |index| {
-            let highest = func.ty(func.arg(value, index)).as_int().map_or(0, IntTy::highest);
-            Some(bound(index)).filter(|&most| i128::from(most) <= highest)
-        };
-        let constant = |index| func.constant(func.arg(value, index));
-        let known = match func.op(value) {
-            Op::Const(bits) => Some(bits & all),
-            Op::Convert => natural(0),
-            Op::Binary(BinOp::And) => Some(bound(0).min(bound(1))),
-            Op::Binary(BinOp::Add) => bound(0).checked_add(bound(1)),
-            Op::Binary(BinOp::Mul) => bound(0).checked_mul(bound(1)),
-            Op::Binary(BinOp::Sub) => {
-                constant(0).map(|from| from & all).filter(|&from| bound(1) <= from)
-            }
-            Op::Binary(BinOp::Shl) => {
-                constant(1).filter(|&by| by < 64).and_then(|by| bound(0).checked_mul(1 << by))
-            }
-            Op::Binary(BinOp::Shr) => {
-                natural(0).map(|most| most >> constant(1).unwrap_or(0).min(63))
-            }
-            Op::Binary(BinOp::Rem) => {
-                natural(0).and(natural(1)).map(|divisor| divisor.saturating_sub(1))
-            }
-            _ => None,
-        };
-        known.map_or(all, |most| most.min(all))
+        let limit =
+            if func.op(count) == Op::Binary(BinOp::And) { func.arg(count, 1) } else { count };
+        func.constant(limit).is_some_and(|limit| limit < width.into())
     }
 
     fn divide(&mut self, op: BinOp, int: IntTy, inst: Value) -> cl::Value {
@@ -233,7 +204,7 @@ impl Translator<'_> {
             },
             (_, Ty::Float(_)) => {
                 let word = self.resize(value, types::I64);
-                if from == Ty::UINT && self.upper_bound(value, 4) > i64::MAX as u64 {
+                if from == Ty::UINT {
                     self.cursor.ins().fcvt_from_uint(target, word)
                 } else {
                     self.cursor.ins().fcvt_from_sint(target, word)

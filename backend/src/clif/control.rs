@@ -36,13 +36,17 @@ impl Translator<'_> {
         self.cursor.ins().brif(condition, then, &then_args, otherwise, &other_args);
     }
 
-    /// The range is tested by a branch, so `finish` drops the table's own `cmov`.
+    /// The range is tested by a branch, or `strength` has made the last edge unreachable. So
+    /// `finish` drops the table's own `cmov`.
     pub(super) fn switch(&mut self, inst: Value) {
         let mut edges: Vec<_> =
             self.func.edges(self.block).map(|edge| self.destination(edge)).collect();
         let (index, count) = (self.func.arg(inst, 0), edges.len() as u64 - 1);
         let word = self.value(index);
-        if count == 0 || self.upper_bound(index, 4) >= count {
+        let default = self.func.target(EdgeId { from: self.block, index: count as u32 });
+        let is_closed =
+            self.func.first_inst(default).map(|it| self.func.op(it)) == Some(Op::Unreachable);
+        if count == 0 || !is_closed {
             let (default, args) = &edges[count as usize];
             let (dispatch, cold) =
                 (self.cursor.func.dfg.make_block(), self.layout.is_cold(self.block));
@@ -51,8 +55,8 @@ impl Translator<'_> {
             self.cursor.ins().brif(in_range, dispatch, &[], *default, args);
             self.start_block(dispatch, cold);
             self.sources[dispatch] = Some(self.block);
-            edges.truncate(count.max(1) as usize);
         }
+        edges.truncate(count.max(1) as usize);
         let calls: Vec<_> = edges
             .iter()
             .map(|(block, args)| self.cursor.func.dfg.block_call(*block, args))

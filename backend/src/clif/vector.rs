@@ -208,7 +208,7 @@ impl Translator<'_> {
             return parts.iter().map(|&part| self.cursor.ins().sshr(part, by)).collect();
         }
         // A mask clears what too large a count leaves, and what one byte shifts into the next.
-        let needs_mask = int.bits() == 8 || self.upper_bound(count, 4) >= int.bits().into();
+        let needs_mask = int.bits() == 8 || !self.is_plainly_below(count, int.bits());
         let mask = needs_mask.then(|| {
             let ones = self.constant_here(scalar, u64::MAX);
             let kept = self.shift(op, int, ones, count);

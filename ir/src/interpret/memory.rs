@@ -1,6 +1,8 @@
 //! The interpreter's memory. An address is an object's number and an offset within it, so an
 //! access outside the object is caught.
 
+use std::collections::BTreeSet;
+
 use super::Stop;
 use crate::{Int, Ty};
 
@@ -10,6 +12,8 @@ const MAX_BYTES: u64 = 1 << 24;
 pub struct Memory {
     objects: Vec<Vec<u8>>,
     bytes: u64,
+    /// The address of each byte that was written, if someone is watching.
+    pub written: Option<BTreeSet<u64>>,
 }
 
 impl Memory {
@@ -38,7 +42,18 @@ impl Memory {
     }
 
     pub fn write(&mut self, address: u64, bytes: &[u8]) -> Result<(), Stop> {
-        self.bytes(address, bytes.len() as u64).map(|to| to.copy_from_slice(bytes))
+        self.bytes_to_write(address, bytes.len() as u64).map(|to| to.copy_from_slice(bytes))
+    }
+
+    pub fn bytes_to_write(&mut self, address: u64, len: u64) -> Result<&mut [u8], Stop> {
+        self.bytes(address, len)?;
+        self.written.iter_mut().for_each(|written| written.extend(address..address + len));
+        self.bytes(address, len)
+    }
+
+    /// Ends the life of the object at an address, so that any later access is caught.
+    pub fn release(&mut self, address: u64) {
+        self.objects[(address >> 32) as usize - 1] = Vec::new();
     }
 
     pub fn copy(&mut self, to: u64, from: u64, len: u64) -> Result<(), Stop> {

@@ -76,7 +76,7 @@ impl<'a> Interpreter<'a> {
 
     fn run(&mut self, func: &Function, mut passed: Vec<Words>) -> Result<Words, Stop> {
         let mut values = vec![Words::new(); func.value_ids()];
-        let mut block = Function::ENTRY;
+        let (mut block, mut slots) = (Function::ENTRY, FxHashMap::default());
         self.spend(func.value_ids() as u64 / 16)?;
         loop {
             for (param, arg) in func.params(block).iter().zip(passed.drain(..)) {
@@ -91,12 +91,21 @@ impl<'a> Interpreter<'a> {
                     Op::Jump => {}
                     Op::Branch => index = u32::from(args[0][0] == 0),
                     Op::Switch => index = args[0][0].min(func.edges(block).len() as u64 - 1) as u32,
-                    Op::Return => return Ok(args.into_iter().flatten().copied().collect()),
+                    Op::Return => {
+                        slots.into_values().for_each(|slot| self.memory.release(slot));
+                        return Ok(args.into_iter().flatten().copied().collect());
+                    }
                     Op::Panic => return Err(Stop::Panic),
                     Op::Unreachable => return Err(Stop::Undefined("unreachable code")),
                     _ => {
                         let result = self.step(func, inst, &args)?;
                         drop(args);
+                        // A slot lasts until it is made again, or the function returns.
+                        if let Op::Slot { .. } | Op::Closure { on_stack: true, .. } = func.op(inst)
+                            && let Some(last) = slots.insert(inst, result[0])
+                        {
+                            self.memory.release(last);
+                        }
                         values[inst.index()] = result;
                     }
                 }

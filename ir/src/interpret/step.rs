@@ -162,9 +162,9 @@ impl Interpreter<'_> {
             Builtin::CopyElems => {
                 bytes(args[2][0]).and_then(|len| self.memory.copy(args[0][0], args[1][0], len))?
             }
-            Builtin::ClearElems => {
-                bytes(args[1][0]).and_then(|len| self.memory.bytes(args[0][0], len))?.fill(0)
-            }
+            Builtin::ClearElems => bytes(args[1][0])
+                .and_then(|len| self.memory.bytes_to_write(args[0][0], len))?
+                .fill(0),
             Builtin::Append => {
                 let (data, len, cap) = (args[0][0], args[0][1] + args[1][0], args[0][2]);
                 if len <= cap {

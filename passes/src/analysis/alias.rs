@@ -2,7 +2,7 @@
 //!
 //! Three arguments say that they cannot. They are in different objects; they are at different
 //! offsets from one pointer; or Go's types keep them apart, as an `int` field is never a float or
-//! an element of a slice. The last holds only between accesses written in code that has no `unsafe`.
+//! an element of a slice. The last holds only between accesses written in code that cannot pun.
 
 use std::cell::OnceCell;
 
@@ -94,7 +94,7 @@ impl<'a> Aliases<'a> {
                 Builtin::MapInsert | Builtin::MapDelete | Builtin::MapClear | Builtin::MapNext,
                 _,
             ) => Write::Maps,
-            // A visible effect may let another goroutine run.
+            // A visible effect may synchronize, after which the writes of other goroutines show.
             _ if !func.op(inst).is_terminator()
                 && self.cx.effects(func, inst).any(Effects::WRITES | Effects::VISIBLE) =>
             {

@@ -3,7 +3,6 @@
 
 use ir::{Builder, Function, Op, Ty, TypeKind, Value, part};
 
-use super::evolution::Evolution;
 use super::safety::is_punned;
 use crate::Context;
 
@@ -15,12 +14,7 @@ pub enum Extent {
 }
 
 impl Extent {
-    pub fn of(
-        func: &Function,
-        cx: &Context<'_>,
-        evolution: &Evolution,
-        address: Value,
-    ) -> Option<Extent> {
+    pub fn of(func: &Function, cx: &Context<'_>, address: Value) -> Option<Extent> {
         let Op::ElemAddr(elem) = func.op(address) else { return None };
         let array = func.arg(address, 0);
         let of_array = |ty| match *cx.types.kind(cx.types.underlying(ty)) {
@@ -28,7 +22,7 @@ impl Extent {
             _ => None,
         };
         match func.op(array) {
-            _ if is_punned(func, cx, address) || !evolution.is_invariant(array) => None,
+            _ if is_punned(func, cx, address) => None,
             Op::Extract(part::DATA)
                 if matches!(func.ty(func.arg(array, 0)), Ty::Slice | Ty::Str) =>
             {
@@ -42,11 +36,15 @@ impl Extent {
         }
     }
 
-    /// The number of elements, computed in front of the loop.
-    pub fn emit(self, builder: &mut Builder<'_>, evolution: &mut Evolution) -> Value {
+    /// The number of elements, computed at the cursor. `here` gives what a value is there.
+    pub fn emit(
+        self,
+        builder: &mut Builder<'_>,
+        here: impl FnOnce(&mut Builder<'_>, Value) -> Value,
+    ) -> Value {
         match self {
             Extent::LengthOf(slice) => {
-                let slice = evolution.first(builder, slice);
+                let slice = here(builder, slice);
                 builder.emit(Op::Extract(part::LEN), Ty::INT, &[slice])
             }
             Extent::Count(count) => count,

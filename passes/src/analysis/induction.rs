@@ -301,6 +301,7 @@ impl Counter {
         }
         let (low, high) = if self.step > 0 { (first, limit) } else { (limit, first) };
         let runs = builder.compare(if self.inclusive { Cmp::Le } else { Cmp::Lt }, low, high);
+        // Where it runs at all, the distance is right without a sign, even across the whole type.
         let [low, high] = [low, high].map(|end| builder.emit(Op::Convert, Ty::UINT, &[end]));
         let mut trips = builder.binary(BinOp::Sub, high, low);
         if self.inclusive || self.step.abs() > 1 {

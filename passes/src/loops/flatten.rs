@@ -3,6 +3,12 @@
 //! The loop is first run at compile time, on whatever is constant in it. That tells how many
 //! iterations there are, which branches each takes, and how large the result would be. In the
 //! copies the counter is a constant, which lets `fold` and `promote` take small arrays apart.
+//!
+//! Soundness: the rehearsal takes a value for known only if it is so on every path that may run,
+//! and follows every edge that it cannot rule out. So copy `k` has all that iteration `k` can
+//! reach, in the same order, and the last copy has no back edge that can be taken. Only what
+//! `eval` computed is left out, and that has no effect: checks, loads and stores are all copied.
+//! What the rehearsal assumes about memory serves only to weigh the copies.
 
 use ir::eval::{self, Scalar};
 use ir::{

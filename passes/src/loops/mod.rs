@@ -1,9 +1,10 @@
 //! The passes that move, copy and widen the work of loops.
 //!
-//! All but `rotate` and `flatten` do their best on a loop that has its test at the bottom, since
+//! All but `rotate`, `flatten` and `clear` do their best on a loop that has its test at the bottom, since
 //! its body is then sure to run. A cycle made by `goto` turns them off for its function.
 
 pub mod carry;
+pub mod clear;
 pub mod flatten;
 pub mod idioms;
 pub mod licm;

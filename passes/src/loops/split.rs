@@ -131,6 +131,7 @@ impl Middle {
                     .filter(|edge| outcome.is_none_or(|truth| truth == (edge.index == 0))),
             );
         }
+        // The loop's own test is never decided here, so the copy still ends where the loop would.
         let goes_round = taken.contains(&counter.test.stay) && !middle.outcomes.contains_key(&test);
         (goes_round && walks && middle.regimes.iter().any(|it| !matches!(it.1, Regime::Follows(_))))
             .then_some(middle)
@@ -163,6 +164,7 @@ impl Middle {
         let (moving, limit) = [(a, b), (b, a)].into_iter().find(|&(moving, limit)| {
             self.steps_by_one(func, moving) && self.evolution.is_invariant(limit)
         })?;
+        // Which side is the middle is a guess. A wrong one only leaves the interval empty.
         let is_near = func.int_constant(limit).is_some_and(|it| it.value() <= NEAR_EDGE);
         match func.op(inst) {
             Op::Binary(BinOp::Min) if !is_near => {
@@ -197,6 +199,7 @@ struct Interval {
 }
 
 impl Interval {
+    /// Notes a number that must lie within [`HUGE`] of zero, so that sums of a few cannot wrap.
     fn operand(&mut self, builder: &mut Builder<'_>, value: Expr<Value>) -> Expr<Value> {
         let value = Expr::Leaf(value.to(IntTy::I64).emit(builder), Ty::INT);
         self.sizes =
@@ -204,7 +207,7 @@ impl Interval {
         value
     }
 
-    /// Keeps the iterations in which `slack + k*change` is not negative.
+    /// Keeps the iterations `k` in which `slack + k*change` is not negative. `change` is 1 or -1.
     fn require(&mut self, builder: &mut Builder<'_>, slack: Expr<Value>, change: i64) {
         let (end, op, bound) = if change > 0 {
             (&mut self.low, BinOp::Max, -slack)
@@ -239,6 +242,7 @@ fn measure(
         let (Regime::Side { moving, limit, .. } | Regime::Period { moving, modulus: limit }) =
             regime
         else {
+            // Later regimes may be in terms of this value, as it is in the middle.
             if let (Regime::Follows(other), Some(_)) = (regime, evolution.stride(value)) {
                 let first = evolution.first(builder, other);
                 evolution.assume_first(value, first);
@@ -248,15 +252,20 @@ fn measure(
         let step = evolution.stride(moving).expect("it steps by one").scale;
         let [mut moving, limit] =
             [moving, limit].map(|value| first(&mut it, builder, evolution, value));
+        // Each side is strict, so that `<`, `<=`, `==` and `!=` are all decided.
         match regime {
             Regime::Side { side: Ordering::Less, .. } => {
                 it.require(builder, limit - moving.clone() - 1, -step)
             }
             Regime::Side { .. } => it.require(builder, moving.clone() - limit - 1, step),
             _ => {
+                // `moving % limit` is `moving - base` while that is in `0..limit`, for any multiple
+                // `base` of the limit that is not negative. Any such base is right, so we take that
+                // of the period with the loop's halfway point in it, which is likely the longest.
                 let halfway = (moving.clone() + (last.clone() >> 1) * i128::from(step))
                     .binary(BinOp::Max, Expr::int(IntTy::I64, 0));
                 let halfway = it.operand(builder, halfway);
+                // A limit below 1 must not be divided by. It leaves the interval empty anyway.
                 let base = (halfway.clone()
                     - halfway % limit.clone().binary(BinOp::Max, Expr::int(IntTy::I64, 1)))
                 .emit(builder);
@@ -268,6 +277,7 @@ fn measure(
         }
         evolution.assume_first(value, moving.emit(builder));
     }
+    // Each size is in `0..2*HUGE` just when all of them joined are, as that is a power of two.
     // Where there is no middle, it is said to start before the loop does.
     let exists = it.sizes.to(IntTy::U64).compare_with(Cmp::Lt, 2 * HUGE)
         & it.low.clone().compare(Cmp::Le, it.high.clone());
@@ -310,6 +320,7 @@ fn split(
         Edge::new(copier.block(it.header), &params),
         Edge::new(it.header, &params),
     );
+    // The copy goes round while the middle lasts, and then hands back to the new header.
     let top = copier.block(it.header);
     builder.reopen(copier.block(counter.test.stay.from));
     let to = Expr::of(builder, to);

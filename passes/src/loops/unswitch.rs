@@ -1,6 +1,10 @@
 //! Loop unswitching: makes a branch whose condition never changes once, in front of the loop.
 //!
 //! There is then a copy of the loop for each outcome, and neither has the branch.
+//!
+//! Soundness: the condition is computed only from values outside the loop, by instructions that
+//! read no memory and cannot panic. So it may be computed early, even if the loop would never have
+//! reached the branch, and it is what each iteration would find. All else is in both copies.
 
 use ir::{Block, Builder, EdgeId, Editor, Function, LoopId, Op, Remark, Scope, Uses, because};
 

@@ -11,6 +11,7 @@
 //! composites are still packed and extracted at calls and returns, where they stand for a list
 //! of registers, so that no signature changes.
 
+mod addresses;
 mod calls;
 mod defers;
 mod emitter;
@@ -76,6 +77,7 @@ pub fn run(edit: &mut Editor<'_>, program: &Program, keep_dead: bool) {
     if keep_dead {
         liveness::keep_dead_work(edit, &cfg);
     }
+    addresses::keep_objects(edit, &cfg);
     let blocks = edit.block_ids();
     expand::run(edit, program, &cfg);
     if edit.block_ids() != blocks {

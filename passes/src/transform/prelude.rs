@@ -3,6 +3,9 @@
 //! An index that moves by a fixed stride is in range throughout if it is in range in the first
 //! iteration and in the last. Once `y` is known to be in range, the row `grid[y]` can be loaded,
 //! which gives the length that `x` is tested against in `grid[y][x]`.
+//!
+//! The fast loop must use the very value that was loaded and tested here. A second load could find
+//! a shorter row, which another goroutine has put there.
 
 use ir::{Builder, Check, Cmp, Function, IntTy, LoopId, Op, Value, Values, part};
 
@@ -111,8 +114,9 @@ impl Prelude {
             return true;
         }
         let is_bounded = |index| self.evolution.is_invariant(index) || self.can_bound(index);
-        let extent = Extent::of(func, cx, &self.evolution, address)
-            .filter(|_| is_bounded(func.arg(address, 1)));
+        let extent = Extent::of(func, cx, address).filter(|_| {
+            self.evolution.is_invariant(func.arg(address, 0)) && is_bounded(func.arg(address, 1))
+        });
         self.extents.extend(extent.map(|extent| (address, extent)));
         extent.is_some()
     }
@@ -164,7 +168,7 @@ impl Prelude {
     ) {
         for (address, extent) in self.extents.extract_if(.., |it| is_due(it.0)).collect::<Vec<_>>()
         {
-            let length = extent.emit(builder, &mut self.evolution);
+            let length = extent.emit(builder, |builder, it| self.evolution.first(builder, it));
             self.require(builder, guards, Check::Bounds, &[builder.arg(address, 1), length]);
         }
     }
@@ -186,6 +190,7 @@ impl Prelude {
         let lasts: Values =
             operands.iter().map(|&it| self.last_value(builder, guards, it)).collect();
         guards.require(builder, passes(builder, check, &lasts));
+        // A limit that moves must not go below zero, where it would read as a huge number.
         if !self.evolution.is_invariant(operands[1]) {
             guards.require(
                 builder,
@@ -211,6 +216,7 @@ impl Prelude {
             let stride = self.evolution.stride(wide).expect("it has a stride").scale;
             let first = self.evolution.first(builder, narrow);
             let travel = self.last_iteration(builder, guards) * i128::from(stride);
+            // It moves one way, so it never wraps if its exact last value fits its type.
             let above_lowest = Expr::of(builder, first).to(IntTy::U64) + travel - ty.lowest();
             guards.require(builder, above_lowest.compare_with(Cmp::Lt, 1 << ty.bits()));
         }

@@ -1,5 +1,7 @@
 //! `; run: f(1, [4, 7]) == 7` and `; run: f(1, []) panics`.
 
+use std::collections::BTreeSet;
+
 use ir::interpret::{Interpreter, Stop, Words};
 use ir::text::parse_constant;
 use ir::{FloatTy, FuncId, IntTy, Program, Ty};
@@ -13,11 +15,15 @@ struct Observed {
     memory: Vec<Vec<u8>>,
 }
 
+/// For each shared object, the offsets of the bytes that were written. Another goroutine could see
+/// a write that leaves the same bytes.
+type Written = BTreeSet<(usize, u64)>;
+
 pub fn check(run: &str, before: &Program, variants: &[(String, Program)]) -> Result<(), String> {
     let (name, rest) = run.split_once('(').ok_or("expected a call")?;
     let (args, expected) = rest.split_once(')').ok_or("expected `)`")?;
     let (id, func) = before.funcs.iter().find(|it| it.1.name == name).ok_or("no such function")?;
-    let observed = observe(before, id, args)?;
+    let (observed, written) = observe(before, id, args)?;
     let holds =
         match (expected.trim().split_once(' ').unwrap_or((expected.trim(), "")), &observed.results)
         {
@@ -37,15 +43,18 @@ pub fn check(run: &str, before: &Program, variants: &[(String, Program)]) -> Res
         return Err(format!("got {:?}", observed.results));
     }
     for (label, after) in variants {
-        let again = observe(after, id, args)?;
+        let (again, rewritten) = observe(after, id, args)?;
         if again != observed {
             return Err(format!("{observed:?} became, after {label}, {again:?}"));
+        }
+        if let Some((object, offset)) = rewritten.difference(&written).next() {
+            return Err(format!("after {label}, it also writes byte {offset} of object {object}"));
         }
     }
     Ok(())
 }
 
-fn observe(program: &Program, id: FuncId, args: &str) -> Result<Observed, String> {
+fn observe(program: &Program, id: FuncId, args: &str) -> Result<(Observed, Written), String> {
     let bodies = |id| Some(&program.funcs[id]);
     let mut interpreter = Interpreter::new(program, &bodies, FUEL);
     interpreter.at_run_time = true;
@@ -72,13 +81,19 @@ fn observe(program: &Program, id: FuncId, args: &str) -> Result<Observed, String
             [scalar(text, ty)?][..].into()
         });
     }
+    interpreter.memory.written = Some(BTreeSet::new());
     let results = interpreter.call(id, passed).map(|words| words.to_vec());
     if results == Err(Stop::OutOfFuel) {
         shared.clear();
     }
+    let all = interpreter.memory.written.take().unwrap();
+    let written = shared.iter().enumerate().flat_map(|(object, &(at, len))| {
+        all.range(at..at + len).map(move |address| (object, address - at))
+    });
+    let written = written.collect();
     let memory =
         shared.into_iter().map(|(at, len)| interpreter.memory.bytes(at, len).unwrap().to_vec());
-    Ok(Observed { results, memory: memory.collect() })
+    Ok((Observed { results, memory: memory.collect() }, written))
 }
 
 /// The bytes and the length of `"text"`, `[1, 2]` or `u8[1, 2]`.

@@ -2,8 +2,14 @@
 //!
 //! `uint32(b[0]) | uint32(b[1])<<8 | ...` becomes one load, made where the last of them was, so
 //! after all their checks. Stores merge only if nothing between them can panic or look.
+//!
+//! A byte that has another use is not merged. It would be read twice, and another goroutine could
+//! change it in between, after a check was proved away on the strength of the first reading.
 
-use ir::{BinOp, Builder, Cfg, Editor, Effects, Function, IntTy, Op, Ty, UnOp, Value, because};
+use ir::{
+    BinOp, Builder, Cfg, Editor, Effects, EntityRef, Function, IntTy, Op, Ty, UnOp, Uses, Value,
+    because,
+};
 use smallvec::SmallVec;
 
 use crate::Context;
@@ -38,10 +44,13 @@ pub fn run(edit: &mut Editor<'_>, cx: &Context<'_>) {
         .blocks()
         .filter(|&block| edit.insts(block).filter(|&inst| moves_byte(inst)).nth(1).is_some())
         .collect::<Vec<_>>();
-    if !blocks.is_empty() {
-        let cfg = Cfg::new(edit);
-        blocks.retain(|&block| cfg.is_reachable(block));
+    if blocks.is_empty() {
+        return;
     }
+    let cfg = Cfg::new(edit);
+    blocks.retain(|&block| cfg.is_reachable(block));
+    let (uses, known) = (Uses::new(edit, &cfg), edit.value_ids());
+    let is_shared = |value: Value| value.index() >= known || uses.of(value).len() > 1;
     for block in blocks {
         // Backward, so that a whole number is met before its halves.
         let mut merged: Vec<Value> = Vec::new();
@@ -49,7 +58,7 @@ pub fn run(edit: &mut Editor<'_>, cx: &Context<'_>) {
             match edit.op(inst) {
                 _ if edit.is_removed(inst) => {}
                 Op::Binary(BinOp::Or | BinOp::Add | BinOp::Xor) => {
-                    _ = merge_loads(edit, cx, inst, &mut merged)
+                    _ = merge_loads(edit, cx, inst, &is_shared, &mut merged)
                 }
                 Op::Store => _ = merge_stores(edit, cx, inst),
                 _ => {}
@@ -62,12 +71,16 @@ fn merge_loads(
     edit: &mut Editor<'_>,
     cx: &Context<'_>,
     root: Value,
+    is_shared: &dyn Fn(Value) -> bool,
     merged: &mut Vec<Value>,
 ) -> Option<()> {
     let (ty, mut bytes) = (edit.ty(root).as_int()?, Bytes::new());
     gather(edit, root, 0, &mut bytes, &mut 40)?;
     let word = Word::of(edit, cx, &bytes)
         .filter(|word| word.shift + u64::from(word.ty.bits()) <= ty.bits().into())?;
+    if edit.args(root).any(|operand| shares_a_byte(edit, operand, is_shared)) {
+        return None;
+    }
     let is_ours = |inst: &Value| bytes.iter().any(|byte| byte.access == *inst);
     if merged.iter().rev().take(8).any(is_ours) {
         return None;
@@ -125,6 +138,15 @@ fn gather(
             Some(())
         }
         _ => None,
+    }
+}
+
+/// Whether anything else uses a part of what [`gather`] has accepted.
+fn shares_a_byte(func: &Function, value: Value, is_shared: &dyn Fn(Value) -> bool) -> bool {
+    match func.op(value) {
+        Op::Const(_) => false,
+        Op::Load => is_shared(value),
+        _ => is_shared(value) || func.args(value).any(|arg| shares_a_byte(func, arg, is_shared)),
     }
 }
 

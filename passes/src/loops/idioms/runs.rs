@@ -1,5 +1,11 @@
 //! Loops that only zero or copy a run of elements. The runtime does all but the last iteration,
 //! which the loop still runs, so that its variables end as they would have.
+//!
+//! Soundness: the loop is one block with one write, which moves up by one element in each
+//! iteration. Its checks are all tested in front, so it would write just this run, and not panic on
+//! the way. Its other instructions have no effect, and its variables all have strides, so they can be
+//! advanced by multiplying. A copy that goes up equals `memmove` unless the target starts inside the
+//! source, where the loop would read what it has written: that is tested too.
 
 use ir::{
     BinOp, Builder, Builtin, Cmp, Editor, Function, IntTy, LoopId, Op, TypeId, Value, Values,
@@ -103,7 +109,8 @@ fn call_runtime(
         .collect();
     prelude.require_no_wrapping(builder, &guards);
     if let [to, from] = args[..] {
-        // A loop that writes ahead of where it reads repeats a pattern.
+        // A loop that writes ahead of where it reads repeats a pattern. A target below the source
+        // wraps to a huge distance, and passes.
         let ahead = Expr::of(builder, to).to(IntTy::U64) - Expr::of(builder, from).to(IntTy::U64);
         guards.require(
             builder,

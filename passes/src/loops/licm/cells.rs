@@ -4,6 +4,10 @@
 //! It is loaded in front of the loop, and again after any write that may alias it. Its own stores
 //! update the register too. They also stay where they are, since a panic or an aliasing read would
 //! see them. Only where nothing can, and the variable is not package-level, do they move to the exits.
+//!
+//! Other goroutines: a call or atomic operation counts as a write that may alias, so the variable is
+//! read again after whatever synchronizes. A store moves to an exit only if one was sure to be made
+//! on the way there, so no write is invented.
 
 use ir::{
     Builder, Editor, Effects, Function, LoopId, Op, Place, Remark, Scope, Span, Ty, Value,
@@ -155,15 +159,13 @@ impl Cell {
         let precedes = |&store: &Value, exit| {
             func.block_of(store).is_some_and(|block| nest.dominators.dominates(block, exit))
         };
+        let exits = nest.loops.exits(func, id);
         self.clobbers.is_empty()
             && !self.stores.is_empty()
+            && !exits.is_empty()
             && !matches!(func.op(self.location.object), Op::Global(_))
             && !nest.insts(func, id).any(observes)
-            && nest
-                .loops
-                .exits(func, id)
-                .iter()
-                .all(|exit| self.stores.iter().any(|store| precedes(store, exit.from)))
+            && exits.iter().all(|exit| self.stores.iter().any(|store| precedes(store, exit.from)))
     }
 }
 

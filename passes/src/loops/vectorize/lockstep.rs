@@ -1,4 +1,19 @@
 //! Writes the body of an outer loop, whose lanes go through its branches and inner loops together.
+//!
+//! The graph is copied as it is. A value with a stride across the lanes is kept as a scalar, for
+//! the first lane, and any other as a vector. What the iterations store is held in *cells*, which
+//! are written at the bottom.
+//!
+//! Soundness:
+//! - `outer` has shown that every branch is the same in all lanes, so each lane runs just the
+//!   instructions that its iteration would, in the same order. That keeps sums of floats exact.
+//! - Until the bottom nothing is written, and nothing else has an effect. So wherever a test fails,
+//!   the original loop can start these iterations afresh, and panics where it should.
+//! - A check is tested on the first lane and the last. Its operands are affine in the lane, with
+//!   strides that are neither negative nor long enough to wrap, so the lanes between pass too.
+//! - A load from a cell's own address reads what is held. Any other access is tested to miss all
+//!   the lanes of every cell, so no lane can tell that the stores are late, or out of order.
+//! - A cell is written only if its iterations stored to it, which they all did or none.
 
 use ir::{Block, Builder, Check, Cmp, Edge, EdgeId, IntTy, Op, Place, Value, Values};
 use rustc_hash::FxHashMap;
@@ -17,7 +32,8 @@ struct Lockstep<'a, 'p> {
     /// Sends the iterations at hand back to the original loop.
     redo: &'a Guards,
     copies: FxHashMap<Block, Block>,
-    /// What each cell holds at the cursor. Every block takes these as its first parameters.
+    /// What each cell holds at the cursor, and then whether each has been stored to. Every block
+    /// takes these as its first parameters.
     held: Values,
 }
 
@@ -43,6 +59,7 @@ pub fn write_body(
             builder.emit(Op::Const(0), ty, &[])
         });
     }
+    it.held.extend(outer.cells.iter().map(|_| builder.bool(false)));
     blocks[1..].iter().for_each(|&block| it.open(builder, block));
     let mut bottom = builder.place;
     for (index, &block) in blocks.iter().enumerate() {
@@ -55,12 +72,7 @@ pub fn write_body(
             .into_iter()
             .for_each(|inst| it.write(builder, inst));
         if block == latch {
-            for (cell, &held) in outer.cells.iter().zip(&it.held) {
-                builder.pos = builder.pos(cell.store.inst);
-                let store =
-                    builder.effect(Op::Store, &[it.widener.scalars[&cell.store.address], held]);
-                builder.note_clone(store, cell.store.inst);
-            }
+            it.write_cells(builder);
             bottom = builder.place;
         } else {
             it.leave(builder, block);
@@ -184,7 +196,10 @@ impl Lockstep<'_, '_> {
         access.into_iter().for_each(|access| self.test_overlaps(builder, access));
         match (op, cell) {
             (Op::Check(check), _) => return self.test_check(builder, inst, check),
-            (Op::Store, Some(cell)) => return self.held[cell] = self.widener.stored(builder, inst),
+            (Op::Store, Some(cell)) => {
+                self.held[self.outer.cells.len() + cell] = builder.bool(true);
+                return self.held[cell] = self.widener.stored(builder, inst);
+            }
             (_, Some(cell)) => return self.widener.define(builder, inst, self.held[cell]),
             _ if self.is_scalar(inst) => _ = self.widener.scalar(builder, inst),
             _ => {}
@@ -194,6 +209,21 @@ impl Lockstep<'_, '_> {
             Some(access) => self.widener.load(builder, access),
             None if self.is_vector(inst) => self.widener.compute(builder, inst),
             None => {}
+        }
+    }
+
+    fn write_cells(&self, builder: &mut Builder<'_>) {
+        let (vectors, flags) = self.held.split_at(self.outer.cells.len());
+        for ((cell, &held), &is_stored) in self.outer.cells.iter().zip(vectors).zip(flags) {
+            builder.pos = builder.pos(cell.store.inst);
+            let (writing, after) = (builder.create_block(), builder.create_block());
+            builder.branch(is_stored, Edge::new(writing, &[]), Edge::new(after, &[]));
+            builder.place = Place::End(writing);
+            let store =
+                builder.effect(Op::Store, &[self.widener.scalars[&cell.store.address], held]);
+            builder.note_clone(store, cell.store.inst);
+            builder.jump(after, &[]);
+            builder.place = Place::End(after);
         }
     }
 

@@ -2,12 +2,13 @@
 //!
 //! A vector loop is put in front of the original, which finishes the iterations that are left
 //! over, or runs them all if a test in front fails. `survey` decides whether a loop qualifies, with
-//! `reductions`, `overlap` and `widths`. `skeleton` builds the new loop, `predicate` its body, and
-//! `widen` each instruction. For a loop around other loops there are `outer` and `lockstep`.
+//! `reductions`, `overlap` and `widths`. `skeleton` builds the new loop, `predicate` its body,
+//! `widen` each instruction, and `stores` each store. For a loop around other loops there are `outer` and `lockstep`.
 //!
 //! Soundness: every check is tested in front, so the vector loop cannot panic. No lane reads or
 //! writes what an earlier lane has still to write or read. Each lane computes exactly what its
 //! iteration would have. Only sums of integers change their order, so floats stay the same to the bit.
+//! Nothing is written that the original loop would not write, since another goroutine may own it.
 
 mod lockstep;
 mod outer;
@@ -16,6 +17,7 @@ mod predicate;
 mod reductions;
 mod serial;
 mod skeleton;
+mod stores;
 mod survey;
 mod widen;
 mod widths;

@@ -1,12 +1,12 @@
 //! Writes the body of an innermost loop as straight code. Every block runs in every lane, under a
 //! mask that says which iterations would have run it. Where paths meet, the masks choose.
 
-use ir::{BinOp, Block, Builder, Cmp, Edge, EdgeId, Op, Place, UnOp, Value, VectorOp};
+use ir::{BinOp, Block, Builder, EdgeId, Op, UnOp, Value};
 use rustc_hash::FxHashMap;
 
+use super::stores;
 use super::widen::Widener;
 use super::widths::{mask_lane, size_of};
-use crate::algebra::Expr;
 use crate::analysis::nest::Nest;
 
 /// The mask of each block. `None` stands for every lane.
@@ -36,7 +36,7 @@ pub fn write_body(builder: &mut Builder<'_>, nest: &Nest, widener: &mut Widener<
                 widener.plan.needed.contains(&value) && !widener.plan.widths.shape(value).is_splat;
             let access = widener.plan.accesses.iter().find(|access| access.inst == value).copied();
             match (builder.op(value), access) {
-                (Op::Store, _) => store(builder, widener, value, mask),
+                (Op::Store, _) => stores::write(builder, widener, value, mask),
                 (_, Some(access)) => widener.load(builder, access),
                 _ if !is_needed => {}
                 (Op::Param, _) => choose(builder, widener, value, &arrivals),
@@ -101,31 +101,4 @@ fn choose(
         chosen = mask.map_or(vector, |mask| widener.select(builder, mask, vector, chosen));
     }
     widener.define(builder, param, chosen);
-}
-
-/// The lanes that would not have stored write back what was there. Nothing can tell, as goroutines
-/// do not run in parallel. If no lane stores, nothing is written, since the memory may be read-only.
-fn store(builder: &mut Builder<'_>, widener: &mut Widener<'_>, store: Value, mask: Option<Value>) {
-    let (address, mut stored) =
-        (widener.scalar(builder, builder.arg(store, 0)), widener.stored(builder, store));
-    let after = mask.map(|mask| {
-        let (writing, after) = (builder.create_block(), builder.create_block());
-        let any = Expr::Apply(
-            Op::Vector(VectorOp::Any),
-            builder.ty(mask).lane(),
-            vec![Expr::of(builder, mask)],
-        );
-        let any = any.compare_with(Cmp::Ne, 0).emit(builder);
-        builder.branch(any, Edge::new(writing, &[]), Edge::new(after, &[]));
-        builder.place = Place::End(writing);
-        let old = builder.emit(Op::Load, builder.ty(stored), &[address]);
-        stored = widener.select(builder, mask, stored, old);
-        after
-    });
-    let copy = builder.effect(Op::Store, &[address, stored]);
-    builder.note_clone(copy, store);
-    if let Some(after) = after {
-        builder.jump(after, &[]);
-        builder.place = Place::End(after);
-    }
 }

@@ -51,6 +51,7 @@ pub fn build(
         .into_iter()
         .for_each(|outer| lockstep::require_short_strides(builder, &guards, plan, outer));
     let counter = plan.counter;
+    // The whole groups of iterations. `end` may wrap, as the counter would, so it is met with `!=`.
     let covered = (total.clone() & -i128::from(lanes)).to(counter.variable.ty);
     let end = (Expr::of(builder, counter.variable.start) + covered * counter.step).emit(builder);
 

@@ -8,6 +8,7 @@ use super::outer::{self, Outer};
 use super::overlap::{self, Overlap};
 use super::reductions::{self, Kind, Reduction};
 use super::serial::Serial;
+use super::stores;
 use super::widths::Widths;
 use crate::Context;
 use crate::analysis::evolution::Stride;
@@ -35,6 +36,8 @@ pub struct Plan {
     /// Whether the first lane has the latest iteration, because the stores go down through memory.
     pub is_reversed: bool,
     pub overlaps: Vec<Overlap>,
+    /// The stores that may write the lanes that are off: see [`stores`].
+    pub blending: Vec<Value>,
 }
 
 /// A load or store that stays in the loop.
@@ -70,7 +73,7 @@ pub fn survey(
             outer::survey(func, cx, nest, id, &blocks, &mut prelude, &writes.aliases)?;
         (Some(outer), Default::default(), accesses)
     };
-    let (needed, widths, overlaps) = Default::default();
+    let (needed, widths, overlaps, blending) = Default::default();
     let mut plan = Plan {
         counter,
         prelude,
@@ -83,6 +86,7 @@ pub fn survey(
         lanes: 0,
         is_reversed: false,
         overlaps,
+        blending,
     };
     plan.is_reversed = is_reversed(func, &plan, subject)?;
     let is_uniform = |value| outer.as_ref().is_some_and(|outer| outer.across.is_invariant(value));
@@ -107,6 +111,8 @@ pub fn survey(
     }
     if outer.is_none() {
         plan.overlaps = overlap::tests(func, cx, &writes.aliases, &plan.accesses, plan.lanes)?;
+        plan.blending =
+            stores::may_blend(func, cx, nest, &writes.aliases, &plan.blocks, &plan.accesses);
     }
     Ok((plan, outer))
 }

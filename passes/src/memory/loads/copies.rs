@@ -1,20 +1,27 @@
 //! Reads the original in place of a copy that is only read, as an array passed by value often is.
 //!
 //! Soundness: the copy is the only write to its slot, the slot's address goes nowhere, and on no
-//! path from the copy to a read can the original change.
+//! path from the copy to a read can the original change. If other goroutines can reach the original,
+//! each part of the copy must also be read at most once: Go lets a race choose what a variable is
+//! given, but not change it afterwards.
 
-use ir::{Cfg, Editor, Function, Op, Remark, Scope, Uses, Value};
+use ir::{Cfg, Dominators, Editor, Function, Loops, Op, Remark, Scope, Uses, Value};
 
 use rustc_hash::FxHashSet;
 
 use crate::Context;
-use crate::analysis::alias::{Aliases, Write};
+use crate::analysis::alias::{Aliases, Location, Write};
+use crate::analysis::evolution::{Evolution, Stride};
+use crate::analysis::induction::Induction;
 
 /// How many instructions may lie between a copy and its reads.
 const FUEL: usize = 1000;
+/// Each is compared with every other.
+const MOST_READS: usize = 64;
 
-pub fn run(edit: &mut Editor<'_>, cx: &Context<'_>, cfg: &Cfg, aliases: &Aliases<'_>) {
-    let mut uses = None;
+/// Returns whether any copy went.
+pub fn run(edit: &mut Editor<'_>, cx: &Context<'_>, cfg: &Cfg, aliases: &Aliases<'_>) -> bool {
+    let (mut uses, mut changed) = (None, false);
     // A copy of a copy comes later, so each slot still has the uses that were counted.
     for copy in cfg.insts(edit) {
         if !fills_a_slot(edit, cx, copy) {
@@ -34,9 +41,12 @@ pub fn run(edit: &mut Editor<'_>, cx: &Context<'_>, cfg: &Cfg, aliases: &Aliases
             inst != slot
                 && (is_constant || !write.is_some_and(|it| aliases.clobbers(edit, &it, &source)))
         };
-        if !readers(edit, uses, copy)
-            .is_some_and(|it| holds_between(edit, cfg, copy, &it, is_harmless))
-        {
+        let is_ours = is_constant || aliases.is_private(edit, source.object);
+        let can_read_original = |readers: Vec<Value>| {
+            holds_between(edit, cfg, copy, &readers, is_harmless)
+                && (is_ours || read_once(edit, cx, cfg, aliases, copy, &readers))
+        };
+        if !readers(edit, uses, copy).is_some_and(can_read_original) {
             continue;
         }
         let why = |scope: Scope<'_>| {
@@ -46,11 +56,13 @@ pub fn run(edit: &mut Editor<'_>, cx: &Context<'_>, cfg: &Cfg, aliases: &Aliases
             );
             Remark::new(text).rule("read-only-copy")
         };
-        edit.rewrite(copy, &why, |builder| {
+        let done = edit.rewrite(copy, &why, |builder| {
             builder.remove(copy);
             builder.replace(slot, original);
         });
+        changed |= done.is_some();
     }
+    changed
 }
 
 fn fills_a_slot(func: &Function, cx: &Context<'_>, inst: Value) -> bool {
@@ -76,6 +88,49 @@ fn readers(func: &Function, uses: &Uses, copy: Value) -> Option<Vec<Value>> {
         }
     }
     Some(readers)
+}
+
+/// Whether no byte is read twice for one run of the copy: the reads are apart and in no further
+/// loop, or there is just one, which steps through the elements.
+fn read_once(
+    func: &Function,
+    cx: &Context<'_>,
+    cfg: &Cfg,
+    aliases: &Aliases<'_>,
+    copy: Value,
+    readers: &[Value],
+) -> bool {
+    let dominators = Dominators::new(func, cfg);
+    let loops = Loops::new(cfg, &dominators);
+    let loop_of = |inst| func.block_of(inst).and_then(|block| loops.innermost(block));
+    let reads: Vec<(Value, Location)> = readers
+        .iter()
+        .filter_map(|&inst| match func.op(inst) {
+            Op::Copy(_) => Some((inst, aliases.source(func, inst))),
+            Op::Load | Op::LoadStrided => Some((inst, aliases.access(func, inst))),
+            _ => None,
+        })
+        .collect();
+    if !loops.is_reducible() || reads.len() > MOST_READS {
+        return false;
+    }
+    if let [(read, _)] = reads[..]
+        && let Some(id) = loop_of(read).filter(|&id| loops[id].parent == loop_of(copy))
+    {
+        let address = func.arg(read, usize::from(matches!(func.op(read), Op::Copy(_))));
+        let induction =
+            Induction { func, types: cx.types, cfg, dominators: &dominators, loops: &loops };
+        // Elements do not overlap, and the index stays in range, so it never comes round again.
+        let stride = Evolution::of(&induction, id).stride(address).and_then(Stride::as_constant);
+        return func.ty(read).lanes() == 1 && stride.is_some_and(|stride| stride != 0);
+    }
+    reads.iter().enumerate().all(|(index, (read, place))| {
+        let is_apart = |(_, other): &(Value, Location)| !aliases.may_alias(func, place, other);
+        // A loop that does not have the copy in it could repeat the read.
+        let runs_once = loop_of(*read)
+            .is_none_or(|id| func.block_of(copy).is_some_and(|block| loops.contains(id, block)));
+        runs_once && func.op(*read) != Op::LoadStrided && reads[..index].iter().all(is_apart)
+    })
 }
 
 /// Whether every path back from a reader comes to the copy, past only harmless instructions.

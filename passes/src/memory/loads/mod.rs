@@ -4,6 +4,8 @@
 //! postorder, we keep a short list of locations whose contents are known. A write strikes out the
 //! entries that it may alias. Where paths meet, only what they agree on stays. At a loop's header,
 //! only what no write in the loop can touch stays, so one walk is enough.
+//!
+//! Whatever may synchronize with another goroutine counts as a write to all that is not private.
 
 mod copies;
 
@@ -36,16 +38,23 @@ pub fn run(edit: &mut Editor<'_>, cx: &Context<'_>) {
     let cfg = Cfg::new(edit);
     let loops = Loops::new(&cfg, &Dominators::new(edit, &cfg));
     let aliases = Aliases::new(cx);
-    copies::run(edit, cx, &cfg, &aliases);
+    // A copy can go only once its repeated reads are one. Then those of the original may repeat.
+    reuse(edit, &cfg, &loops, &aliases);
+    if copies::run(edit, cx, &cfg, &aliases) {
+        reuse(edit, &cfg, &loops, &aliases);
+    }
+}
+
+fn reuse(edit: &mut Editor<'_>, cfg: &Cfg, loops: &Loops, aliases: &Aliases<'_>) {
     let mut at_end: Vec<Vec<Known>> = Vec::with_capacity(cfg.order().len());
     for &block in cfg.order() {
-        let mut known = on_entry(edit, &cfg, &loops, &aliases, &at_end, block);
+        let mut known = on_entry(edit, cfg, loops, aliases, &at_end, block);
         let mut next = edit.first_inst(block);
         while let Some(inst) = next {
             next = edit.next_inst(inst);
-            forget_written(edit, &aliases, &mut known, inst);
+            forget_written(edit, aliases, &mut known, inst);
             if matches!(edit.op(inst), Op::Load | Op::Store) {
-                visit_access(edit, &aliases, &mut known, inst);
+                visit_access(edit, aliases, &mut known, inst);
             }
         }
         at_end.push(known);

@@ -3,10 +3,11 @@
 //! With a constant operand, [`rules`] offers shifts, additions and multiplications by a
 //! reciprocal, and egg picks the cheapest. Many are shorter when the dividend is not negative, so
 //! the prover is asked first. In a loop, [`loops`] turns a product with an induction variable into
-//! a running sum.
+//! a running sum. Last, [`guards`] drops the machine's tests where ranges make them needless.
 //!
 //! It hides sums and quotients from `bce`, and so runs late.
 
+mod guards;
 mod loops;
 mod magic;
 pub(crate) mod rules;
@@ -31,17 +32,22 @@ struct Insight {
 
 pub fn run(edit: &mut Editor<'_>, cx: &Context<'_>) {
     let cfg = Cfg::new(edit);
+    reduce_all(edit, cx, &cfg);
+    guards::run(edit, cx, &cfg);
+}
+
+fn reduce_all(edit: &mut Editor<'_>, cx: &Context<'_>, cfg: &Cfg) {
     let mut work = cfg.insts(edit);
     work.retain(|&inst| is_dear(edit, cx, inst));
     if work.is_empty() {
         return;
     }
-    let dominators = Dominators::new(edit, &cfg);
-    let loops = Loops::new(&cfg, &dominators);
+    let dominators = Dominators::new(edit, cfg);
+    let loops = Loops::new(cfg, &dominators);
     let induction = Induction {
         func: edit.func(),
         types: cx.types,
-        cfg: &cfg,
+        cfg,
         dominators: &dominators,
         loops: &loops,
     };
@@ -51,7 +57,7 @@ pub fn run(edit: &mut Editor<'_>, cx: &Context<'_>) {
     let known: Vec<Option<Insight>> =
         work.iter().map(|&inst| insights.next_if(|it| it.inst == inst)).collect();
     loops::reduce(edit, &loops, &products);
-    test_divisibility(edit, cx, &cfg, &work);
+    test_divisibility(edit, cx, cfg, &work);
     for (inst, insight) in work.into_iter().zip(known) {
         if !edit.is_removed(inst) {
             reduce(edit, cx, inst, insight);

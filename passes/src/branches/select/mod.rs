@@ -5,6 +5,8 @@
 //!
 //! Soundness: both arms now always run, so they may hold only instructions with no effects at all.
 
+mod search;
+
 use ir::{
     BinOp, Block, Builder, Cfg, Cmp, Dominators, Edge, EdgeId, Editor, Effects, Function, LoopId,
     Loops, Op, Place, Remark, Scope, Ty, Value, Values,
@@ -24,7 +26,7 @@ struct Arm {
     onward: Edge,
 }
 
-pub fn run(edit: &mut Editor<'_>, _: &Context<'_>) {
+pub fn run(edit: &mut Editor<'_>, cx: &Context<'_>) {
     let cfg = Cfg::new(edit);
     if cfg.order().len() == 1 {
         return;
@@ -62,11 +64,24 @@ pub fn run(edit: &mut Editor<'_>, _: &Context<'_>) {
             edit.keep(branch, &"kept a branch: it looks for a new record, which soon becomes rare and easy to guess");
             continue;
         }
+        let small = search::steered_load(edit, cx, &loops, branch, &arms)
+            .map(|load| search::smallness(edit, cx, load));
+        if let Some(None) = small {
+            edit.keep(
+                branch,
+                &"kept a branch: it steers a search, and a guess lets the next load start early",
+            );
+            continue;
+        }
         let why = |scope: Scope<'_>| {
-            Remark::new(format!("chose `{}` without branching", scope.describe(chosen[0])))
+            let when = if small.is_some() { ", if what is searched fits in the cache" } else { "" };
+            Remark::new(format!("chose `{}` without branching{when}", scope.describe(chosen[0])))
                 .rule("if-conversion")
         };
-        edit.rewrite(branch, &why, |builder| convert(builder, block, &arms));
+        edit.rewrite(branch, &why, |builder| match small.flatten() {
+            Some(small) => search::convert_if(builder, small, block, &arms),
+            None => convert(builder, block, &arms),
+        });
     }
 }
 
@@ -108,11 +123,16 @@ fn convert(builder: &mut Builder<'_>, block: Block, arms: &[Arm; 2]) {
         }
         builder.remove_block(arm);
     }
+    join(builder, condition, [&arms[0].onward, &arms[1].onward]);
+}
+
+/// Ends the cursor's block with one jump that passes what the condition chooses of two edges.
+fn join(builder: &mut Builder<'_>, condition: Value, [then, otherwise]: [&Edge; 2]) {
     let choose = |(&a, &b): (&Value, &Value)| {
         if a == b { a } else { choose_between(builder, condition, a, b) }
     };
-    let args: Values = arms[0].onward.args.iter().zip(&arms[1].onward.args).map(choose).collect();
-    builder.jump(arms[0].onward.target, &args);
+    let args: Values = then.args.iter().zip(&otherwise.args).map(choose).collect();
+    builder.jump(then.target, &args);
 }
 
 /// Whether a branch is like `if s[i] > s[best] { best = i }`, where one arm leaves the variables of
