@@ -1,8 +1,13 @@
 //! The command line. Each command's own flags are beside its code, in `commands`.
 
-use std::ffi::OsString;
+mod arguments;
 
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, CommandFactory, FromArgMatches, Parser};
+use frontend::{ModuleMode, Request};
 use passes::Pipeline;
 
 use crate::commands::Command;
@@ -18,7 +23,7 @@ Every long flag takes one dash or two, and `=` or a space.";
 
 /// An optimizing compiler for Go that explains itself.
 #[derive(Parser)]
-#[command(name = "phiscope", version, after_help = EXAMPLES)]
+#[command(name = "phiscope", version, args_override_self = true, after_help = EXAMPLES)]
 pub struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -30,20 +35,62 @@ pub struct TargetFlags {
     #[arg(value_name = "TARGET", default_value = ".")]
     pub targets: Vec<String>,
     #[command(flatten)]
-    pub tags: TagFlags,
+    pub build: BuildFlags,
 }
 
+/// The flags that `go build` has too.
 #[derive(Args, Clone, Debug, Default)]
-pub struct TagFlags {
+#[command(next_help_heading = "As under go")]
+pub struct BuildFlags {
+    /// Change to this directory first
+    #[arg(short = 'C', value_name = "DIR")]
+    directory: Option<PathBuf>,
     /// Build tags to set, separated by commas
-    #[arg(id = "tags", long = "tags", value_name = "LIST", value_delimiter = ',')]
-    pub list: Vec<String>,
+    #[arg(long, value_name = "LIST")]
+    tags: Option<String>,
+    /// `-X package.name=value` sets a string variable; `-s` and `-w` change nothing
+    #[arg(long, value_name = "FLAGS", allow_hyphen_values = true, value_parser = arguments::linker_flags)]
+    ldflags: Option<arguments::Variables>,
+    /// Keep the directories of this machine out of the executable
+    #[arg(long)]
+    trimpath: bool,
+    /// Whether required modules come from `vendor`
+    #[arg(long = "mod", value_name = "MODE", value_parser = module_modes())]
+    module_mode: Option<ModuleMode>,
+    /// Read this file in place of go.mod
+    #[arg(long, value_name = "FILE")]
+    modfile: Option<PathBuf>,
+    /// Test at most N packages at once [default: the number of processors]
+    #[arg(short = 'p', value_name = "N")]
+    pub processes: Option<std::num::NonZeroUsize>,
+}
+
+fn module_modes() -> impl TypedValueParser<Value = ModuleMode> {
+    PossibleValuesParser::new(["readonly", "mod", "vendor"]).map(|name| match name.as_str() {
+        "readonly" => ModuleMode::ReadOnly,
+        "mod" => ModuleMode::Mod,
+        _ => ModuleMode::Vendor,
+    })
+}
+
+impl BuildFlags {
+    pub fn request(&self, targets: &[String]) -> Request {
+        let tags = self.tags.iter().flat_map(|list| list.split([',', ' ']));
+        Request {
+            targets: targets.to_vec(),
+            tags: tags.filter(|tag| !tag.is_empty()).map(str::to_owned).collect(),
+            variables: self.ldflags.clone().unwrap_or_default().0,
+            trims_paths: self.trimpath,
+            module_mode: self.module_mode,
+            module_file: self.modfile.clone(),
+            ..Request::default()
+        }
+    }
 }
 
 impl TargetFlags {
-    pub fn request(&self) -> frontend::Request {
-        let tags = self.tags.list.clone();
-        frontend::Request { targets: self.targets.clone(), tags, ..Default::default() }
+    pub fn request(&self) -> Request {
+        self.build.request(&self.targets)
     }
 }
 
@@ -64,67 +111,29 @@ pub struct PassFlags {
 /// Exits with status 2 if the command line is wrong.
 pub fn parse(args: impl Iterator<Item = OsString>) -> Command {
     let mut cli = Cli::command();
-    let args = double_dashes(&cli, args.collect());
-    let parsed =
-        cli.try_get_matches_from_mut(args).and_then(|matches| Cli::from_arg_matches(&matches));
-    parsed.unwrap_or_else(|error| error.exit()).command
+    let from_environment = frontend::load::setting("GOFLAGS").unwrap_or_default();
+    let args = arguments::for_clap(&cli, args.collect(), &from_environment)
+        .unwrap_or_else(|problem| refuse(&problem));
+    let matches = cli.try_get_matches_from_mut(args).unwrap_or_else(|error| error.exit());
+    let flags = matches.subcommand().map(|(_, flags)| flags);
+    if let Some(directory) = flags.and_then(|it| it.try_get_one::<PathBuf>("directory").ok()?)
+        && let Err(error) = std::env::set_current_dir(directory)
+    {
+        refuse(&format!("cannot change to {}: {error}", directory.display()));
+    }
+    Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit()).command
 }
 
-/// Go's tools write long flags with one dash, which clap would read as a run of short ones.
-fn double_dashes(cli: &clap::Command, mut args: Vec<OsString>) -> Vec<OsString> {
-    let command = args.get(1).and_then(|name| cli.find_subcommand(name)).unwrap_or(cli);
-    let mut is_value = false;
-    for arg in args.iter_mut().skip(1).take_while(|arg| *arg != "--") {
-        let is_flag = !std::mem::take(&mut is_value);
-        let Some(rest) = arg.to_str().and_then(|text| text.strip_prefix('-')).filter(|_| is_flag)
-        else {
-            continue;
-        };
-        let rest = rest.strip_prefix('-').unwrap_or(rest);
-        let name = rest.split('=').next().unwrap_or(rest);
-        if rest == "args" {
-            *arg = "--".into();
-            break;
-        }
-        let is_named =
-            |flag: &&clap::Arg| flag.get_long() == Some(name) || name.chars().eq(flag.get_short());
-        let flag = command.get_arguments().find(is_named);
-        is_value = name == rest
-            && flag.is_some_and(|flag| {
-                flag.get_action().takes_values() && !flag.is_require_equals_set()
-            });
-        if name.len() > 1 {
-            *arg = format!("--{rest}").into();
-        }
-    }
-    args
+fn refuse(problem: &str) -> ! {
+    clap::Error::raw(clap::error::ErrorKind::UnknownArgument, format!("{problem}\n")).exit()
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    fn rewritten(line: &str) -> String {
-        let args = double_dashes(&Cli::command(), line.split(' ').map(OsString::from).collect());
-        args.join(" ".as_ref()).into_string().unwrap()
-    }
-
     #[test]
     fn the_flags_are_consistent() {
         Cli::command().debug_assert();
-    }
-
-    #[test]
-    fn long_flags_take_one_dash_or_two() {
-        assert_eq!(
-            rewritten("p build -passes=dce -m --checks"),
-            "p build --passes=dce -m --checks"
-        );
-    }
-
-    #[test]
-    fn values_and_program_arguments_are_left_alone() {
-        assert_eq!(rewritten("p build -passes -dce -o -odd"), "p build --passes -dce -o -odd");
-        assert_eq!(rewritten("p run x.go -- -passes"), "p run x.go -- -passes");
     }
 }

@@ -169,8 +169,13 @@ impl Compilation {
             return None;
         }
         let (start, request) = (Instant::now(), self.request.as_ref()?);
-        let target =
-            (std::env::current_dir().ok()?, &request.targets, &request.tags, request.test_main);
+        let target = (
+            std::env::current_dir().ok()?,
+            &request.targets,
+            &request.tags,
+            request.test_main,
+            &request.cover,
+        );
         let settings = (self.flags.passes.to_string(), backend::Options::from_environment().ok()?);
         let cache = Cache::open(cache::File::of(target, settings)?, &self.program, plan);
         self.times.push(("cache", start.elapsed()));

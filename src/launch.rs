@@ -4,7 +4,7 @@
 
 #[cfg(all(target_os = "linux", target_arch = "x86_64"))]
 mod host {
-    use std::fs::File;
+    use std::fs::{self, File};
     use std::io::{self, Write};
     use std::os::fd::AsRawFd;
     use std::os::unix::process::CommandExt;
@@ -26,6 +26,22 @@ mod host {
 
     pub fn exec(command: &mut Command) -> io::Error {
         command.exec()
+    }
+
+    /// A path that ends in `name` and leads to whatever this process comes to run, so that the
+    /// program can start `os.Args[0]`. The links of processes that have ended are removed.
+    pub fn link_to_this_process(name: &str) -> Option<String> {
+        let links = std::path::absolute(crate::cache::folder()?.join("running")).ok()?;
+        for entry in fs::read_dir(&links).into_iter().flatten().flatten() {
+            let inside = fs::read_dir(entry.path()).into_iter().flatten().flatten();
+            for link in inside.map(|it| it.path()).filter(|it| it.is_symlink() && !it.exists()) {
+                _ = fs::remove_file(link).and_then(|()| fs::remove_dir(entry.path()));
+            }
+        }
+        fs::create_dir_all(&links).ok()?;
+        let link = tempfile::tempdir_in(links).ok()?.keep().join(name);
+        std::os::unix::fs::symlink(format!("/proc/{}/exe", std::process::id()), &link).ok()?;
+        link.into_os_string().into_string().ok()
     }
 }
 
@@ -54,6 +70,10 @@ mod host {
 
     pub fn command(_: &File, name: &str) -> Command {
         Command::new(name)
+    }
+
+    pub fn link_to_this_process(_: &str) -> Option<String> {
+        None
     }
 
     pub fn exec(_: &mut Command) -> io::Error {
@@ -86,7 +106,8 @@ impl Executable {
 
     /// The program takes over this process's streams, signals and exit status. Returns only an error.
     pub fn replace_this_process(&self, args: &[OsString]) -> Result<ExitCode> {
-        Err(host::exec(self.command().args(args)))
+        let path = host::link_to_this_process(&self.name);
+        Err(host::exec(host::command(&self.file, path.as_ref().unwrap_or(&self.name)).args(args)))
             .with_context(|| format!("cannot run {}", self.name))
     }
 }

@@ -46,6 +46,11 @@ pub fn print(text: &str) -> Result<()> {
     out.write_all(text.as_bytes()).and_then(|()| out.flush()).context("cannot write the output")
 }
 
+/// Whether `-o` names a directory to write in.
+pub fn is_folder(path: &Path) -> bool {
+    path.is_dir() || path.to_string_lossy().ends_with('/')
+}
+
 /// Writes an executable or object file, whole or not at all, and over nothing but another such.
 pub fn write_elf(path: &Path, bytes: &[u8], mode: u32) -> Result<()> {
     let written = match fs::metadata(path) {

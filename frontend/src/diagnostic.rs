@@ -79,7 +79,7 @@ impl Diagnostic {
 }
 
 fn write_message(out: &mut String, sources: &SourceMap, span: Span, message: &str) {
-    let _ = match sources.locate(span.lo) {
+    let _ = match sources.locate_as_claimed(span.lo) {
         Some(location) => writeln!(out, "{location}: {message}"),
         None => writeln!(out, "{message}"),
     };

@@ -10,6 +10,6 @@ pub mod syntax;
 pub mod types;
 
 pub use diagnostic::{Diagnostic, Failure};
-pub use load::{Request, Target, list_targets};
+pub use load::{Contents, Cover, CoverMode, ModuleMode, Request, Target, list_targets};
 pub use pipeline::{Built, Timings, build, check};
 pub use syntax::{DumpLine, dump_ast, dump_tokens};

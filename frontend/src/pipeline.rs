@@ -24,7 +24,7 @@ pub struct Built {
 
 /// Parses and type-checks the targets, with their tests.
 pub fn check(request: &Request) -> Result<Timings, Failure> {
-    let targets = load::list_targets(&request.targets).unwrap_or_default();
+    let targets = load::list_targets(request)?;
     // Go's own tests reach into packages that we replace.
     let is_of_go = targets.iter().any(|target| target.origin == Origin::Toolchain);
     let library = if is_of_go { Library::Untouched } else { Library::Fitted };
@@ -35,7 +35,7 @@ pub fn check(request: &Request) -> Result<Timings, Failure> {
 
 /// Builds the SSA form of the targets and of all that they reach.
 pub fn build(request: &Request) -> Result<Built, Failure> {
-    let targets = load::list_targets(&request.targets).unwrap_or_default();
+    let targets = load::list_targets(request)?;
     let is_tied = !request.test_main && targets.iter().any(Target::needs_runtime_of_go);
     let library = if is_tied { Library::Untouched } else { Library::Fitted };
     let mut timings = Timings::new();
@@ -95,17 +95,22 @@ fn run<T>(
     let workspace = timed(timings, "parse", || load::load(request, library))?;
     match stages(&workspace, timings) {
         Ok(result) => Ok((result, workspace)),
-        Err(diagnostics) => Err(Failure { diagnostics, sources: workspace.sources }),
+        Err(mut diagnostics) => {
+            diagnostics.extend(
+                load::caveat().map(|it| Diagnostic::error(ir::Span::NONE, format!("note: {it}"))),
+            );
+            Err(Failure { diagnostics, sources: workspace.sources })
+        }
     }
 }
 
 fn output_name(request: &Request, targets: &[Target]) -> String {
     let first = request.targets.first().map_or(".", String::as_str);
-    if let Some(file) = first.strip_suffix(".go") {
+    if let Some(file) = first.strip_suffix(".go").filter(|_| targets[0].path != first) {
         return Path::new(file).file_name().unwrap_or_default().to_string_lossy().into_owned();
     }
     let is_major_version =
-        |element: &&str| element.strip_prefix('v').is_some_and(|n| n.parse::<u32>().is_ok());
+        |element: &&str| element.strip_prefix('v').and_then(|n| n.parse::<u32>().ok()) >= Some(2);
     let mut elements = targets.iter().flat_map(|target| target.path.rsplit('/'));
     elements.find(|element| !is_major_version(element)).unwrap_or("main").to_owned()
 }

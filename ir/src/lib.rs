@@ -56,7 +56,7 @@ pub use position::{Frame, InlineSite, Pos, Position, Positions};
 pub use program::{Address, Data, FuncId, Global, GlobalId, Program, StrId, without_folders};
 pub use reachable::Item;
 pub use remark::{Claim, Kind, Note, Remark};
-pub use source::{Location, SourceFile, SourceMap, Span};
+pub use source::{LineDirective, Location, SourceFile, SourceMap, Span};
 pub use target::{Passing, Piece, Record, Role, Target};
 pub use trace::{Event, FunctionTrace, Outcome, PassRole, Stage, Trace};
 pub use ty::{FloatTy, Lane, Ty, part};

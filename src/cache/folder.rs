@@ -26,11 +26,7 @@ pub struct File {
 impl File {
     /// The file for a target and the settings that shape its code, unless the cache is off.
     pub fn of(target: impl Hash, settings: impl Hash) -> Option<File> {
-        let folder = match env::var_os("PHISCOPE_CACHE").filter(|it| !it.is_empty()) {
-            Some(setting) if setting == "off" => return None,
-            Some(folder) => folder.into(),
-            None => dirs::cache_dir()?.join("phiscope"),
-        };
+        let folder = folder()?;
         let compiler = env::current_exe().ok()?;
         let metadata = fs::metadata(&compiler).ok()?;
         Some(File {
@@ -57,6 +53,14 @@ impl File {
 
     fn checksum(&self, contents: &[u8]) -> [u8; 16] {
         xxh3_128_with_seed(contents, self.compiler).to_le_bytes()
+    }
+}
+
+/// Where the cache is, unless it is off.
+pub fn folder() -> Option<PathBuf> {
+    match env::var_os("PHISCOPE_CACHE").filter(|it| !it.is_empty()) {
+        Some(setting) => (setting != "off").then(|| setting.into()),
+        None => Some(dirs::cache_dir()?.join("phiscope")),
     }
 }
 

@@ -3,13 +3,15 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use clap::{Args, ValueEnum};
+use frontend::Request;
 use ir::text::Printer;
 use ir::{FuncId, Program, SourceFile};
 
 use crate::cli::{PassFlags, TargetFlags};
 use crate::driver::Compilation;
+use crate::output::InputError;
 use crate::report::{self, ReportFlags};
 use crate::{output, select};
 
@@ -24,6 +26,9 @@ pub struct Flags {
     /// Stop at this stage, and print it; `obj` writes an ELF object
     #[arg(long, value_name = "STAGE")]
     emit: Option<Emit>,
+    /// Print the import path of each target
+    #[arg(short = 'v')]
+    verbose: bool,
     #[command(flatten)]
     compile: CompileFlags,
 }
@@ -74,20 +79,54 @@ pub struct Product {
 }
 
 pub fn run(flags: &Flags) -> Result<()> {
-    let Some(Product { name, bytes }) = compile(&flags.compile, flags.emit)? else { return Ok(()) };
-    let path = match &flags.output {
-        Some(folder) if folder.is_dir() || folder.to_string_lossy().ends_with('/') => {
-            folder.join(name)
-        }
-        Some(file) => file.clone(),
-        None => Path::new(&name).into(),
+    let request = flags.compile.target.request();
+    let targets = frontend::list_targets(&request).map_err(InputError::from)?;
+    if flags.verbose {
+        targets.iter().for_each(|target| eprintln!("{}", target.path));
+    }
+    let folder = flags.output.as_deref().filter(|path| output::is_folder(path));
+    let write = |request: &Request| {
+        let Some(Product { name, bytes }) = compile_request(request, &flags.compile, flags.emit)?
+        else {
+            return Ok(());
+        };
+        let path = match (folder, &flags.output) {
+            (Some(folder), _) => folder.join(name),
+            (None, Some(file)) => file.clone(),
+            // As under Go, building several packages only shows that they build.
+            (None, None) if targets.len() > 1 && flags.emit.is_none() => return Ok(()),
+            (None, None) => name.into(),
+        };
+        output::write_elf(&path, &bytes, if flags.emit.is_some() { 0o666 } else { 0o777 })
     };
-    output::write_elf(&path, &bytes, if flags.emit.is_some() { 0o666 } else { 0o777 })
+    if targets.len() == 1 || folder.is_none() || flags.emit.is_some() {
+        let mut programs = targets.iter().filter(|target| target.is_program(&request));
+        let is_one_file = flags
+            .output
+            .as_deref()
+            .is_some_and(|it| folder.is_none() && it != Path::new("/dev/null"));
+        ensure!(
+            !is_one_file || programs.nth(1).is_none(),
+            "cannot write several programs to one file; give -o a directory"
+        );
+        return write(&request);
+    }
+    let mut programs = targets.iter().filter(|target| target.is_program(&request)).peekable();
+    ensure!(programs.peek().is_some(), "no main packages to build");
+    programs.try_for_each(|it| write(&Request { targets: it.arguments.clone(), ..request.clone() }))
 }
 
 /// Compiles, and prints the reports. A library gives no product, unless as an object file.
 pub fn compile(flags: &CompileFlags, emit: Option<Emit>) -> Result<Option<Product>> {
-    let (mut compilation, name) = Compilation::load(&flags.target.request(), &flags.passes)?;
+    compile_request(&flags.target.request(), flags, emit)
+}
+
+fn compile_request(
+    request: &Request,
+    flags: &CompileFlags,
+    emit: Option<Emit>,
+) -> Result<Option<Product>> {
+    let (mut compilation, name) = Compilation::load(request, &flags.passes)?;
     let selected = select::functions(&compilation.program, flags.report.func.as_deref())?;
     let product = match emit {
         Some(Emit::Tokens) => {
@@ -104,8 +143,8 @@ pub fn compile(flags: &CompileFlags, emit: Option<Emit>) -> Result<Option<Produc
     if flags.report.time_passes {
         output::print(&report::times(&compilation.times))?;
     }
-    // The process is about to end, and freeing each function would only delay that.
-    std::mem::forget(compilation);
+    // Nothing has to wait for each function to be freed.
+    rayon::spawn(|| drop(compilation));
     let name = if emit.is_some() { name + ".o" } else { name };
     Ok(product.map(|bytes| Product { name, bytes }))
 }

@@ -23,7 +23,7 @@ pub fn consult(
     selected: &[FuncId],
     benchmarks: &mut Benchmarks,
 ) -> BTreeMap<FuncId, Vec<Opinion>> {
-    let mut targets = frontend::list_targets(&request.targets).unwrap_or_default();
+    let mut targets = frontend::list_targets(request).unwrap_or_default();
     targets.retain(|target| target.origin == Origin::User);
     let mut opinions = BTreeMap::new();
     let Some(go) = targets.first().and_then(|_| Toolchain::find()) else { return opinions };
@@ -45,7 +45,7 @@ pub fn consult(
             };
             opinions.insert(*id, opinions_of(program, &program.funcs[*id], is_marked));
         }
-        if !benchmarks.is_empty() && target.has_tests() {
+        if !benchmarks.is_empty() && target.has_tests(request) {
             benchmarks.under_go.extend(stories_under_go(&go, target).unwrap_or_default());
         }
     }

@@ -61,7 +61,10 @@ fn gdb_stops_at_a_line_and_shows_the_callers() {
         "-ex=bt",
         "program",
     ]);
+    let directory = format!("{}/", folder.path().canonicalize().unwrap().display());
     let session = output_of(&mut gdb);
+    assert!(session.contains(&directory), "{session}");
+    let session = session.replace(&directory, "");
     assert!(session.contains("main.inner () at file.go:5"), "{session}");
     assert!(session.contains("in main.main () at file.go:9"), "{session}");
 }

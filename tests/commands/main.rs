@@ -10,6 +10,7 @@ mod executables;
 mod explore;
 mod facts;
 mod generated;
+mod like_go;
 mod limits;
 mod manual;
 mod modules;

@@ -139,6 +139,37 @@ fn another_release_of_go_is_refused_only_when_it_is_needed() {
 }
 
 #[test]
+fn go_is_found_behind_a_shim_and_a_switch_of_toolchain() {
+    use std::os::unix::fs::PermissionsExt;
+    let fetched = "cache/golang.org/toolchain@v0.0.1-go1.99.1.linux-amd64";
+    let folder = folder_of(&[
+        ("shims/go", "#!/bin/sh\necho \"$HERE/root\"\n"),
+        ("root/VERSION", "go1.25.3\n"),
+        ("root/src/which/w.go", "package which\nconst Is = \"installed\""),
+        (&format!("{fetched}/VERSION"), "go1.99.1\n"),
+        (&format!("{fetched}/src/which/w.go"), "package which\nconst Is = \"fetched\""),
+        ("m/go.mod", "module m\ngo 1.24\ntoolchain go1.99.1\n"),
+        ("m/m.go", "package m\nimport \"which\"\nvar _ int = which.Is"),
+    ]);
+    let here = folder.path();
+    std::fs::set_permissions(here.join("shims/go"), PermissionsExt::from_mode(0o755)).unwrap();
+    let error = |choice| {
+        let mut command = phiscope();
+        command
+            .env_clear()
+            .env("HERE", here)
+            .env("PATH", here.join("shims"))
+            .env("GOTOOLCHAIN", choice);
+        error_of(
+            command.env("GOMODCACHE", here.join("cache")).current_dir(here.join("m")).arg("check"),
+        )
+    };
+    let (local, switched) = (error("local"), error("auto"));
+    assert!(local.contains("installed") && !local.contains("this phiscope knows"), "{local}");
+    assert!(switched.contains("fetched") && switched.contains("that of go1.99.1"), "{switched}");
+}
+
+#[test]
 fn a_method_that_a_stand_in_lacks_is_refused() {
     let main = "package main\nimport \"time\"\n\
                 func main() { any(time.Now()).(interface{ IsDST() bool }).IsDST() }\n";

@@ -19,6 +19,17 @@ fn it_prints_the_expected_with_no_go_installed() {
 }
 
 #[test]
+fn it_prints_the_expected_with_the_package_testing_of_go() {
+    if has("go") {
+        check_all(|| {
+            let mut command = phiscope();
+            command.args(["test", "-cpu=1"]);
+            command
+        });
+    }
+}
+
+#[test]
 fn go_prints_the_expected_too() {
     if has("go") {
         check_all(|| {
@@ -66,7 +77,8 @@ fn a_test_that_ends_badly_fails() {
     assert!(panicked.ends_with("exit status 2\nFAIL\tp\t0.0s\n"), "{panicked}");
     assert!(failure_of("\"os\"", "os.Exit(0)", &[]).contains("unexpected call to os.Exit(0)"));
     assert!(failure_of("", "select {}", &["-timeout=10ms"]).contains("test timed out after 10ms"));
-    assert!(failure_of("", "for {}", &["-timeout=10ms"]).contains("ran too long"));
+    let spinning = failure_of("", "for {}", &["-timeout=10ms"]);
+    assert!(spinning.contains("ran too long") || spinning.contains("timed out"), "{spinning}");
 }
 
 #[test]

@@ -1,3 +1,3 @@
 module example.com/sample
 
-go 1.26
+go 1.25

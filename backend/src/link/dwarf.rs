@@ -54,18 +54,19 @@ fn line_program(linker: &Linker<'_>, encoding: Encoding) -> LineProgram {
     let mut lines =
         LineProgram::new(encoding, LineEncoding::default(), text("."), None, text("main"), None);
     let sources = linker.program.sources.files();
-    let (directory, mut files) = (lines.default_directory(), vec![None; sources.len()]);
+    let (directory, mut files) = (lines.default_directory(), rustc_hash::FxHashMap::default());
     lines.begin_sequence(Some(Address::Constant(abi::PROGRAM_BASE)));
     for function in &linker.code.functions {
         let start = linker.start_of(function.id).offset;
         for &(offset, site) in &function.sites.lines {
             let site = function.sites.sites[site as usize];
             let Some(index) = site.file.map(|index| index as usize) else { continue };
-            let file = *files[index]
-                .get_or_insert_with(|| lines.add_file(text(&sources[index].name), directory, None));
+            let (path, line) = sources[index].claimed_line(site.line);
+            let add = || lines.add_file(text(path), directory, None);
+            let file = *files.entry(path.as_ptr()).or_insert_with(add);
             let row = lines.row();
             (row.address_offset, row.file, row.line) =
-                (start + u64::from(offset), file, site.line.into());
+                (start + u64::from(offset), file, line.into());
             lines.generate_row();
         }
     }

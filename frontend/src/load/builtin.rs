@@ -17,7 +17,7 @@ use crate::syntax::ast::{Decl, DeclKind, Expr, ExprKind, File, Name};
 /// Begins the name of each embedded file, in messages and tracebacks.
 pub const PREFIX: &str = "<built-in>/";
 
-pub(super) const STAND_INS: &[&str] = &["context", "errors", "io", "os", "time"];
+pub(super) const STAND_INS: &[&str] = &["context", "errors", "io", "os", "testing", "time"];
 const TWINS: &[&str] = &["fmt", "math", "math/bits"];
 
 pub fn has(path: &str) -> bool {

@@ -1,6 +1,9 @@
 //! Decides which files belong to a build for linux/amd64 without cgo, by name and by `//go:build`.
 
-use super::GoVersion;
+use std::sync::LazyLock;
+
+use super::environment::setting;
+use super::{GoVersion, release, toolchain};
 
 const SYSTEMS: &str = "aix android darwin dragonfly freebsd hurd illumos ios js linux nacl netbsd \
                        openbsd plan9 solaris wasip1 windows zos";
@@ -9,10 +12,21 @@ const ARCHITECTURES: &str = "386 amd64 amd64p32 arm armbe arm64 arm64be loong64 
                              mips64le mips64p32 mips64p32le ppc ppc64 ppc64le riscv riscv64 s390 \
                              s390x sparc sparc64 wasm";
 
-/// `purego` and `math_big_pure_go` choose Go over assembly. The experiments are Go's defaults.
-const TAGS: &str = "linux unix gc phiscope purego math_big_pure_go goexperiment.regabiwrappers \
-                    goexperiment.regabiargs goexperiment.dwarf5 goexperiment.greenteagc \
-                    goexperiment.randomizedheapbase64";
+/// `purego` and `math_big_pure_go` choose Go over assembly.
+const TAGS: &str = "linux unix gc phiscope purego math_big_pure_go";
+
+/// The experiments that are on: the release's own, as `GOEXPERIMENT=x,noy` changes them.
+static EXPERIMENTS: LazyLock<Vec<String>> = LazyLock::new(|| {
+    let mut on =
+        Vec::from_iter(release::experiments(toolchain::version()).split(' ').map(str::to_owned));
+    for change in setting("GOEXPERIMENT").unwrap_or_default().split(',') {
+        match change.strip_prefix("no") {
+            Some(off) => on.retain(|name| name != off),
+            None => on.push(change.to_owned()),
+        }
+    }
+    on
+});
 
 const MAX_LINE_LENGTH: usize = 10_000;
 
@@ -49,17 +63,30 @@ impl Architecture {
     }
 
     /// Judges the comments at the top of a file. `None` means that the line is malformed.
-    pub fn judge(self, text: &str, extra_tags: &[String]) -> Option<Verdict> {
+    pub fn judge<'t>(self, text: &'t str, extra_tags: &[String]) -> Option<Verdict> {
         let has_tag = |tag: &str| self.has_tag(tag) || extra_tags.iter().any(|extra| extra == tag);
-        let header = || leading_comments(text);
-        if let Some(line) = header().find_map(|line| line.strip_prefix("//go:build ")) {
+        let header = Vec::from_iter(leading_comments(text));
+        let argument = |line: &'t str, keyword| {
+            let rest = line.strip_prefix(keyword)?;
+            (rest.is_empty() || rest.starts_with(char::is_whitespace)).then_some(rest)
+        };
+        let mut lines = header.iter().filter_map(|&(line, _)| argument(line, "//go:build"));
+        if let Some(line) = lines.next() {
             let mut formula = Formula { rest: line, has_tag: &has_tag };
             let verdict = (line.len() <= MAX_LINE_LENGTH).then(|| formula.any())??;
-            return formula.rest.trim().is_empty().then_some(verdict);
+            return (formula.rest.trim().is_empty() && lines.next().is_none()).then_some(verdict);
         }
-        // Before Go 1.17: lines must all hold, spaces mean "or" and commas mean "and".
-        let holds = |term: &str| has_tag(term.trim_start_matches('!')) != term.starts_with('!');
-        let mut old_lines = header().filter_map(|line| line.strip_prefix("// +build "));
+        // Before Go 1.17: lines must all hold, spaces mean "or" and commas mean "and". They count
+        // only above a blank line, and above any block comment.
+        let plain = header.iter().take_while(|(line, _)| line.starts_with("//")).count();
+        let counted = header[..plain].iter().rposition(|&(_, is_above_blank)| is_above_blank);
+        let mut old_lines = header[..counted.map_or(0, |last| last + 1)]
+            .iter()
+            .filter_map(|(line, _)| argument(line[2..].trim_start(), "+build"));
+        let holds = |term: &str| match term.strip_prefix('!') {
+            Some(tag) => !tag.is_empty() && !tag.starts_with('!') && !has_tag(tag),
+            None => has_tag(term),
+        };
         let is_included = old_lines
             .all(|line| line.split_whitespace().any(|option| option.split(',').all(holds)));
         Some(Verdict { is_included, minimum: None })
@@ -68,13 +95,18 @@ impl Architecture {
     fn has_tag(self, tag: &str) -> bool {
         match tag {
             "amd64" | "amd64.v1" => self == Architecture::Amd64,
-            _ => release(tag)
-                .map_or_else(|| lists(TAGS, tag), |version| version <= GoVersion::LATEST),
+            "amd64.v2" | "amd64.v3" | "amd64.v4" => {
+                self == Architecture::Amd64 && setting("GOAMD64").is_some_and(|it| *it >= tag[6..])
+            }
+            _ if let Some(name) = tag.strip_prefix("goexperiment.") => {
+                EXPERIMENTS.iter().any(|on| on == name)
+            }
+            _ => version_of(tag).map_or_else(|| lists(TAGS, tag), |it| it <= toolchain::version()),
         }
     }
 }
 
-fn release(tag: &str) -> Option<GoVersion> {
+fn version_of(tag: &str) -> Option<GoVersion> {
     tag.strip_prefix("go1.")?.parse().ok().map(GoVersion)
 }
 
@@ -82,8 +114,8 @@ fn lists(list: &str, word: &str) -> bool {
     list.as_bytes().split(|&byte| byte == b' ').any(|listed| listed == word.as_bytes())
 }
 
-/// The lines before the package clause, less those inside block comments.
-fn leading_comments(text: &str) -> impl Iterator<Item = &str> {
+/// The comments before the package clause, and whether a blank line follows each.
+fn leading_comments(text: &str) -> impl Iterator<Item = (&str, bool)> {
     let mut rest = text;
     std::iter::from_fn(move || {
         rest = rest.trim_start();
@@ -93,7 +125,7 @@ fn leading_comments(text: &str) -> impl Iterator<Item = &str> {
             "/*" => rest.split_once("*/")?,
             _ => return None,
         };
-        Some(comment)
+        Some((comment, rest.trim_start_matches([' ', '\t', '\r']).starts_with('\n')))
     })
 }
 
@@ -135,7 +167,7 @@ impl Formula<'_> {
         let tag;
         (tag, self.rest) = self.rest.split_at(end.unwrap_or(self.rest.len()));
         let is_included = (self.has_tag)(tag);
-        (!tag.is_empty()).then(|| Verdict { is_included, minimum: release(tag) })
+        (!tag.is_empty()).then(|| Verdict { is_included, minimum: version_of(tag) })
     }
 
     fn eat(&mut self, symbol: &str) -> bool {

@@ -9,6 +9,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use super::builtin::{self, Overlay};
+use super::environment::setting;
 use super::module::{Modules, within};
 use super::read::{Text, read_package};
 use super::target::{Place, is_standard};
@@ -17,14 +18,12 @@ use crate::diagnostic::Diagnostic;
 use crate::syntax::ast::{File, Import};
 use crate::syntax::{self, Bodies};
 
-pub struct Graph {
+pub struct Graph<'a> {
     pub sources: SourceMap,
     pub nodes: BTreeMap<String, Node>,
-    pub replaced: BTreeMap<String, String>,
-    modules: Modules,
+    pub request: &'a Request,
+    pub modules: Modules,
     library: Library,
-    with_tests: bool,
-    tags: Vec<String>,
     pending: BTreeMap<String, Node>,
 }
 
@@ -62,6 +61,10 @@ impl Node {
         self.errors.push(Diagnostic::error(self.wanted_at, message));
     }
 
+    pub fn is_program(&self) -> bool {
+        self.files.first().is_some_and(|file| file.ast.package.name == "main")
+    }
+
     /// The imports of the `_test.go` files, or of the others.
     pub fn imports(&self, of_tests: bool) -> impl Iterator<Item = (&Import, &str)> {
         let files = self.files.iter().filter(move |file| file.ast.is_test() == of_tests);
@@ -69,19 +72,21 @@ impl Node {
     }
 }
 
-impl Graph {
-    pub fn new(modules: Modules, library: Library, request: &Request) -> Graph {
+impl<'a> Graph<'a> {
+    pub fn new(modules: Modules, library: Library, request: &'a Request) -> Graph<'a> {
         let unsafe_package = Node::new(Place::built_in("unsafe"), false, Span::NONE);
         Graph {
             sources: SourceMap::default(),
-            replaced: BTreeMap::new(),
+            request,
             nodes: BTreeMap::from([("unsafe".to_owned(), unsafe_package)]),
             modules,
             library,
-            with_tests: request.tests || request.test_main,
-            tags: request.tags.clone(),
             pending: BTreeMap::new(),
         }
+    }
+
+    pub fn find_all(&self, paths: &[String]) -> Vec<&Node> {
+        paths.iter().filter_map(|path| self.nodes.get(path)).collect()
     }
 
     pub fn add_target(&mut self, mut place: Place) {
@@ -96,7 +101,7 @@ impl Graph {
     /// Adds a target that consists of one generated file.
     pub fn add_generated(&mut self, path: &str, name: &str, text: String) {
         let mut node = Node::new(Place::built_in(path), true, Span::NONE);
-        let text = Text { name: name.to_owned(), text, version: GoVersion::LATEST, fault: None };
+        let text = Text::new(name.to_owned(), text);
         if let Some((source, version)) = self.add_source(text, &mut node) {
             let ast = syntax::parse(&source, Bodies::Parse).expect("generated code is well formed");
             node.files.push(ParsedFile { ast, version, imports: Vec::new() });
@@ -130,7 +135,8 @@ impl Graph {
         let place = &node.place;
         let has_overlay = place.origin == Origin::Toolchain && self.library != Library::Untouched;
         let overlay = if has_overlay { Overlay::of(&place.path) } else { Overlay::default() };
-        match read_package(place, &overlay, self.with_tests && node.is_target, &self.tags) {
+        let with_tests = node.is_target && (self.request.tests || self.request.test_main);
+        match read_package(place, &overlay, with_tests, self.request) {
             Err(message) => node.fail(message),
             Ok(texts) if texts.files.is_empty() && !place.is_optional => {
                 let what =
@@ -138,10 +144,8 @@ impl Graph {
                 node.fail(format!("{what} Go files in {}", place.dir.display()));
             }
             Ok(mut texts) => {
-                for file in &mut texts.files {
-                    if let Some(text) = self.replaced.get(&file.name) {
-                        (file.text, file.fault) = (text.clone(), None);
-                    }
+                if let Some(cover) = &self.request.cover {
+                    cover.add_counters(place, &mut texts.files);
                 }
                 node.has_foreign_code = texts.has_foreign_code;
                 return texts.files;
@@ -151,7 +155,7 @@ impl Graph {
     }
 
     fn add_source(&mut self, text: Text, node: &mut Node) -> Option<(Arc<SourceFile>, GoVersion)> {
-        let Some(source) = self.sources.add(text.name, text.text) else {
+        let Some(source) = self.sources.add_at_path(text.name, text.path, text.text) else {
             node.fail("the program has more than 4 GB of source".into());
             return None;
         };
@@ -167,10 +171,11 @@ impl Graph {
         for Node { place, files, errors, .. } in &mut wave {
             for ParsedFile { ast, imports, .. } in files {
                 for import in &ast.imports {
-                    let is_vendored = place.origin == Origin::Toolchain
+                    let is_vendored = (place.origin == Origin::Toolchain
+                        || place.home.starts_with("cmd/") && place.release.is_none())
                         && import.path.split('/').next().is_some_and(|it| it.contains('.'));
                     let path = match is_vendored {
-                        true if place.path.starts_with("cmd/") => {
+                        true if place.home.starts_with("cmd/") => {
                             format!("cmd/vendor/{}", import.path)
                         }
                         true => format!("vendor/{}", import.path),
@@ -217,10 +222,15 @@ impl Graph {
 
 fn parse_package(node: &mut Node, sources: &[(Arc<SourceFile>, GoVersion)]) {
     let bodies = if node.is_target { Bodies::Parse } else { Bodies::Defer };
-    let parsed: Vec<_> =
-        sources.par_iter().map(|(source, _)| syntax::parse(source, bodies)).collect();
+    let parse = |(source, _): &(Arc<SourceFile>, GoVersion)| {
+        let errors = syntax::read_line_directives(source);
+        if errors.is_empty() { syntax::parse(source, bodies) } else { Err(errors) }
+    };
+    let parsed: Vec<_> = sources.par_iter().map(parse).collect();
     for (result, &(_, version)) in parsed.into_iter().zip(sources) {
         match result {
+            // Go ignores such a file, which some packages keep their comments in.
+            Ok(ast) if ast.package.name == "documentation" && node.place.listed.is_empty() => {}
             Ok(ast) => node.files.push(ParsedFile { ast, version, imports: Vec::new() }),
             Err(errors) => node.errors.extend(errors),
         }
@@ -230,7 +240,9 @@ fn parse_package(node: &mut Node, sources: &[(Arc<SourceFile>, GoVersion)]) {
     let needs_cgo = |file: &ParsedFile| file.ast.imports.iter().any(|import| import.path == "C");
     if node.files.iter().any(needs_cgo) {
         let has_fallback = node.files.iter().any(|file| file.ast.source.text.contains("!cgo"));
-        if has_fallback || node.place.origin == Origin::Toolchain {
+        let is_off =
+            setting("CGO_ENABLED").as_deref() == Some("0") && !node.files.iter().all(needs_cgo);
+        if has_fallback || is_off || node.place.origin == Origin::Toolchain {
             node.files.retain(|file| !needs_cgo(file));
         }
     }
@@ -239,9 +251,16 @@ fn parse_package(node: &mut Node, sources: &[(Arc<SourceFile>, GoVersion)]) {
 /// Moves the files of `package p_test` to a package of their own.
 fn split_external_tests(node: &mut Node) -> Option<Node> {
     let is_external = |file: &mut ParsedFile| {
-        file.ast.source.name.ends_with("_test.go")
-            && file.ast.package.name.as_str().ends_with("_test")
+        file.ast.is_test() && file.ast.package.name.as_str().ends_with("_test")
     };
+    // A package may itself have such a name.
+    if node
+        .files
+        .iter()
+        .any(|it| !it.ast.is_test() && it.ast.package.name.as_str().ends_with("_test"))
+    {
+        return None;
+    }
     let files: Vec<_> = node.files.extract_if(.., is_external).collect();
     if files.is_empty() {
         return None;
@@ -267,14 +286,20 @@ fn check_import(importer: &Place, path: &str) -> Result<(), String> {
     {
         return Err(format!("invalid import path: {path:?}"));
     }
-    if importer.origin != Origin::User {
+    if importer.origin != Origin::User || path == super::cover::REGISTRY {
         return Ok(());
     }
     let Some(at) = format!("/{path}/").rfind("/internal/") else { return Ok(()) };
     let parent = &path[..at.saturating_sub(1)];
-    let own_path = importer.path.strip_suffix("_test").unwrap_or(&importer.path);
-    let is_inside =
-        within(own_path, parent).is_some() || !importer.listed.is_empty() && !parent.is_empty();
+    // Those at the top are the standard library's, whose paths begin with no host.
+    let is_inside = match parent {
+        "" => {
+            importer.release.is_none()
+                && !importer.home.starts_with('_')
+                && !importer.dir.as_os_str().is_empty()
+        }
+        _ => within(&importer.home, parent).is_some(),
+    };
     if !is_inside {
         return Err(format!("use of internal package {path} not allowed"));
     }

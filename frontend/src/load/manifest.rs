@@ -1,20 +1,35 @@
-//! Reads `go.mod` and `go.work`, which share a syntax.
+//! Reads `go.mod` and `go.work`, which share a syntax: see <https://go.dev/ref/mod#go-mod-file>.
 
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::GoVersion;
+use super::environment::setting;
+use crate::syntax;
 
 #[derive(Default)]
 pub struct Manifest {
     pub dir: PathBuf,
     pub module: String,
-    pub go: Option<GoVersion>,
-    /// Module paths with their versions.
-    pub requires: Vec<(String, String)>,
+    /// Such as `1.26` or `1.26.3`.
+    pub go: Option<String>,
+    pub toolchain: Option<String>,
+    /// Each is `key=value`.
+    pub godebug: Vec<String>,
+    pub requires: Vec<Release>,
+    pub excludes: Vec<Release>,
     pub replaces: Vec<Replace>,
+    /// Directories that patterns do not enter.
+    pub ignores: Vec<String>,
     /// The module directories of a workspace.
     pub uses: Vec<PathBuf>,
+}
+
+/// One version of a module.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Release {
+    pub module: String,
+    pub version: String,
 }
 
 pub struct Replace {
@@ -25,8 +40,19 @@ pub struct Replace {
 }
 
 pub enum Replacement {
-    Directory(PathBuf),
-    Module(String, String),
+    Directory { written: String, dir: PathBuf },
+    Module(Release),
+}
+
+/// The `go.work` and the `go.mod` that apply in a directory.
+pub fn governing_files(dir: &Path) -> (Option<PathBuf>, Option<PathBuf>) {
+    let nearest = |name| dir.ancestors().map(|dir| dir.join(name)).find(|file| file.is_file());
+    let work = match setting("GOWORK").as_deref() {
+        None | Some("auto") => nearest("go.work"),
+        Some("off") => None,
+        Some(file) => Some(file.into()),
+    };
+    (work, nearest("go.mod"))
 }
 
 impl Manifest {
@@ -35,22 +61,18 @@ impl Manifest {
             .map_err(|error| format!("cannot read {}: {error}", file.display()))?;
         let dir = file.parent().unwrap_or(file).to_owned();
         let mut manifest = Manifest { dir, ..Manifest::default() };
-        let mut block: Option<&str> = None;
-        for (index, line) in text.trim_start_matches('\u{feff}').lines().enumerate() {
-            let understood = match (&{ block }, words(line).as_slice()) {
-                (_, []) => true,
-                (None, [verb, "("]) => block.replace(*verb).is_none(),
-                (Some(_), [")"]) => block.take().is_some(),
+        let mut block: Option<String> = None;
+        for (number, line) in (1..).zip(text.trim_start_matches('\u{feff}').lines()) {
+            let malformed = || format!("{}:{number}:1: malformed line: {line:?}", file.display());
+            let tokens = tokens(line).ok_or_else(malformed)?;
+            let tokens = Vec::from_iter(tokens.iter().map(String::as_str));
+            match (block.as_deref().as_ref(), tokens.as_slice()) {
+                (_, []) | (None, [_, "(", ")"]) => {}
+                (None, [verb, "("]) => block = Some((*verb).into()),
+                (Some(_), [")"]) => block = None,
                 (Some(verb), arguments) | (None, [verb, arguments @ ..]) => {
-                    manifest.apply(verb, arguments).is_some()
+                    manifest.apply(verb, arguments).ok_or_else(malformed)?;
                 }
-            };
-            if !understood {
-                return Err(format!(
-                    "{}:{}:1: malformed line: {line:?}",
-                    file.display(),
-                    index + 1
-                ));
             }
         }
         Ok(manifest)
@@ -58,45 +80,69 @@ impl Manifest {
 
     /// The language version of the module's files. Go assumes 1.16 when none is given.
     pub fn language(&self) -> GoVersion {
-        self.go.unwrap_or(GoVersion(16))
+        self.go.as_deref().and_then(GoVersion::parse).unwrap_or(GoVersion(16))
+    }
+
+    /// Since Go 1.17 a `go.mod` lists every module that its packages need, however indirectly.
+    pub fn is_complete(&self) -> bool {
+        self.language() >= GoVersion(17)
     }
 
     fn apply(&mut self, verb: &str, arguments: &[&str]) -> Option<()> {
+        let release = |module: &str, version: &str| Release {
+            module: module.into(),
+            version: version.into(),
+        };
         match (verb, arguments) {
-            (_, ["()"] | ["(", ")"]) => {}
             ("module", &[path]) => self.module = path.into(),
-            ("go", &[version]) => self.go = Some(GoVersion::parse(version)?),
-            ("require", &[path, version]) => self.requires.push((path.into(), version.into())),
+            ("go", &[version]) => {
+                self.go = Some(GoVersion::parse(version).map(|_| version.into())?)
+            }
+            ("toolchain", &[name]) => self.toolchain = Some(name.into()),
+            ("godebug", &[setting]) if setting.contains('=') => self.godebug.push(setting.into()),
+            ("require", &[path, version]) => self.requires.push(release(path, version)),
+            ("exclude", &[path, version]) => self.excludes.push(release(path, version)),
+            ("ignore", &[dir]) => self.ignores.push(dir.into()),
             ("use", &[dir]) => self.uses.push(self.dir.join(dir)),
             ("replace", _) => {
                 let arrow = arguments.iter().position(|&word| word == "=>")?;
                 let by = match arguments[arrow + 1..] {
-                    [dir] => Replacement::Directory(self.dir.join(dir)),
-                    [path, version] => Replacement::Module(path.into(), version.into()),
+                    [dir] => {
+                        Replacement::Directory { written: dir.into(), dir: self.dir.join(dir) }
+                    }
+                    [path, version] => Replacement::Module(release(path, version)),
                     _ => return None,
                 };
                 let version = (arrow == 2).then(|| arguments[1].into());
                 self.replaces.push(Replace { module: arguments[0].into(), version, by });
             }
-            ("module" | "go" | "require" | "use", _) => return None,
+            ("module" | "go" | "godebug" | "require" | "exclude" | "use", _) => return None,
+            // The others say nothing about a build, and later releases may add more.
             _ => {}
         }
         Some(())
     }
 }
 
-/// Splits at spaces, except within quotes, and stops at a comment.
-pub fn words(line: &str) -> Vec<&str> {
-    let mut words = Vec::new();
+/// The words, strings and parentheses before a line's comment.
+fn tokens(line: &str) -> Option<Vec<String>> {
+    let mut tokens = Vec::new();
     let mut rest = line.trim_start();
     while !rest.is_empty() && !rest.starts_with("//") {
-        let (word, after) = match rest.strip_prefix(['"', '`']) {
-            Some(quoted) => quoted.split_once(&rest[..1]),
-            None => rest.split_once(char::is_whitespace),
-        }
-        .unwrap_or((rest, ""));
-        words.push(word);
+        let end = rest.find(|c: char| c.is_whitespace() || "()".contains(c)).unwrap_or(rest.len());
+        let end = rest[..end].find("//").unwrap_or(end).max(1);
+        let (token, after) = match rest.starts_with(['"', '`']) {
+            true => syntax::leading_string(rest)?,
+            false => (rest[..end].to_owned(), &rest[end..]),
+        };
+        tokens.push(token);
         rest = after.trim_start();
     }
-    words
+    Some(tokens)
+}
+
+impl std::fmt::Display for Release {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(out, "{}@{}", self.module, self.version)
+    }
 }

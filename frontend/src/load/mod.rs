@@ -2,27 +2,34 @@
 
 mod builtin;
 mod constraint;
+mod cover;
 mod embed;
+mod environment;
 mod graph;
 mod manifest;
 mod module;
 mod order;
 mod package;
 mod read;
+mod release;
+mod stamp;
 mod target;
 mod test_main;
 #[cfg(test)]
 mod tests;
 mod toolchain;
+mod vendor;
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use crate::diagnostic::Failure;
-use constraint::Architecture;
 use graph::Graph;
 
+pub use cover::{Cover, CoverMode};
+pub use environment::setting;
 pub use package::{Embed, GoVersion, Origin, Package, PackageFile, PackageId, Workspace};
+pub use release::caveat;
 pub use toolchain::source_root;
 
 /// What a command asks to have compiled.
@@ -41,6 +48,23 @@ pub struct Request {
     /// Whether the targets are files that only `replaced` holds. Then no module applies to them,
     /// and a program that imports only built-in packages needs no file system.
     pub in_memory: bool,
+    pub module_mode: Option<ModuleMode>,
+    /// A file to read in place of `go.mod`.
+    pub module_file: Option<PathBuf>,
+    /// Whether the executable names each file by its module or package, and not by its directory.
+    pub trims_paths: bool,
+    /// Values for string variables, by names such as `main.version`.
+    pub variables: Vec<(String, String)>,
+    pub cover: Option<Cover>,
+}
+
+/// Where required modules come from. By default it is `vendor`, if that is there.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ModuleMode {
+    ReadOnly,
+    /// As `ReadOnly`, but `go.mod` may be untidy. It is never rewritten.
+    Mod,
+    Vendor,
 }
 
 impl Request {
@@ -69,6 +93,16 @@ pub struct Target {
     pub origin: Origin,
     /// The targets that name this package alone.
     pub arguments: Vec<String>,
+    place: target::Place,
+}
+
+/// Which files of a target the build constraints admit.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Contents {
+    /// None, so it does not count among those that a pattern matches.
+    Nothing,
+    NoTests,
+    Tests,
 }
 
 impl Target {
@@ -80,53 +114,70 @@ impl Target {
             && ["runtime", "internal/runtime"].iter().any(is_below)
     }
 
-    pub fn has_tests(&self) -> bool {
-        let is_test =
-            |name: &str| name.ends_with("_test.go") && Architecture::Amd64.admits_name(name);
-        if self.arguments.iter().all(|argument| argument.ends_with(".go")) {
-            return self.arguments.iter().any(|file| file.ends_with("_test.go"));
+    pub fn has_tests(&self, request: &Request) -> bool {
+        self.contents(request) == Contents::Tests
+    }
+
+    pub fn is_program(&self, request: &Request) -> bool {
+        let texts = read::read_package(&self.place, &Default::default(), false, request);
+        let name = |file: read::Text| {
+            let source = ir::SourceMap::default().add(file.name, file.text)?;
+            let name = crate::syntax::token_spans(&source, source.base).nth(1)?;
+            Some(source.slice(name) == "main")
+        };
+        texts.ok().and_then(|texts| name(texts.files.into_iter().next()?)).unwrap_or(false)
+    }
+
+    /// Any error is left for the build to report.
+    pub fn contents(&self, request: &Request) -> Contents {
+        let texts = read::read_package(&self.place, &Default::default(), true, request);
+        let files = texts.map(|texts| texts.files).unwrap_or_default();
+        match files.iter().any(|file| file.name.ends_with("_test.go")) {
+            true => Contents::Tests,
+            false if files.is_empty() && self.place.is_optional => Contents::Nothing,
+            false => Contents::NoTests,
         }
-        read::list(&self.dir).unwrap_or_default().iter().any(|name| is_test(name))
     }
 }
 
-pub fn list_targets(targets: &[String]) -> Result<Vec<Target>, Failure> {
+pub fn list_targets(request: &Request) -> Result<Vec<Target>, Failure> {
+    let targets = &request.targets;
     let describe = |place: target::Place| {
+        let is_fetched = place.release.as_ref().is_some_and(|it| !it.version.is_empty());
         let arguments = match place.path.strip_prefix('_') {
-            _ if !place.listed.is_empty() => targets.to_vec(),
+            _ if !place.listed.is_empty() => targets.clone(),
             Some(dir) => vec![dir.to_owned()],
-            None if targets.iter().any(|target| target == &place.path) => vec![place.path.clone()],
+            None if is_fetched || targets.contains(&place.path) => vec![place.path.clone()],
             None => vec![place.dir.to_string_lossy().into_owned()],
         };
-        Target { path: place.path, dir: place.dir, origin: place.origin, arguments }
+        let (path, dir) = (place.path.clone(), place.dir.clone());
+        Target { path, dir, origin: place.origin, arguments, place }
     };
-    Ok(target::expand(targets)?.places.into_iter().map(describe).collect())
+    Ok(target::expand(request)?.places.into_iter().map(describe).collect())
 }
 
 pub fn load(request: &Request, library: Library) -> Result<Workspace, Failure> {
-    let target::Targets { places, modules } = match request.in_memory {
-        true => target::in_memory(&request.replaced),
-        false => target::expand(&request.targets)?,
-    };
+    let target::Targets { places, modules } = target::expand(request)?;
     let first = places[0].path.clone();
     let mut graph = Graph::new(modules, library, request);
-    graph.replaced = request.replaced.clone();
     places.into_iter().for_each(|place| graph.add_target(place));
     graph.complete();
-    if request.test_main {
-        let tested = [first.clone(), format!("{first}_test")];
-        let tested = tested.iter().filter_map(|path| graph.nodes.get(path));
-        let text = test_main::generate(tested, &first, graph.nodes.contains_key("flag"));
-        let path = format!("{first}.test");
-        graph.add_generated(&path, "_testmain.go", text);
+    let (main, subjects) = if request.test_main {
+        let (path, tested) =
+            (format!("{first}.test"), vec![first.clone(), format!("{first}_test")]);
+        match test_main::generate(&graph.find_all(&tested), request) {
+            Ok(text) => graph.add_generated(&path, "_testmain.go", text),
+            Err(error) => return Err(Failure { diagnostics: vec![error], sources: graph.sources }),
+        }
         graph.complete();
-        return order::assemble(graph, Some(&path)).map(|it| Workspace { runs_tests: true, ..it });
-    }
-    let is_program = |node: &&graph::Node| {
-        node.files.first().is_some_and(|file| file.ast.package.name == "main")
+        (Some(path), tested)
+    } else {
+        let mut programs = graph.nodes.values().filter(|node| node.is_target && node.is_program());
+        let only = programs.next().filter(|_| programs.next().is_none());
+        let main = only.map(|node| node.place.path.clone());
+        (main.clone(), Vec::from_iter(main))
     };
-    let mut programs = graph.nodes.values().filter(|node| node.is_target).filter(is_program);
-    let main =
-        programs.next().filter(|_| programs.next().is_none()).map(|node| node.place.path.clone());
-    order::assemble(graph, main.as_deref())
+    let variables = stamp::variables(&graph, &graph.find_all(&subjects));
+    let workspace = order::assemble(graph, main.as_deref())?;
+    Ok(Workspace { variables, runs_tests: request.test_main, ..workspace })
 }

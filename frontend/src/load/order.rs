@@ -11,7 +11,7 @@ use crate::syntax::ast::{Import, Name};
 type Nodes = BTreeMap<String, Node>;
 
 /// `main` is the path of the package that is to run, if any.
-pub fn assemble(graph: Graph, main: Option<&str>) -> Result<Workspace, Failure> {
+pub fn assemble(graph: Graph<'_>, main: Option<&str>) -> Result<Workspace, Failure> {
     let Graph { sources, mut nodes, .. } = graph;
     let mut walk =
         Walk { nodes: &nodes, done: BTreeSet::new(), chain: Vec::new(), errors: Vec::new() };
@@ -32,7 +32,7 @@ pub fn assemble(graph: Graph, main: Option<&str>) -> Result<Workspace, Failure> 
                 sources,
                 packages,
                 main: main.map(|path| ids[path]),
-                runs_tests: false,
+                ..Workspace::default()
             };
             if let Some(main) = workspace.main {
                 workspace.packages[main.index()].path = "main".into();
@@ -79,12 +79,11 @@ impl<'a> Walk<'a> {
 
     fn follow(&mut self, node: &Node, import: &Import, path: &str) {
         let Some(imported) = self.nodes.get(path) else { return };
-        let is_program = imported.files.first().is_some_and(|file| file.ast.package.name == "main");
         let is_test = node.place.path.ends_with("_test") || node.place.origin == Origin::BuiltIn;
         let message = if let Some(start) = self.chain.iter().position(|&link| link == path) {
             let chain = self.chain[start..].join(" imports ");
             format!("import cycle not allowed: {chain} imports {path}")
-        } else if is_program && !is_test {
+        } else if imported.is_program() && !is_test {
             format!("import {path:?} is a program, not an importable package")
         } else {
             return self.visit(imported);

@@ -1,5 +1,6 @@
 //! What the loader hands to the checker: packages, their files and their imports.
 
+use std::collections::BTreeMap;
 use std::fmt;
 
 use ir::{SourceMap, Span};
@@ -30,6 +31,8 @@ pub struct Workspace {
     pub main: Option<PackageId>,
     /// Whether that package is the generated one that runs tests.
     pub runs_tests: bool,
+    /// The first values that the build gives to string variables, by names such as `main.version`.
+    pub variables: BTreeMap<String, String>,
 }
 
 impl Workspace {

@@ -9,17 +9,25 @@ use memchr::memmem;
 use super::builtin::{self, Overlay};
 use super::constraint::{Architecture, Verdict};
 use super::target::Place;
-use super::{GoVersion, Origin};
+use super::{GoVersion, Origin, Request};
 
 const BYTE_ORDER_MARK: &str = "\u{feff}";
 
 pub struct Text {
     /// As messages show it.
     pub name: String,
+    /// As the executable has it.
+    pub path: String,
     pub text: String,
     pub version: GoVersion,
     /// Why this is not Go source, and at which offset that shows.
     pub fault: Option<(usize, &'static str)>,
+}
+
+impl Text {
+    pub fn new(name: String, text: String) -> Text {
+        Text { path: name.clone(), name, text, version: GoVersion::LATEST, fault: None }
+    }
 }
 
 #[derive(Default)]
@@ -33,11 +41,11 @@ pub fn read_package(
     place: &Place,
     overlay: &Overlay,
     with_tests: bool,
-    tags: &[String],
+    request: &Request,
 ) -> Result<Texts, String> {
-    let mut texts = Texts::default();
+    let (mut texts, tags) = (Texts::default(), &request.tags);
     if place.origin == Origin::BuiltIn {
-        texts.files.extend(builtin::files(&place.path).map(embedded));
+        texts.files.extend(builtin::files(&place.path).filter_map(embedded));
         return Ok(texts);
     }
     let architecture =
@@ -57,11 +65,14 @@ pub fn read_package(
         }
     }
     for path in paths {
-        let bytes = match place.given.get(&*path.to_string_lossy()) {
+        let name = path.to_string_lossy().into_owned();
+        let bytes = match request.replaced.get(&name) {
             Some(text) => text.clone().into_bytes(),
             None => fs::read(&path).map_err(|error| unreadable(&path, &error))?,
         };
-        let mut file = decode(path.to_string_lossy().into_owned(), bytes, place.version);
+        let mut file = decode(name, bytes, place.version);
+        let dir = if request.trims_paths { place.trimmed_dir().into() } else { place.dir.clone() };
+        file.path = dir.join(path.file_name().unwrap_or_default()).to_string_lossy().into_owned();
         match architecture.judge(&file.text, tags) {
             Some(Verdict { is_included: false, .. }) if place.listed.is_empty() => {
                 texts.has_excluded_files = true;
@@ -79,20 +90,22 @@ pub fn read_package(
         }
         texts.files.push(file);
     }
-    texts.files.extend(overlay.files.iter().copied().map(embedded));
+    texts.files.extend(overlay.files.iter().copied().filter_map(embedded));
     Ok(texts)
 }
 
-fn embedded((name, text): (&str, &str)) -> Text {
-    let name = format!("{}{name}", builtin::PREFIX);
-    Text { name, text: text.to_owned(), version: GoVersion::LATEST, fault: None }
+/// A file of ours, if it suits this release of Go.
+fn embedded((name, text): (&str, &str)) -> Option<Text> {
+    let is_included = Architecture::Amd64.judge(text, &[])?.is_included;
+    is_included.then(|| Text::new(format!("{}{name}", builtin::PREFIX), text.to_owned()))
 }
 
 pub fn list(dir: &Path) -> io::Result<Vec<String>> {
     let mut names = Vec::new();
     for entry in fs::read_dir(dir)? {
         let entry = entry?;
-        if !entry.file_type()?.is_dir() {
+        let kind = entry.file_type()?;
+        if !(kind.is_dir() || kind.is_symlink() && entry.path().is_dir()) {
             names.push(entry.file_name().to_string_lossy().into_owned());
         }
     }
@@ -137,5 +150,5 @@ fn decode(name: String, mut bytes: Vec<u8>, version: GoVersion) -> Text {
         fault = Some((first.min(at), message));
         String::from_utf8_lossy(error.as_bytes()).into_owned()
     });
-    Text { name, text, version, fault }
+    Text { version, fault, ..Text::new(name, text) }
 }

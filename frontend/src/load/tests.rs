@@ -134,7 +134,7 @@ fn constraints_select_files() {
     assert!(
         !["a_windows.go", "a_linux_arm64.go", "a_darwin_amd64.go", "_a.go"].into_iter().any(admits)
     );
-    let judge = |line| Architecture::Amd64.judge(&format!("/* c */\n{line}\n\npackage p"), &[]);
+    let judge = |line| Architecture::Amd64.judge(&format!("// c\n{line}\n\npackage p"), &[]);
     for (line, expected) in [
         ("//go:build linux && (arm64 || !cgo)", true),
         ("//go:build !purego && amd64", false),

@@ -1,67 +1,126 @@
-//! Finds the installed Go toolchain, whose source is our standard library. No process is started.
+//! Finds the Go that `go` would use here, whose source is our standard library.
 
 use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
 use std::sync::LazyLock;
 use std::{env, fs};
 
-use super::GoVersion;
+use super::environment::{module_cache, setting};
+use super::manifest::{Manifest, governing_files};
+use super::{GoVersion, release};
 
-/// The standard library is tied to its runtime, so our overlays fit one release.
-const SUPPORTED: GoVersion = GoVersion::LATEST;
+pub struct Toolchain {
+    /// `GOROOT/src`
+    pub source: PathBuf,
+    /// Such as `go1.26.3`.
+    pub name: String,
+    pub version: GoVersion,
+}
 
-static SOURCE_ROOT: LazyLock<Result<PathBuf, String>> = LazyLock::new(find);
+static FOUND: LazyLock<Result<Toolchain, String>> = LazyLock::new(find);
 
-/// `GOROOT/src`, or what the user must do to have one.
+/// The toolchain, or what the user must do to have one.
+pub fn toolchain() -> Result<&'static Toolchain, &'static str> {
+    FOUND.as_ref().map_err(String::as_str)
+}
+
+/// `GOROOT/src`
 pub fn source_root() -> Result<&'static Path, &'static str> {
-    SOURCE_ROOT.as_deref().map_err(String::as_str)
+    toolchain().map(|toolchain| toolchain.source.as_path())
 }
 
-fn find() -> Result<PathBuf, String> {
-    let advice = format!("install Go 1.{}, and put `go` on PATH or set GOROOT", SUPPORTED.0);
-    let root = variable("GOROOT").or_else(root_on_path).ok_or_else(|| advice.clone())?;
-    let version_file = root.join("VERSION");
-    let text = fs::read_to_string(&version_file)
-        .map_err(|error| format!("cannot read {}: {error}; {advice}", version_file.display()))?;
-    let version = text.lines().next().unwrap_or("");
-    if GoVersion::parse(version) != Some(SUPPORTED) {
-        return Err(format!(
-            "{} holds {version}, which is not supported; {advice}",
-            root.display()
-        ));
+/// The release of the standard library.
+pub fn version() -> GoVersion {
+    toolchain().map_or(GoVersion::LATEST, |toolchain| toolchain.version)
+}
+
+fn find() -> Result<Toolchain, String> {
+    let advice =
+        format!("install Go 1.{}, and put `go` on PATH or set GOROOT", GoVersion::LATEST.0);
+    let root = setting("GOROOT").map(PathBuf::from).or_else(root_on_path).ok_or(&advice)?;
+    let installed = Toolchain::at(&root).map_err(|problem| format!("{problem}; {advice}"))?;
+    let chosen = installed.switched().unwrap_or(installed);
+    if chosen.version < release::OLDEST {
+        let (root, name) = (root.display(), chosen.name);
+        return Err(format!("{root} holds {name}, which is not supported; {advice}"));
     }
-    fs::canonicalize(root.join("src"))
-        .map_err(|error| format!("cannot read the source in {}: {error}; {advice}", root.display()))
+    Ok(chosen)
 }
 
+/// A `go` that lies in no toolchain is the shim of a version manager, and only it knows more.
 fn root_on_path() -> Option<PathBuf> {
-    let path = env::var_os("PATH")?;
-    let commands = env::split_paths(&path).filter_map(|dir| dir.join("go").canonicalize().ok());
-    let mut roots = commands.filter_map(|command| Some(command.parent()?.parent()?.to_owned()));
-    roots.find(|root| root.join("VERSION").is_file())
+    let command = on_path("go")?;
+    let root = command.ancestors().nth(2).filter(|root| root.join("VERSION").is_file());
+    root.map(Path::to_owned).or_else(|| ask_for_root(&on_path_as_linked("go")?))
 }
 
-/// Where `go mod download` puts modules.
-pub fn module_cache() -> Option<PathBuf> {
-    setting("GOMODCACHE").or_else(|| {
-        let first_of_gopath = setting("GOPATH").and_then(|list| env::split_paths(&list).next());
-        Some(first_of_gopath.or_else(|| Some(variable("HOME")?.join("go")))?.join("pkg/mod"))
-    })
+fn on_path(name: &str) -> Option<PathBuf> {
+    on_path_as_linked(name)?.canonicalize().ok()
 }
 
-/// An environment variable, or what `go env -w` has stored for it.
-fn setting(name: &str) -> Option<PathBuf> {
-    variable(name).or_else(|| {
-        let config =
-            variable("XDG_CONFIG_HOME").or_else(|| Some(variable("HOME")?.join(".config")));
-        let stored =
-            fs::read_to_string(variable("GOENV").or(config.map(|dir| dir.join("go/env")))?);
-        stored
-            .ok()?
-            .lines()
-            .find_map(|line| Some(line.strip_prefix(name)?.strip_prefix('=')?.into()))
-    })
+fn on_path_as_linked(name: &str) -> Option<PathBuf> {
+    env::split_paths(&env::var_os("PATH")?).map(|dir| dir.join(name)).find(|file| file.is_file())
 }
 
-pub fn variable(name: &str) -> Option<PathBuf> {
-    env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from)
+fn ask_for_root(go: &Path) -> Option<PathBuf> {
+    // Told to stay local, it downloads nothing.
+    let mut command = Command::new(go);
+    command.args(["env", "GOROOT"]).env("GOTOOLCHAIN", "local").stdin(Stdio::null());
+    let answer = String::from_utf8(command.output().ok()?.stdout).ok()?;
+    Some(answer.trim()).filter(|root| !root.is_empty()).map(PathBuf::from)
+}
+
+impl Toolchain {
+    fn at(root: &Path) -> Result<Toolchain, String> {
+        let unreadable =
+            |name, error| format!("cannot read {}: {error}", root.join(name).display());
+        let text =
+            fs::read_to_string(root.join("VERSION")).map_err(|it| unreadable("VERSION", it))?;
+        let name = text.split_whitespace().next().unwrap_or("").to_owned();
+        let version = GoVersion::parse(&name)
+            .ok_or_else(|| format!("{} holds {name}, which is no release", root.display()))?;
+        let source = root.join("src");
+        Ok(Toolchain { source: source.canonicalize().unwrap_or(source), name, version })
+    }
+
+    /// The toolchain that `GOTOOLCHAIN` or the module makes `go` switch to, if that has been
+    /// fetched. See <https://go.dev/doc/toolchain>.
+    fn switched(&self) -> Option<Toolchain> {
+        let choice = setting("GOTOOLCHAIN").unwrap_or_else(|| "auto".into());
+        let (least, follows_module) = match choice.split_once('+') {
+            None if choice == "auto" || choice == "path" => ("local", true),
+            None => (choice.as_str(), false),
+            Some((least, _)) => (least, true),
+        };
+        let mut names = vec![if least == "local" { self.name.clone() } else { least.to_owned() }];
+        if follows_module
+            && let (work, module) = governing_files(&env::current_dir().ok()?)
+            && let Some(manifest) = work.or(module).and_then(|file| Manifest::read(&file).ok())
+            && manifest.toolchain.as_deref() != Some("default")
+        {
+            // `go 1.26` asks for the first release of that language.
+            let first = |go: String| if go.matches('.').count() == 1 { go + ".0" } else { go };
+            names.extend(manifest.go.map(|go| format!("go{}", first(go))));
+            names.extend(manifest.toolchain);
+        }
+        let wanted = names.into_iter().rev().max_by_key(|name| release_order(name))?;
+        if release_order(&wanted) == release_order(&self.name) {
+            return None;
+        }
+        let (os, arch) = (env::consts::OS.replace("macos", "darwin"), host_architecture());
+        let fetched =
+            module_cache()?.join(format!("golang.org/toolchain@v0.0.1-{wanted}.{os}-{arch}"));
+        let wrapped = || Toolchain::at(&ask_for_root(&on_path_as_linked(&wanted)?)?).ok();
+        Toolchain::at(&fetched).ok().or_else(wrapped)
+    }
+}
+
+fn host_architecture() -> &'static str {
+    if env::consts::ARCH == "aarch64" { "arm64" } else { "amd64" }
+}
+
+/// The minor and patch numbers of a name such as `go1.26.3`.
+fn release_order(name: &str) -> (Option<GoVersion>, u32) {
+    let patch = name.split(['.', '-']).nth(2).and_then(|patch| patch.parse().ok());
+    (GoVersion::parse(name), patch.unwrap_or(0))
 }

@@ -5,15 +5,30 @@ use std::path::Path;
 use ir::{Address, Data, GlobalId};
 
 use super::Unit;
+use crate::diagnostic::Diagnostic;
 use crate::load::{self, Embed};
-use crate::types::{Basic, TypeId, TypeKind};
+use crate::types::{Basic, Style, TypeId, TypeKind};
 
 impl Unit<'_> {
     /// The value of a `//go:embed` variable: a string, bytes, or an `embed.FS`.
     pub fn embedded_data(&mut self, ty: TypeId, embed: &Embed) -> Data {
         let mut data = Data::default();
-        let first = embed.files.first().map_or(&[][..], |file| &file.1);
-        match self.types.canonical_shape(ty) {
+        let mut files = embed.files.iter().filter(|(name, _)| !name.ends_with('/'));
+        let (first, is_single) =
+            (files.next().map_or(&[][..], |file| &file.1), files.next().is_none());
+        let shape = self.types.canonical_shape(ty);
+        let is_file_system = self.types.show(self.types.canonical(ty), Style::Symbol) == "embed.FS";
+        let problem = match self.types.is_bytes_or_string(ty) {
+            true if !is_single => Some("invalid go:embed: multiple files for type"),
+            false if !is_file_system => Some("go:embed cannot apply to var of type"),
+            _ => None,
+        };
+        if let Some(problem) = problem {
+            let message = format!("{problem} {}", self.types.show(ty, Style::Reflect));
+            self.errors.push(Diagnostic::error(embed.variable, message));
+            return data;
+        }
+        match shape {
             TypeKind::Basic(_) => self.write_string(&mut data, 0, first),
             TypeKind::Struct([files]) => {
                 let list = self.embedded_files(self.types.pointee(files.ty).unwrap_or(ty), embed);

@@ -82,8 +82,12 @@ impl<'a> Unit<'a> {
     pub fn add_root_variables(&mut self, decl: DeclId) -> Outcome {
         let declaration = self.checker.declaration(decl);
         let DeclKind::Var(syntax) = &declaration.ast.kind else { return Ok(()) };
-        let Some(values) = &syntax.values else { return Ok(()) };
         let package = self.workspace.package(declaration.package);
+        // What is embedded must suit the variable's type, whether or not anything reads it.
+        if package.is_target && declaration.ast.directive("go:embed").is_some() {
+            self.global(declaration.object(0));
+        }
+        let Some(values) = &syntax.values else { return Ok(()) };
         let is_blank = syntax.names.iter().all(|name| name.name.is_blank());
         let is_assertion = is_blank && syntax.ty.is_some();
         let matters = !package.is_standard() || is_blank && !is_assertion;
@@ -107,11 +111,29 @@ impl<'a> Unit<'a> {
         }
         if let Some(embed) = declaration.file.embeds.iter().find(|it| it.variable == span) {
             self.program.globals[id].data = self.embedded_data(ty, embed);
+        } else if let Some(value) = self.stamped_value(variable) {
+            let mut data = Data::default();
+            self.write_string(&mut data, 0, value.as_bytes());
+            self.program.globals[id].data = data;
+            if self.types.canonical(ty) != TypeId::STRING {
+                let message = format!(
+                    "{}: cannot set with -X: not a var of type string",
+                    self.program.globals[id].name
+                );
+                self.errors.push(Diagnostic::error(span, message));
+            }
         } else if declaration.ast.directive("phiscope:goroot").is_some() {
             self.program.globals[id].data = self.toolchain_path();
         }
         self.queue_initializer(variable);
         id
+    }
+
+    /// What the build says that a variable starts as, in place of any constant in the source.
+    pub fn stamped_value(&self, variable: ObjectId) -> Option<&'a str> {
+        let object = self.checker.object(variable);
+        let name = format!("{}.{}", self.workspace.package(object.package?).path, object.name);
+        self.workspace.variables.get(&name).map(String::as_str)
     }
 
     /// The variable that `//go:linkname` makes this one another name for.

@@ -180,6 +180,30 @@ pub struct Expr {
 }
 
 impl Expr {
+    /// The operands, from left to right. The keys of a literal are not among them.
+    pub fn operands(&self) -> impl Iterator<Item = &Expr> {
+        let (mut few, mut list, mut elements): ([Option<&Expr>; 4], &[Expr], &[Element]) =
+            Default::default();
+        match &self.kind {
+            ExprKind::Paren(base)
+            | ExprKind::Star(base)
+            | ExprKind::Unary { operand: base, .. }
+            | ExprKind::TypeAssert { base, .. }
+            | ExprKind::Selector { base, .. } => few[0] = Some(base),
+            ExprKind::Binary { left, right, .. } => few = [Some(left), Some(right), None, None],
+            ExprKind::Index { base, indices: rest }
+            | ExprKind::Call { callee: base, args: rest, .. } => {
+                (few[0], list) = (Some(&**base), rest)
+            }
+            ExprKind::Slice { base, low, high, max } => {
+                few = [Some(base), low.as_deref(), high.as_deref(), max.as_deref()];
+            }
+            ExprKind::Composite { elements: all, .. } => elements = all,
+            _ => {}
+        }
+        few.into_iter().flatten().chain(list).chain(elements.iter().map(|element| &element.value))
+    }
+
     pub fn without_parens(&self) -> &Expr {
         let mut expr = self;
         while let ExprKind::Paren(inner) = &expr.kind {

@@ -68,6 +68,7 @@ func (o *options) set(name, value string) (problem string) {
 		o.skip = value
 	case "bench":
 		o.bench = value
+	case "cpu", "parallel": // Tests take turns.
 	case "list":
 		o.list = value
 	case "count":
@@ -89,7 +90,7 @@ func (o *options) set(name, value string) (problem string) {
 			return "invalid duration"
 		}
 	default:
-		return "phiscope has no such flag"
+		return "this flag needs Go installed"
 	}
 	return ""
 }

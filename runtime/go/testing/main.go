@@ -1,7 +1,6 @@
 // Package testing runs tests, examples and benchmarks, and prints what "go test" prints.
 //
-// It always replaces Go's own package. Goroutines share one thread and switch only where they
-// wait, so its state needs no locks.
+// It stands in for Go's own package, on a machine without Go.
 package testing
 
 import (
@@ -37,7 +36,6 @@ type (
 // A Suite is everything that one package's test files declare.
 type Suite struct {
 	ImportPath  string
-	ParseFlags  func() // reads the tests' own flags, if package flag is in use
 	TestMain    func(*M)
 	Tests       []InternalTest
 	Benchmarks  []InternalBenchmark
@@ -52,14 +50,12 @@ type M struct {
 }
 
 var (
-	isTest   bool
 	deadline time.Time
 	console  io.Writer // standard output as it was at the start, for examples replace os.Stdout
 )
 
 // RunSuite is the main function of a test executable.
 func RunSuite(suite Suite) {
-	isTest = true
 	readFlags()
 	m := &M{suite: suite}
 	if suite.TestMain != nil {
@@ -78,9 +74,6 @@ func Main(_ func(pat, str string) (bool, error), tests []InternalTest, benchmark
 // Run runs what the flags select, and returns the exit status.
 func (m *M) Run() (code int) {
 	console = os.Stdout
-	if m.suite.ParseFlags != nil {
-		m.suite.ParseFlags()
-	}
 	phirt.InTest = flags.panicOnExit
 	defer func() { phirt.InTest = false }()
 	if flags.list != "" {
@@ -155,7 +148,10 @@ func (m *M) list(wanted pattern) {
 func Init() {}
 
 // Testing reports whether this executable was built to run tests.
-func Testing() bool { return isTest }
+func Testing() bool { return testBinary != "" }
+
+// The build sets this, so it is right while packages are initialized too.
+var testBinary string
 
 // Short reports whether -short was given.
 func Short() bool { return flags.short }

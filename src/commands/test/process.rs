@@ -1,7 +1,7 @@
 //! Runs a test executable, gathers what it writes, and ends it if it hangs.
 
 use std::fmt;
-use std::io::{self, Read, Write};
+use std::io::{self, Read};
 use std::process::{Command, ExitStatus, Stdio};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
@@ -10,12 +10,6 @@ use anyhow::{Context, Result};
 
 /// A test that never waits keeps its own timer from firing. It gets this much longer.
 const GRACE: Duration = Duration::from_secs(2);
-
-pub struct Outcome {
-    /// Standard output and standard error, in the order of their writing.
-    pub text: Vec<u8>,
-    pub failure: Option<Failure>,
-}
 
 pub enum Failure {
     Exit(i32),
@@ -33,10 +27,23 @@ impl fmt::Display for Failure {
     }
 }
 
-pub fn run(mut command: Command, is_echoed: bool, limit: Option<Duration>) -> Result<Outcome> {
+/// `receive` is given standard output and standard error, in the order of their writing.
+pub fn run(
+    mut command: Command,
+    limit: Option<Duration>,
+    mut receive: impl FnMut(&[u8]) -> Result<()>,
+) -> Result<Option<Failure>> {
     let (mut reader, writer) = io::pipe()?;
     command.stdin(Stdio::null()).stdout(writer.try_clone()?).stderr(writer);
-    let mut child = command.spawn().context("cannot run the tests")?;
+    let mut child = loop {
+        match command.spawn() {
+            // Another thread's child held the file open for writing, between its fork and its exec.
+            Err(error) if error.kind() == io::ErrorKind::ExecutableFileBusy => {
+                std::thread::yield_now()
+            }
+            result => break result.context("cannot run the tests")?,
+        }
+    };
     // The command holds writing ends, which would keep the pipe open.
     drop(command);
     let (sender, chunks) = mpsc::channel();
@@ -48,15 +55,13 @@ pub fn run(mut command: Command, is_echoed: bool, limit: Option<Duration>) -> Re
     });
 
     let start = Instant::now();
-    let mut text = Vec::new();
     loop {
         match chunks.recv_timeout(GRACE) {
             Ok(chunk) => {
-                if is_echoed && let Err(error) = echo(&chunk) {
+                if let Err(error) = receive(&chunk) {
                     child.kill()?;
                     return Err(error);
                 }
-                text.extend(chunk);
             }
             // A process that the tests left behind may hold the pipe.
             Err(RecvTimeoutError::Timeout) if child.try_wait()?.is_none() => {}
@@ -64,18 +69,12 @@ pub fn run(mut command: Command, is_echoed: bool, limit: Option<Duration>) -> Re
         }
         if let Some(limit) = limit.filter(|&limit| start.elapsed() > limit + GRACE) {
             child.kill().and_then(|()| child.wait())?;
-            return Ok(Outcome { text, failure: Some(Failure::TooLong(limit)) });
+            return Ok(Some(Failure::TooLong(limit)));
         }
     }
     let status = child.wait()?;
     let failure = status.code().map_or(Failure::Signal(status), Failure::Exit);
-    Ok(Outcome { text, failure: (!status.success()).then_some(failure) })
-}
-
-/// Prints what need not be text.
-pub fn echo(bytes: &[u8]) -> Result<()> {
-    let mut out = io::stdout().lock();
-    out.write_all(bytes).and_then(|()| out.flush()).context("cannot write the output")
+    Ok((!status.success()).then_some(failure))
 }
 
 /// Reads a duration as Go writes them: `90s`, `1h30m`, `1.5ms` or `0`.

@@ -75,13 +75,13 @@ pub fn run(flags: &Flags) -> Result<ExitCode> {
         }
         return line::run(file, number, &flags.target.request()).map(|()| ExitCode::SUCCESS);
     }
-    let targets = frontend::list_targets(&flags.target.targets).map_err(InputError::from)?;
+    let targets = frontend::list_targets(&flags.target.request()).map_err(InputError::from)?;
     let go = if flags.no_go { None } else { Toolchain::find() };
-    let go = go.map(|go| Toolchain { tags: flags.target.tags.list.clone(), ..go });
+    let go = go.map(|go| Toolchain { tags: flags.target.request().tags, ..go });
     let mut summary = Summary::default();
     let mut has_failed = false;
     let is_pattern = flags.target.targets.iter().any(|it| it == "std" || it.ends_with("..."));
-    for target in targets.iter().filter(|target| target.has_tests()) {
+    for target in targets.iter().filter(|target| target.has_tests(&flags.target.request())) {
         // One package that does not compile should not hide the findings in the others.
         match package(target, flags, go.as_ref(), &mut summary) {
             // As for Go, a pattern does not match a package that is only for other systems.

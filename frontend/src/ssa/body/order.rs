@@ -100,7 +100,7 @@ impl Body<'_, '_> {
                     sides.iter().for_each(|side| self.give_address(side));
                 }
             }
-            _ => parts(expr).for_each(|part| self.evaluate_early(part)),
+            _ => expr.operands().for_each(|part| self.evaluate_early(part)),
         }
     }
 
@@ -195,7 +195,7 @@ impl Body<'_, '_> {
             ExprKind::Star(_) | ExprKind::Index { .. } | ExprKind::Selector { .. } => false,
             // A conversion may read the elements of a slice.
             ExprKind::Call { args, .. } if self.types.has_nil(self.type_of(&args[0])) => false,
-            _ => parts(expr).all(|part| self.is_settled(part)),
+            _ => expr.operands().all(|part| self.is_settled(part)),
         }
     }
 
@@ -205,7 +205,7 @@ impl Body<'_, '_> {
             _ if self.is_leaf(expr) => false,
             ExprKind::Call { callee, .. } if self.facts.mode(callee.id) != Mode::Type => true,
             ExprKind::Unary { op: UnaryOp::Receive, .. } => true,
-            _ => parts(expr).any(|part| self.has_calls(part)),
+            _ => expr.operands().any(|part| self.has_calls(part)),
         }
     }
 
@@ -224,7 +224,7 @@ impl Body<'_, '_> {
                     && self.types.is(self.type_of(key), Class::STRING)
                     && self.types.is_slice_of(self.type_of(&args[0]), Basic::Uint8)
             }
-            ExprKind::Composite { .. } => parts(key).any(|part| self.views_bytes(part)),
+            ExprKind::Composite { .. } => key.operands().any(|part| self.views_bytes(part)),
             _ => false,
         }
     }
@@ -278,28 +278,6 @@ impl Body<'_, '_> {
             self.early.insert(expr.id, Operands::from_slice(&[operand]));
         }
     }
-}
-
-/// The operands of an expression, from left to right. The keys of a literal are not among them.
-fn parts(expr: &Expr) -> impl Iterator<Item = &Expr> {
-    let (mut few, mut list, mut elements): ([Option<&Expr>; 4], &[Expr], &[Element]) =
-        Default::default();
-    match &expr.kind {
-        ExprKind::Paren(base)
-        | ExprKind::Star(base)
-        | ExprKind::Unary { operand: base, .. }
-        | ExprKind::TypeAssert { base, .. }
-        | ExprKind::Selector { base, .. } => few[0] = Some(base),
-        ExprKind::Binary { left, right, .. } => few = [Some(left), Some(right), None, None],
-        ExprKind::Index { base, indices: rest }
-        | ExprKind::Call { callee: base, args: rest, .. } => (few[0], list) = (Some(&**base), rest),
-        ExprKind::Slice { base, low, high, max } => {
-            few = [Some(base), low.as_deref(), high.as_deref(), max.as_deref()];
-        }
-        ExprKind::Composite { elements: all, .. } => elements = all,
-        _ => {}
-    }
-    few.into_iter().flatten().chain(list).chain(elements.iter().map(|element| &element.value))
 }
 
 fn is_of_package_unsafe(builtin: Builtin) -> bool {

@@ -42,7 +42,7 @@ impl<'b> Body<'b, '_> {
         if let &[variable] = variables
             && self.is_static(value, self.type_of_object(variable))
         {
-            if !is_blank(self, variable) {
+            if !is_blank(self, variable) && self.unit.stamped_value(variable).is_none() {
                 let (global, mut data) = (self.unit.global(variable), Data::default());
                 self.write_static(&mut data, 0, value, self.type_of_object(variable));
                 self.unit.program.globals[global].data = data;

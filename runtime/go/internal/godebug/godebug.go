@@ -18,6 +18,9 @@ var (
 	version  int // 0 until variable has been read
 )
 
+// The build sets this from the module's go line, its godebug lines and //go:debug.
+var defaults string
+
 // Changed is told each new value of GODEBUG.
 func Changed(value string) { variable, version = value, version+1 }
 
@@ -48,7 +51,7 @@ func (s *Setting) refresh() {
 		Changed(phirt.Getenv("GODEBUG"))
 	}
 	s.value, s.version = "", version
-	for rest := variable; rest != ""; {
+	for rest := defaults + "," + variable; rest != ""; {
 		var entry string
 		entry, rest, _ = phitext.Cut(rest, ',')
 		if key, value, _ := phitext.Cut(entry, '='); key == s.Name() {
