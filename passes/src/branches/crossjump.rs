@@ -1,8 +1,9 @@
 //! Cross-jumping: does once what both arms of a branch do alike.
 //!
-//! A merge has `if a[i] <= b[j] { out[k] = a[i]; i++ } else { out[k] = b[j]; j++ }`, which no
-//! processor can guess. The checks and the `append` move above the branch and the store below it,
-//! so the arms only compute, and `select` can remove the branch.
+//! Where both arms end by storing to one place, as in `if c { s[i] = x } else { s[i] = y }`, one store
+//! moves below the branch. The arms then only compute, and `select` can remove the branch. In a
+//! merge, `if a[i] <= b[j] { out[k] = a[i]; i++ } else { out[k] = b[j]; j++ }`, the checks and the
+//! `append` that come before the store move too, above the branch.
 //!
 //! Soundness: the arms have the same effects in the same order, on equal operands. Only the value
 //! of the last store differs, and that is passed down. A failing check must still name the line of
@@ -44,21 +45,18 @@ pub fn run(edit: &mut Editor<'_>, _: &Context<'_>) {
     }
 }
 
-/// A branch between two elements, whose arms each end in a store and step different variables.
-/// Other branches are easier to guess, or are better left to `vectorize`.
+/// A branch whose arms each end in a store, and then meet.
 fn find(func: &Function, cfg: &Cfg, block: Block) -> Option<Twins> {
     let branch = Some(func.terminator(block)).filter(|&it| func.op(it) == Op::Branch)?;
-    let condition = func.arg(branch, 0);
-    let compares_elements = matches!(func.op(condition), Op::Compare(_))
-        && func.args(condition).all(|operand| func.op(operand) == Op::Load);
     let arms = [0, 1].map(|index| func.target(EdgeId { from: block, index }));
     let is_plain = |arm: Block| {
         cfg.incoming(arm).len() == 1
             && func.params(arm).is_empty()
+            && !func.is_cold(arm)
             && func.op(func.terminator(arm)) == Op::Jump
             && func.insts(arm).nth(LONGEST_ARM).is_none()
     };
-    if !compares_elements || !arms.into_iter().all(is_plain) {
+    if !arms.into_iter().all(is_plain) {
         return None;
     }
     let has_effect =
@@ -68,18 +66,27 @@ fn find(func: &Function, cfg: &Cfg, block: Block) -> Option<Twins> {
     let stores = effects.pop().filter(|_| first.len() == second.len())?;
     let twins = Twins { branch, arms, effects, stores };
 
-    let stores_a_word = |store| {
-        func.op(store) == Op::Store && matches!(func.ty(func.arg(store, 1)), Ty::Int(_) | Ty::Ptr)
-    };
     let [a, b] = twins.onward(func);
-    let steps = a.args.iter().zip(&b.args).filter(|&(&a, &b)| !twins.are_equal(func, [a, b]));
-    (a.target == b.target && steps.count() > 1 && stores.into_iter().all(stores_a_word))
-        .then_some(twins)
+    let ends_alike = a.target == b.target && stores.iter().all(|&it| func.op(it) == Op::Store);
+    (ends_alike && (twins.effects.is_empty() || twins.is_merge(func))).then_some(twins)
 }
 
 impl Twins {
     fn onward(&self, func: &Function) -> [Edge; 2] {
         self.arms.map(|from| func.edge(EdgeId { from, index: 0 }))
+    }
+
+    /// Whether the branch compares two elements, and its arms step different variables. Only that
+    /// is hard enough to guess to be worth moving checks for, which gives the loop more exits, and
+    /// so keeps it from `vectorize`.
+    fn is_merge(&self, func: &Function) -> bool {
+        let (condition, [a, b]) = (func.arg(self.branch, 0), self.onward(func));
+        let steps = a.args.iter().zip(&b.args).filter(|&(&a, &b)| !self.are_equal(func, [a, b]));
+        let is_word = |&store: &Value| matches!(func.ty(func.arg(store, 1)), Ty::Int(_) | Ty::Ptr);
+        matches!(func.op(condition), Op::Compare(_))
+            && func.args(condition).all(|operand| func.op(operand) == Op::Load)
+            && steps.count() > 1
+            && self.stores.iter().all(is_word)
     }
 
     /// Whether the first, in the first arm, is what the second is in the second.

@@ -6,11 +6,14 @@
 //! read no memory and cannot panic. So it may be computed early, even if the loop would never have
 //! reached the branch, and it is what each iteration would find. All else is in both copies.
 
-use ir::{Block, Builder, EdgeId, Editor, Function, LoopId, Op, Remark, Scope, Uses, because};
+use ir::{
+    Block, Builder, Claim, EdgeId, Editor, Function, LoopId, Op, Remark, Scope, Uses, because,
+};
 
 use crate::Context;
 use crate::algebra::Expr;
-use crate::analysis::induction::copy_invariant;
+use crate::analysis::glossary::Glossary;
+use crate::analysis::induction::{comparison, copy_invariant};
 use crate::analysis::nest::{Nest, Order, for_each_loop, size};
 use crate::transform::copy::Copier;
 use crate::transform::graph::always_take;
@@ -37,9 +40,14 @@ pub fn run(edit: &mut Editor<'_>, cx: &Context<'_>) {
             );
         }
         let why = |scope: Scope<'_>| {
-            let condition = scope.describe(scope.func.arg(branch, 0));
+            // A test that a pass has made has no source to quote.
+            let (test, mut names) = (scope.func.arg(branch, 0), Glossary::new(scope));
+            let made = comparison(scope.func, test, true).filter(|_| !scope.func.is_spelled(test));
+            let rebuilt = made.and_then(|(cmp, a, b)| names.comparison(cmp, a, b));
+            let Claim { fact, glossary } = names.claim(rebuilt);
+            let condition = fact.unwrap_or_else(|| scope.describe(test));
             Remark::new(format!(
-                "tests `{condition}` once, and has a copy of the loop for each outcome"
+                "tests `{condition}` once, and has a copy of the loop for each outcome{glossary}"
             ))
             .rule("unswitch")
         };

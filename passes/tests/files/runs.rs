@@ -128,3 +128,16 @@ fn items(list: &str) -> Vec<&str> {
     };
     list.split(separates).map(str::trim).filter(|item| !item.is_empty()).collect()
 }
+
+#[test]
+fn a_run_fails_on_a_write_that_changes_nothing_and_on_a_stale_slot() {
+    let program = |body: &str| {
+        let callee = "func g() -> ptr {\n v0: ptr = slot[int, 1]\n return v0\n}";
+        let text = format!("{callee}\nfunc f(v0: ptr) {{\n v1: i64 = load v0\n{body} return\n}}");
+        ir::text::parse("file.ssa", &text).unwrap()
+    };
+    let failure = |body| check("f([7])", &program(""), &[("it".into(), program(body))]).err();
+    assert_eq!(failure(""), None);
+    assert!(failure(" store v0, v1\n").unwrap().contains("also writes"));
+    assert!(failure(" v2: ptr = call g()\n store v2, v1\n").unwrap().contains("Undefined"));
+}

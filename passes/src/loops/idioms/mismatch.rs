@@ -1,4 +1,5 @@
-//! The search for the first byte at which two strings differ, as in `for n < max && a[n] == b[n]`.
+//! The search for the first byte at which two strings differ, as in `for n < max && a[n] == b[n]`,
+//! or with a counter for each string.
 //!
 //! A loop in front compares eight bytes at a time, and counts how many are the same. The original
 //! loop then starts at the first that differs, and leaves as it always would have.
@@ -11,17 +12,17 @@ use ir::{
     Values, because,
 };
 
+use super::advanced;
 use crate::Context;
 use crate::algebra::Expr;
 use crate::analysis::evolution::{Evolution, Stride};
-use crate::analysis::induction::{Test, Variable};
+use crate::analysis::induction::Test;
 use crate::analysis::nest::Nest;
 use crate::transform::guards::{Guards, is_fallback};
 
 const WORD: i128 = 8;
 
 struct Search {
-    counter: Variable,
     addresses: [Value; 2],
     /// Each index that must stay below a limit.
     bounds: Vec<(Value, Value)>,
@@ -40,7 +41,6 @@ pub fn visit(edit: &mut Editor<'_>, cx: &Context<'_>, nest: &Nest, id: LoopId) -
 
 fn find(func: &Function, cx: &Context<'_>, nest: &Nest, id: LoopId) -> Option<Search> {
     let (it, induction) = (&nest.loops[id], nest.induction(func, cx));
-    let &[param] = func.params(it.header) else { return None };
     let tests: Vec<Test> = induction.tests(id).collect();
     let (same, limits): (Vec<Test>, Vec<Test>) = tests.iter().partition(|test| test.cmp == Cmp::Eq);
     let loads = same.first().map(|test| [test.left, test.right]).filter(|_| same.len() == 1)?;
@@ -66,18 +66,13 @@ fn find(func: &Function, cx: &Context<'_>, nest: &Nest, id: LoopId) -> Option<Se
         (Evolution::of(&induction, id), loads.map(|load| func.arg(load, 0)));
     let steps_by_one =
         |value| evolution.stride(value) == Some(Stride::constant(1)) && !evolution.widens(value);
-    let fits = [param, addresses[0], addresses[1]].into_iter().all(steps_by_one)
-        && func.ty(param) == Ty::INT
+    let fits = addresses.into_iter().all(steps_by_one)
+        && func.params(it.header).iter().all(|&param| evolution.stride(param).is_some())
         && addresses.iter().all(|&address| matches!(func.op(address), Op::ElemAddr(_)))
         && bounds.iter().all(|&(index, limit)| {
             func.ty(index) == Ty::INT && steps_by_one(index) && evolution.is_invariant(limit)
         });
-    (fits && !bounds.is_empty()).then_some(Search {
-        counter: induction.variable(id, param)?,
-        addresses,
-        bounds,
-        evolution,
-    })
+    (fits && !bounds.is_empty()).then_some(Search { addresses, bounds, evolution })
 }
 
 fn skip_ahead(builder: &mut Builder<'_>, nest: &Nest, id: LoopId, search: &mut Search) {
@@ -129,18 +124,17 @@ fn skip_ahead(builder: &mut Builder<'_>, nest: &Nest, id: LoopId, search: &mut S
     let is_same = Expr::of(builder, difference).compare_with(Cmp::Eq, 0).emit(builder);
     builder.branch(is_same, Edge::new(same, &[]), Edge::new(differs, &[]));
 
-    let start = Expr::of(builder, search.counter.start);
     builder.place = Place::End(same);
     let next = (Expr::of(builder, done) + WORD).emit(builder);
-    let (goes_on, resumed) = (
-        builder.compare(Cmp::Le, next, last),
-        (start.clone() + Expr::of(builder, next)).emit(builder),
-    );
-    builder.branch(goes_on, Edge::new(top, &[next]), Edge::new(guards.entry.target, &[resumed]));
+    let (goes_on, skipped) = (builder.compare(Cmp::Le, next, last), Expr::of(builder, next));
+    let resumed = advanced(builder, &mut search.evolution, &guards, &skipped);
+    builder.branch(goes_on, Edge::new(top, &[next]), Edge::new(guards.entry.target, &resumed));
 
     builder.place = Place::End(differs);
     let bytes =
         Expr::Apply(Op::Unary(UnOp::Ctz), Ty::UINT, vec![Expr::of(builder, difference)]) >> 3;
-    let resumed = (start + Expr::of(builder, done) + bytes.to(IntTy::I64)).emit(builder);
-    builder.jump(guards.entry.target, &[resumed]);
+    let skipped = (Expr::of(builder, done) + bytes.to(IntTy::I64)).emit(builder);
+    let skipped = Expr::of(builder, skipped);
+    let resumed = advanced(builder, &mut search.evolution, &guards, &skipped);
+    builder.jump(guards.entry.target, &resumed);
 }

@@ -8,13 +8,13 @@
 //! source, where the loop would read what it has written: that is tested too.
 
 use ir::{
-    BinOp, Builder, Builtin, Cmp, Editor, Function, IntTy, LoopId, Op, TypeId, Value, Values,
-    because,
+    Builder, Builtin, Cmp, Editor, Function, IntTy, LoopId, Op, TypeId, Value, Values, because,
 };
 
+use super::advanced;
 use crate::Context;
 use crate::algebra::Expr;
-use crate::analysis::evolution::{Evolution, Stride};
+use crate::analysis::evolution::Stride;
 use crate::analysis::nest::Nest;
 use crate::analysis::safety::Writes;
 use crate::transform::guards::{Guards, is_fallback};
@@ -127,24 +127,4 @@ fn call_runtime(
     );
     let args = advanced(builder, &mut prelude.evolution, &guards, &count);
     builder.jump(guards.entry.target, &args);
-}
-
-/// What the variables of a loop are after `count` iterations. All are induction variables.
-fn advanced(
-    builder: &mut Builder<'_>,
-    evolution: &mut Evolution,
-    guards: &Guards,
-    count: &Expr<Value>,
-) -> Values {
-    let params = Values::from_slice(builder.params(guards.entry.target));
-    let advance = |(&param, &start): (&Value, &Value)| {
-        let (stride, ty) = evolution
-            .stride(param)
-            .zip(builder.ty(param).as_int())
-            .expect("it is an induction variable");
-        let travel =
-            (count.clone().to(IntTy::I64) * evolution.amount(builder, stride)).to(ty).emit(builder);
-        builder.binary(BinOp::Add, start, travel)
-    };
-    params.iter().zip(&guards.entry.args).map(advance).collect()
 }
