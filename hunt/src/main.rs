@@ -98,7 +98,8 @@ impl Prove {
         opinion.judge_rules(IntTy::ALL, self.rules)?;
         flush(&mut opinion);
         for target in &self.targets {
-            for package in frontend::list_targets(std::slice::from_ref(target))? {
+            let pattern = frontend::Request { targets: vec![target.clone()], ..Default::default() };
+            for package in frontend::list_targets(&pattern)? {
                 let request = frontend::Request {
                     targets: package.arguments,
                     tests: self.tests,
