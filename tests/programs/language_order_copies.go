@@ -5,6 +5,8 @@ import "fmt"
 
 type pair struct{ a, b int }
 
+func (p pair) first(int) int { return p.a }
+
 var (
 	n     int
 	small byte
@@ -58,11 +60,23 @@ func main() {
 	show("appended entry, computed key", lists)
 	lists[n+4] = append(lists[n+5], set(2))
 	show("appended to another entry", lists)
+	anything := map[any][]int{1: {1}, 2: {2}}
+	anything[small] = append(anything[small], set(2))
+	anything[n] = append(anything[n], set(2))
+	show("appended entry, boxed key", [][]int{anything[1], anything[2], anything[byte(1)]})
 	var copied [4]byte
 	for _, copied[set(2)] = range text {
 	}
 	show("element of a range", copied)
 	show("known entries first", map[int]int{n: 5, 1: 6})
+
+	funcs := []func(int) int{nil, func(int) int { return 1 }, func(int) int { return 2 }}
+	show("callee", funcs[n](set(2)))
+	show("callee with a call", funcs[n+len(text)-1](set(2)))
+	firsts := []interface{ first(int) int }{nil, pair{1, 1}, pair{2, 2}}
+	show("interface", firsts[n].first(set(2)))
+	show("interface with a call", firsts[n+len(text)-1].first(set(2)))
+	show("receiver with a call", []pair{{}, {1, 1}, {2, 2}}[n+len(text)-1].first(set(2)))
 
 	channels := []chan int{nil, make(chan int, 1), make(chan int, 1)}
 	select {

@@ -95,9 +95,12 @@ impl Body<'_, '_> {
         })?
     }
 
-    /// Whether two expressions are alike, and have no calls or receives. Go's compiler evaluates
+    /// Whether two expressions are alike, and neither call, receive nor box. Go's compiler evaluates
     /// only the first of two such keys, which shows if a later call changes the key.
     fn is_same_variable(&self, a: &Expr, b: &Expr) -> bool {
+        if self.facts.is_boxed(a.id) {
+            return false;
+        }
         let (a, b) = (self.without_renaming(a), self.without_renaming(b));
         if let Some(constant) = self.facts.constant(a.id) {
             return Some(constant) == self.facts.constant(b.id);

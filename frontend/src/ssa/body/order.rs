@@ -13,7 +13,7 @@
 use super::{Body, Operand, Operands};
 use crate::check::Mode;
 use crate::syntax::ast::{BinaryOp, Element, Expr, ExprKind, UnaryOp};
-use crate::types::{Basic, Builtin, Class, ObjectKind, TypeId, TypeKind};
+use crate::types::{Basic, Builtin, Class, Member, ObjectKind, TypeId, TypeKind};
 
 /// A literal with more elements than this is built one at a time where that cannot be told from
 /// Go's order, so that few values are live at once.
@@ -100,7 +100,46 @@ impl Body<'_, '_> {
                     sides.iter().for_each(|side| self.give_address(side));
                 }
             }
+            ExprKind::Call { callee, args, .. } => {
+                self.evaluate_early(callee);
+                self.pin_callee(callee.without_parens());
+                args.iter().for_each(|arg| self.evaluate_early(arg));
+            }
             _ => expr.operands().for_each(|part| self.evaluate_early(part)),
+        }
+    }
+
+    /// A function value or an interface that takes a call to find comes whole before the
+    /// arguments. The receiver of a declared method is an argument like the others.
+    fn pin_callee(&mut self, callee: &Expr) {
+        if !self.has_effects(callee) {
+            return;
+        }
+        let selection = self.facts.selection(callee.id);
+        match (&callee.kind, selection.and_then(|it| Some((it.method_name()?, it.member)))) {
+            (ExprKind::Selector { base, .. }, Some((name, member))) => {
+                if matches!(member, Member::Abstract(_)) && !self.is_of_type_parameter(base) {
+                    let place = self.place(base);
+                    let (_, interface) = self.method(place, name);
+                    self.early.insert(base.id, Operands::from_slice(&[interface]));
+                }
+            }
+            _ => self.pin(callee),
+        }
+    }
+
+    /// Like [`Body::has_calls`], but `make` and `new` do not count.
+    fn has_effects(&self, expr: &Expr) -> bool {
+        match &expr.kind {
+            _ if self.is_leaf(expr) => false,
+            ExprKind::Call { callee, args, .. } => match self.facts.mode(callee.id) {
+                Mode::Type | Mode::Builtin(Builtin::Make | Builtin::New) => {
+                    args.iter().any(|arg| self.has_effects(arg))
+                }
+                _ => true,
+            },
+            ExprKind::Unary { op: UnaryOp::Receive, .. } => true,
+            _ => expr.operands().any(|part| self.has_effects(part)),
         }
     }
 
