@@ -12,7 +12,9 @@ use wait_timeout::ChildExt;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Compiler {
+    /// Unoptimized, Go builds sooner and has fewer faults of its own.
     Go,
+    OptimizedGo,
     Phiscope(Flags),
 }
 
@@ -33,7 +35,7 @@ impl Compiler {
 impl fmt::Display for Compiler {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Compiler::Phiscope(Flags { passes, verify, level }) = self else {
-            return write!(out, "go");
+            return write!(out, "{}", if *self == Compiler::Go { "go -N -l" } else { "go" });
         };
         write!(out, "GOAMD64=v{level} -passes={passes}{}", if *verify { " -verify" } else { "" })
     }
@@ -93,7 +95,8 @@ impl Toolchain {
             fs::remove_file(&executable)?;
         }
         let steps = match compiler {
-            Compiler::Go => self.go_build(&file, &executable)?,
+            Compiler::Go => self.go_build(&["-N", "-l"], &file, &executable)?,
+            Compiler::OptimizedGo => self.go_build(&[], &file, &executable)?,
             Compiler::Phiscope(Flags { passes, verify, level }) => {
                 let mut build = Command::new(&self.phiscope);
                 build.args(["build", "-passes", passes]).args(verify.then_some("-verify"));
@@ -112,7 +115,7 @@ impl Toolchain {
     }
 
     /// Calls Go's compiler and linker directly: `go build` would keep every batch in its cache.
-    fn go_build(&self, file: &Path, executable: &Path) -> Result<Vec<Command>> {
+    fn go_build(&self, flags: &[&str], file: &Path, executable: &Path) -> Result<Vec<Command>> {
         // From `v3` on, Go fuses multiplications with additions.
         let go = |args: &[&str]| {
             let mut command = Command::new("go");
@@ -127,9 +130,8 @@ impl Toolchain {
             ensure!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
             fs::write(&imports, output.stdout)?;
         }
-        // Unoptimized, Go builds sooner and has fewer faults of its own. Its order stays the same.
-        let mut compile = go(&["tool", "compile", "-p=main", "-N", "-l", "-dwarf=false"]);
-        compile.arg("-importcfg").arg(&imports).arg("-o").args([&archive, file]);
+        let mut compile = go(&["tool", "compile", "-p=main", "-dwarf=false"]);
+        compile.args(flags).arg("-importcfg").arg(&imports).arg("-o").args([&archive, file]);
         let mut link = go(&["tool", "link", "-s", "-w"]);
         link.arg("-importcfg").arg(&imports).arg("-o").args([executable, &archive]);
         Ok(vec![compile, link])
