@@ -45,6 +45,8 @@ var (
 	theBox, theBoxedCell           any
 	theBoxedPointer                any
 	theAdder                       adder
+	theAdders                      [4]adder
+	theWrapper                     struct{ adder }
 	theChanger                     interface{ change() int } = changer{}
 	theFunction                    func(int) int
 	theFunctions                   [4]func(int) int
@@ -93,6 +95,7 @@ func change() int {
 	theCell.alter(1)
 	for i := range 4 {
 		theCells[i].alter(i)
+		theAdders[i], theWrapper.adder = &theCells[(i+k)&3], &theCells[k]
 		theMaps[i][k] += ticks + i
 		theMaps[k][i] += 3
 		cellsByIndex[i] = theCells[(i+k)&3]
@@ -109,6 +112,7 @@ func change() int {
 	byBox[theByte] += ticks
 	byCouple[theCouple] += ticks
 	byRow[[3]int{k}] += ticks
+	theFunctions[0], theFunctions[1], theFunctions[2] = theFunctions[1], theFunctions[2], theFunctions[0]
 	thePointer, theHolder.cellType, theAdder = &theCells[k], &theCells[k^1], &theCells[k^2]
 	theAddress, theSlice, theShort = &theTable[k], theTables[k][:], theTables[k][:2:2]
 	theBox, theBoxedCell, theBoxedPointer = theInt, theCell, &theCells[k^3]
@@ -127,7 +131,7 @@ func (c *cellType) alter(k int) {
 //go:noinline
 func changed[T any](value T) T { change(); return value }
 
-func same(n int) int         { return n }
+func same[T any](value T) T  { return value }
 func twice(n int) (int, int) { return n, n + theInt }
 func nowhere(int) chan int   { return nil }
 

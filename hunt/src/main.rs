@@ -62,9 +62,9 @@ struct Hunt {
     /// Tries only this pipeline, with and without -verify, at each level in turn.
     #[arg(long)]
     passes: Option<String>,
-    /// Leaves Go out.
-    #[arg(long)]
-    no_go: bool,
+    /// Compares only every Nth file with Go, which takes half of the time, or with 0 none.
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    go_every: u64,
     /// Shrinks each failing program and its list of passes.
     #[arg(long)]
     reduce: bool,
@@ -140,7 +140,7 @@ impl Hunt {
                     .into(),
                 None => pipelines(&passes, &levels, batch),
             };
-            compilers.extend((!self.no_go).then_some(Compiler::Go));
+            compilers.extend((batch.checked_rem(self.go_every) == Some(0)).then_some(Compiler::Go));
             let mut found = compare(&tools, start..end, &compilers)?;
             found.sort_by_key(|failure| failure.programs[0].seed);
             found.dedup_by_key(|failure| failure.programs[0].seed);
