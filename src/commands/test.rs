@@ -4,7 +4,7 @@
 //! more thread prints their reports in order.
 
 mod flags;
-mod process;
+pub mod process;
 mod report;
 
 use std::io::{self, Write};

@@ -35,7 +35,7 @@ pub fn consult(
         let folder = canonicalize(&target.dir).ok();
         let own: Vec<_> =
             paths.iter().filter(|(_, path)| path.parent() == folder.as_deref()).collect();
-        let Some(Ok(marks)) = own.first().map(|_| marks(&go, target, program)) else { continue };
+        let Some(Ok(marks)) = own.first().map(|_| marks(&go, target)) else { continue };
         for (id, path) in own {
             let is_marked = |point, topic| {
                 program
@@ -52,7 +52,7 @@ pub fn consult(
     opinions
 }
 
-fn marks(go: &Toolchain, target: &Target, program: &Program) -> Result<BTreeSet<Mark>> {
+fn marks(go: &Toolchain, target: &Target) -> Result<BTreeSet<Mark>> {
     let mark = |line: &str| {
         let (place, message) = line.rsplit_once(": ")?;
         let topic = match message.split(' ').next()? {
@@ -65,7 +65,7 @@ fn marks(go: &Toolchain, target: &Target, program: &Program) -> Result<BTreeSet<
         Some((canonicalize(target.dir.join(parts.next()?)).ok()?, line, column, topic))
     };
     Ok(go
-        .messages(target, program, &BTreeMap::new(), "-m -d=ssa/check_bce/debug=1")?
+        .messages(target, &BTreeMap::new(), "-m -d=ssa/check_bce/debug=1")?
         .lines()
         .filter_map(mark)
         .collect())

@@ -3,9 +3,9 @@
 use std::path::Path;
 use std::process::{Command, Output};
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
-use crate::common::{files, has, output_of, phiscope, text};
+use crate::common::{files, has, output_of, phiscope, root, text};
 
 fn why(folder: &Path, args: &[&str]) -> Output {
     phiscope().current_dir(folder).arg("why").args(args).output().unwrap()
@@ -29,7 +29,8 @@ fn compare_with_comments(args: &[&str], field: &str, word: usize) {
         assert_eq!(found.len(), source.matches("// want ").count(), "{name}");
         for finding in found {
             let line = source.lines().nth(finding["line"].as_u64().unwrap() as usize - 1).unwrap();
-            let want = line.split_once("// want ").and_then(|(_, want)| want.split(' ').nth(word));
+            let want =
+                line.split_once("// want ").and_then(|(_, want)| want.splitn(2, ' ').nth(word));
             // Without Go, a finding that only Go has points at the benchmark, not at the call.
             let want = want.or((field == "verdict").then_some("sound"));
             let is_blamed =
@@ -86,7 +87,137 @@ fn every_finding_has_a_repair_that_applies_and_is_sound() {
         let folder = module("1.24", &[("a_test.go", &std::fs::read_to_string(path).unwrap())]);
         apply_repairs(folder.path(), &[]);
         assert_eq!(output_of(Command::new("gofmt").arg("-l").arg(folder.path())), "");
+        let folder = module("1.24", &[("a_test.go", &std::fs::read_to_string(path).unwrap())]);
+        apply_repairs(folder.path(), &["-compiler=phiscope"]);
     }
+}
+
+/// Compares the faults of a file's benchmarks with its "fault" comments.
+fn compare_faults(name: &str, args: &[&str]) {
+    let folder = root().join("tests/why/faults");
+    let source = std::fs::read_to_string(folder.join(name)).unwrap();
+    let comment = |(index, line): (usize, &str)| {
+        Some(format!("{} {}", index + 1, line.split_once("// fault ")?.1.split(',').next()?))
+    };
+    let wanted: Vec<String> = source.lines().enumerate().filter_map(comment).collect();
+    let found = findings(&folder, &[args, &[name]].concat());
+    let details = found.iter().flat_map(|it| it["details"].as_array().unwrap());
+    let faults = details.map(|it| format!("{} {}", it["line"], it["fault"].as_str().unwrap()));
+    assert_eq!(faults.collect::<Vec<_>>(), wanted);
+}
+
+#[test]
+fn mistakes_with_the_timer_the_count_and_the_input_show_in_the_code() {
+    if has("go") {
+        compare_faults("code_test.go", &[]);
+    }
+}
+
+#[test]
+fn a_probe_tells_a_used_up_input_from_a_warm_up() {
+    compare_faults("probe_test.go", &["-passes=none", "-probe"]);
+}
+
+#[test]
+fn each_plain_mistake_is_repaired() {
+    if !has("go") || !has("git") {
+        return;
+    }
+    let source = std::fs::read_to_string(root().join("tests/why/faults/code_test.go")).unwrap();
+    let folder = module("1.21", &[("a_test.go", &source)]);
+    std::fs::write(folder.path().join("patch"), why(folder.path(), &["-diff"]).stdout).unwrap();
+    output_of(Command::new("git").args(["apply", "patch"]).current_dir(folder.path()));
+    let left =
+        findings(folder.path(), &["-probe"]).into_iter().filter(|it| it["faults"] != json!([]));
+    assert_eq!(left.count(), source.lines().filter(|it| it.ends_with(", no repair")).count());
+}
+
+#[test]
+fn only_the_chosen_compiler_fails_the_run() {
+    if !has("go") {
+        return;
+    }
+    let status = |args: &[&str], name: &str| {
+        let filter = format!("-bench=^Benchmark{name}$");
+        why(&root().join("tests/why"), &[args, &[&filter, "inputs_test.go"]].concat()).status.code()
+    };
+    assert_eq!(status(&[], "Invariant"), Some(0));
+    assert_eq!(status(&["-compiler=both"], "Invariant"), Some(3));
+    assert_eq!(status(&["-passes=default"], "Invariant"), Some(3));
+    assert_eq!(status(&["-passes=default,-licm"], "Invariant"), Some(0));
+    assert_eq!(status(&[], "ConstantInLoop"), Some(3));
+    assert_eq!(status(&["-compiler=phiscope"], "ConstantInLoop"), Some(0));
+}
+
+#[test]
+fn a_package_that_go_cannot_compile_is_not_checked_and_does_not_pass() {
+    if has("go") {
+        let folder = module("1.24", &[("a_test.go", DROPPED), ("a.s", "NONSENSE\n")]);
+        let output = why(folder.path(), &[]);
+        assert_eq!(output.status.code(), Some(1));
+        assert!(text(&output.stdout).contains("BenchmarkSquare: not checked"), "{output:?}");
+    }
+}
+
+#[test]
+fn a_baseline_lets_only_new_faults_fail() {
+    let folder = module("1.24", &[("a_test.go", DROPPED), ("notes.json", "{}")]);
+    let status = |args: &[&str]| why(folder.path(), &[&["-no-go"], args].concat()).status.code();
+    assert_eq!(status(&["-baseline=known.json"]), Some(1));
+    assert_eq!(status(&["-baseline=notes.json", "-update-baseline"]), Some(1));
+    assert_eq!(std::fs::read_to_string(folder.path().join("notes.json")).unwrap(), "{}");
+    assert_eq!(status(&["-baseline=known.json", "-update-baseline"]), Some(0));
+    assert_eq!(status(&["-baseline=known.json", "-update-baseline", "-bench=Other"]), Some(0));
+    std::fs::write(folder.path().join("a_test.go"), format!("// Moved.\n{DROPPED}")).unwrap();
+    assert_eq!(status(&["-baseline=known.json"]), Some(0));
+    std::fs::write(folder.path().join("a_test.go"), DROPPED.replace("kSquare", "kNew")).unwrap();
+    assert_eq!(status(&["-baseline=known.json"]), Some(3));
+}
+
+#[test]
+fn faults_come_as_annotations_and_as_sarif() {
+    let folder = module("1.24", &[("a b/a_test.go", DROPPED)]);
+    let printed = |format: &str| text(&why(folder.path(), &["-no-go", format, "./..."]).stdout);
+    let head =
+        "::error file=a b/a_test.go,line=9,col=3,title=BenchmarkSquare%3A lost::`square` was";
+    assert!(printed("-format=github").starts_with(head), "{}", printed("-format=github"));
+    let sarif: Value = serde_json::from_str(&printed("-format=sarif")).unwrap();
+    let result = &sarif["runs"][0]["results"][0];
+    assert_eq!(result["ruleId"], "lost");
+    assert_eq!(
+        result["locations"][0]["physicalLocation"]["artifactLocation"]["uri"],
+        "a%20b/a_test.go"
+    );
+}
+
+#[test]
+fn the_names_in_a_table_are_read() {
+    let source = r#"package p
+
+import ("fmt"; "testing")
+
+var cases = []struct{ name string; n int }{{"a few", 3}, {n: 9, name: "many"}}
+
+func BenchmarkTable(b *testing.B) {
+	for _, c := range cases {
+		for _, size := range []int{8, 1 << 10} {
+			b.Run(fmt.Sprintf("%s/size=%d", c.name, size), func(b *testing.B) { for b.Loop() {} })
+		}
+	}
+}
+
+func BenchmarkGrown(b *testing.B) {
+	sizes := []int{1}
+	sizes = append(sizes, 2)
+	for _, size := range sizes {
+		b.Run(fmt.Sprint(size), func(b *testing.B) { for b.Loop() {} })
+	}
+}
+"#;
+    let found = findings(module("1.24", &[("a_test.go", source)]).path(), &["-no-go"]);
+    let names = ["a_few/size=8", "a_few/size=1024", "many/size=8", "many/size=1024"];
+    assert_eq!(found[0]["names"], json!(names.map(|it| format!("BenchmarkTable/{it}"))));
+    assert_eq!(found[1]["names"], json!([]));
 }
 
 const DROPPED: &str = "\
@@ -144,7 +275,7 @@ fn every_pass_that_is_enough_alone_is_named() {
     let source = DROPPED.replace("\tfor", "\tn := b.N\n\tfor").replace("square(i)", "square(n)");
     let found = findings(module("1.24", &[("a_test.go", &source)]).path(), &["-no-go"]);
     assert_eq!(found[0]["restored_by"], "default,-dce,-licm");
-    assert_eq!(found[0]["passes"], serde_json::json!(["inline", "dce", "licm"]));
+    assert_eq!(found[0]["passes"], json!(["inline", "dce", "licm"]));
 }
 
 #[test]
@@ -162,9 +293,9 @@ fn a_module_ends_with_a_summary_and_fails_on_a_finding_that_is_not_intended() {
     );
     let all = why(folder.path(), &["-no-go", "./..."]);
     assert_eq!(all.status.code(), Some(3));
-    assert!(text(&all.stdout).contains("2 benchmarks: 1 eliminated, 1 intended"));
+    assert!(text(&all.stdout).contains("2 benchmarks: 1 lost, 1 intended"));
     assert_eq!(findings(folder.path(), &["-no-go", "-tags=slow", "./..."]).len(), 3);
-    let accepted = why(folder.path(), &["-no-go", "./b"]);
+    let accepted = why(folder.path(), &["-no-go", "-v", "./b"]);
     assert_eq!(accepted.status.code(), Some(0));
     assert!(text(&accepted.stdout).contains("eliminated (intended: the baseline)"));
     assert_eq!(why(folder.path(), &["-no-go", "-bench=Other", "./..."]).status.code(), Some(0));
@@ -181,7 +312,7 @@ fn a_package_with_errors_does_not_hide_the_others() {
 }
 
 #[test]
-fn only_measuring_runs_the_users_code() {
+fn only_measuring_and_probing_run_the_users_code() {
     let source = DROPPED.replace("import \"testing\"", "import (\n\t\"os\"\n\t\"testing\"\n)")
         + "\nfunc init() { os.WriteFile(\"ran\", nil, 0o644) }\n";
     if !has("go") {
@@ -189,10 +320,10 @@ fn only_measuring_runs_the_users_code() {
     }
     let folder = module("1.24", &[("a_test.go", &source)]);
     why(folder.path(), &["-diff"]);
-    assert_eq!(findings(folder.path(), &[])[0]["measured"], serde_json::json!([]));
+    assert_eq!(findings(folder.path(), &[])[0]["measured"], json!([]));
     assert!(!folder.path().join("ran").exists());
 
-    let found = findings(folder.path(), &["-measure", "-benchtime=1000x"]);
+    let found = findings(folder.path(), &["-compiler=both", "-measure", "-benchtime=1000x"]);
     let timings = found[0]["measured"].as_array().unwrap();
     assert_eq!(timings.len(), 2);
     assert!(timings.iter().all(|it| it["written"].is_f64() && it["repaired"].as_f64() > Some(0.0)));

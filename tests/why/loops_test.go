@@ -151,6 +151,6 @@ var registered []func(*testing.B)
 
 func BenchmarkRegistered(b *testing.B) {
 	for _, f := range registered {
-		b.Run("any", f) // want unknown null
+		b.Run("any", f) // want unknown not checked
 	}
 }

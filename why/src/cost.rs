@@ -12,7 +12,7 @@ const CALL: f32 = 2.0;
 /// A call whose target is not known, or is not in Go.
 const BLIND_CALL: f32 = 50.0;
 /// How often a loop is taken to go round.
-const TRIPS: f32 = 8.0;
+pub const TRIPS: f32 = 8.0;
 /// No estimate is better than "a lot" beyond this.
 const MOST: f32 = 100_000.0;
 const MAX_CALL_DEPTH: u32 = 8;
@@ -67,6 +67,10 @@ impl<'a> Costs<'a> {
     /// The cost of an instruction, with all that it calls.
     pub fn of(&mut self, func: &Function, inst: Value) -> f32 {
         self.within(func, inst, MAX_CALL_DEPTH)
+    }
+
+    pub fn of_body(&mut self, id: FuncId) -> f32 {
+        if self.program.funcs[id].has_body() { self.body(id, MAX_CALL_DEPTH) } else { BLIND_CALL }
     }
 
     fn within(&mut self, func: &Function, inst: Value, depth: u32) -> f32 {

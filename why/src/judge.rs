@@ -6,12 +6,12 @@
 
 use ir::{FuncId, Program, Trace};
 
-use crate::Benchmark;
 use crate::cost::Costs;
 use crate::discover::testing_method;
 use crate::finding::{Cause, Finding, Loss, Remains, Verdict};
 use crate::ledger::{Auditor, Item, Ledger, is_helper};
 use crate::usage::Usage;
+use crate::{Benchmark, FaultKind};
 
 /// The causes by which work is done, but not in the loop.
 const ELSEWHERE: [Cause; 3] = [Cause::Constant, Cause::Invariant, Cause::LastOnly];
@@ -125,9 +125,10 @@ impl<'a> Judge<'a> {
 
     pub fn judge(&mut self, benchmark: &Benchmark) -> Finding {
         let program = self.0.program;
+        let has_no_loop = benchmark.faults.iter().any(|fault| fault.kind == FaultKind::NoLoop);
         let mut finding = Finding {
             benchmark: benchmark.clone(),
-            verdict: if benchmark.doubt.is_some() { Verdict::Unknown } else { Verdict::NoLoop },
+            verdict: if has_no_loop { Verdict::NoLoop } else { Verdict::Unknown },
             losses: Vec::new(),
             remains: Remains::EmptyLoop,
         };

@@ -17,10 +17,7 @@ impl Finding {
                 return self.benchmark.doubt.map(String::from).into_iter().collect();
             }
             Verdict::NoLoop => {
-                return vec![
-                    "nothing in it depends on `b.N` or `b.Loop`, so its work is done once".into(),
-                    "what is reported is that one run divided by `b.N`, which tends to zero".into(),
-                ];
+                return self.benchmark.faults.iter().map(|it| it.message.clone()).collect();
             }
             _ => {}
         }
@@ -102,27 +99,37 @@ fn tell(program: &Program, loss: &Loss) -> String {
 }
 
 fn subject(program: &Program, loss: &Loss) -> String {
-    let quote = |func: FuncId, value| {
-        let func = &program.funcs[func];
-        let text = program.sources.text(func.position(value).span);
-        match func.op(value) {
-            ir::Op::Call(callee) => format!("`{}`", plain_name(program, callee)),
-            _ if text.len() > LONGEST_QUOTE || text.contains('\n') || text.is_empty() => {
-                "this line".into()
-            }
-            _ if text.starts_with("for ") => "this loop".into(),
-            op if op.is_call() => {
-                format!("`{}`", text.split('(').next().filter(|it| !it.is_empty()).unwrap_or(text))
-            }
-            _ => format!("`{text}`"),
-        }
-    };
+    let own = quote(program, loss.func, loss.value);
     match loss.dropped_inside.first() {
-        Some(&(helper, call)) => {
-            format!("inside {}, {}", quote(loss.func, loss.value), quote(helper, call))
-        }
-        None => quote(loss.func, loss.value),
+        Some(&(helper, call)) => format!("inside {own}, {}", quote(program, helper, call)),
+        None => own,
     }
+}
+
+/// What to call a value: a call by its callee, and anything else by its text.
+pub fn quote(program: &Program, func: FuncId, value: ir::Value) -> String {
+    let func = &program.funcs[func];
+    let position = func.position(value);
+    let text = program.sources.text(position.span);
+    match func.op(value) {
+        ir::Op::Call(callee) => format!("`{}`", plain_name(program, callee)),
+        op if op.is_call() && position.point > position.span.lo => {
+            let callee = program.sources.text(ir::Span::new(position.span.lo, position.point));
+            if callee.contains('\n') { "this call".into() } else { format!("`{callee}`") }
+        }
+        _ if text.len() > LONGEST_QUOTE || text.contains('\n') || text.is_empty() => {
+            "this line".into()
+        }
+        _ if text.starts_with("for ") => "this loop".into(),
+        _ => format!("`{text}`"),
+    }
+}
+
+/// A value as it is written, if that is short.
+pub fn excerpt(program: &Program, func: FuncId, value: ir::Value) -> String {
+    let text = program.sources.text(program.funcs[func].position(value).span);
+    let is_short = (1..=LONGEST_QUOTE).contains(&text.len()) && !text.contains(['\n', '`']);
+    if is_short { format!("`{text}`") } else { quote(program, func, value) }
 }
 
 /// A function's short name, less any type arguments.

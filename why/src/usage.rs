@@ -1,6 +1,6 @@
 //! What a function does with the values that it computes.
 
-use ir::{BinOp, Cfg, Function, Op, Program, Ty, Uses, Value};
+use ir::{BinOp, Cfg, Function, Op, Program, Ty, TypeKind, Uses, Value};
 use rustc_hash::FxHashSet;
 
 /// What becomes of the result of a call, as written.
@@ -90,6 +90,32 @@ impl<'a> Analysis<'a> {
         let unused = (0..results.len()).filter(|&index| results.len() > 1 && !is_used(index));
         unused.map(|index| results[index]).collect()
     }
+}
+
+/// How many results a call has in the source, if that is known. An operation has one.
+pub fn results(program: &Program, func: &Function, call: Value) -> Option<usize> {
+    let declared = match func.op(call) {
+        Op::Call(callee) => program.funcs[callee].signature.results.len(),
+        Op::CallMethod { interface, method } => {
+            let signature = program.types.interface_methods(interface)[method as usize].ty;
+            let TypeKind::Func { results, .. } = program.types.kind(signature) else { return None };
+            return Some(results.len());
+        }
+        Op::CallClosure if matches!(func.ty(call), Ty::Tuple(_)) => return None,
+        _ => usize::from(func.ty(call) != Ty::Void),
+    };
+    // A large result comes back in a temporary, whose address is among the last arguments. The
+    // copy of a large argument is a temporary too, but is filled first.
+    let is_filled = |slot: Value| {
+        let before = std::iter::successors(func.previous_inst(call), |&it| func.previous_inst(it));
+        before.take_while(|&it| it != slot).any(|it| func.args(it).any(|arg| arg == slot))
+    };
+    let is_temporary = |&arg: &Value| {
+        matches!(func.op(arg), Op::Slot { .. })
+            && func.position(arg) == func.position(call)
+            && !is_filled(arg)
+    };
+    Some(declared + func.args(call).rev().take_while(is_temporary).count())
 }
 
 /// Whether `inst` only keeps a result alive: `sink = x`, `sink += x` or `total += x`.

@@ -1,16 +1,19 @@
 //! Compiles one package and judges its benchmarks.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
+use clap::ValueEnum;
 use frontend::{Request, Target};
 use ir::{FuncId, Program, Span, Trace};
 use passes::Pipeline;
-use why::go::{Comparer, Comparison, Outcome};
-use why::{Benchmark, Blame, Finding, Judge};
+use why::go::{Comparison, Listing, Outcome, Reading};
+use why::{Benchmark, Blame, Fault, FaultKind, Finding, Judge};
 
 use super::Filter;
-use super::toolchain::Toolchain;
+use super::syntax::Files;
+use super::toolchain::{Toolchain, path_for_go};
+use super::twin::Twin;
 use crate::output::InputError;
 
 const INTENDED: &str = "//phiscope:intended";
@@ -18,39 +21,93 @@ const INTENDED: &str = "//phiscope:intended";
 /// New text for some source files, by their names.
 pub type Replaced = BTreeMap<String, String>;
 
+/// Whose loss of work is a fault.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub enum Compiler {
+    Go,
+    Phiscope,
+    Both,
+}
+
+/// What is asked of each package.
+#[derive(Clone)]
+pub struct Question<'a> {
+    pub compiler: Compiler,
+    /// It is there unless only phiscope counts.
+    pub go: Option<&'a Toolchain>,
+    pub filter: Filter,
+    /// The passes that are switched off.
+    pub off: Vec<&'static str>,
+}
+
 pub struct Analysis<'a> {
     pub target: &'a Target,
     pub request: Request,
-    pub filter: Filter,
+    pub question: &'a Question<'a>,
     pub program: Program,
+    pub files: Files,
     pub cases: Vec<Case>,
+    /// Why Go could not compile the package.
+    pub go_failure: Option<anyhow::Error>,
 }
 
 /// All that is known of one benchmark.
 pub struct Case {
     pub finding: Finding,
+    /// Those that `go test` prints, if they are known.
+    pub names: Vec<String>,
     pub blame: Blame,
     pub go: Option<Comparison>,
-    /// The rest of the comment that accepts the finding.
+    pub was_probed: bool,
+    pub probed: Option<Fault>,
+    /// The rest of the comment that accepts its faults.
     pub intended: Option<String>,
+    /// The kinds of its faults that the baseline has.
+    pub known: Vec<FaultKind>,
 }
 
 impl Case {
-    /// Whether either compiler loses its work.
-    pub fn is_broken(&self) -> bool {
-        self.finding.verdict.is_broken()
-            || self.go.as_ref().is_some_and(|go| go.outcome != Outcome::Kept)
+    /// Its name, with the real ones in place of a `*` if there are few.
+    pub fn title(&self) -> String {
+        let name = &self.finding.benchmark.name;
+        let Some((stem, _)) = name.split_once('*') else { return name.clone() };
+        let ends: Vec<&str> = self.names.iter().filter_map(|it| it.strip_prefix(stem)).collect();
+        match ends[..] {
+            [] => name.clone(),
+            [only] => format!("{stem}{only}"),
+            [a, b, c, _, _, ..] => format!("{stem}{{{a},{b},{c} and {} more}}", ends.len() - 3),
+            _ => format!("{stem}{{{}}}", ends.join(",")),
+        }
     }
 
-    pub fn needs_repair(&self) -> bool {
-        self.is_broken() && self.intended.is_none()
+    pub fn accepts(&self, fault: &Fault) -> bool {
+        self.intended.is_some() || self.known.contains(&fault.kind)
+    }
+
+    /// Why it is not known whether work is lost.
+    pub fn doubt(&self) -> Option<&str> {
+        match &self.go {
+            Some(go) if go.outcome == Outcome::NotChecked => {
+                go.story.split_once(": ").map(|it| it.1)
+            }
+            _ => self
+                .finding
+                .benchmark
+                .doubt
+                .filter(|_| self.finding.verdict == why::Verdict::Unknown),
+        }
     }
 }
 
 /// What Go's compiler does with each benchmark of a package, by the benchmark's name.
 pub fn stories_under_go(go: &Toolchain, target: &Target) -> Result<Vec<(String, String)>> {
-    let mut analysis = Analysis::new(target, Request::default(), Filter::default())?;
-    analysis.compare_with(go, &[])?;
+    let question = Question {
+        compiler: Compiler::Go,
+        go: Some(go),
+        filter: Filter::default(),
+        off: Vec::new(),
+    };
+    let analysis = Analysis::new(target, Request::default(), &question)?;
     let story = |case: Case| Some((case.finding.benchmark.name, case.go?.story));
     Ok(analysis.cases.into_iter().filter_map(story).collect())
 }
@@ -80,41 +137,139 @@ fn trace(program: &Program, watched: &[FuncId], off: &[&str]) -> Trace {
 
 impl<'a> Analysis<'a> {
     /// `settings` gives the build tags and any replaced files.
-    pub fn new(target: &'a Target, settings: Request, filter: Filter) -> Result<Analysis<'a>> {
+    pub fn new(
+        target: &'a Target,
+        settings: Request,
+        question: &'a Question<'a>,
+    ) -> Result<Analysis<'a>> {
         let request = Request { targets: target.arguments.clone(), tests: true, ..settings };
+        let replaced = request.replaced.clone();
+        let (analysis, assembly) = std::thread::scope(|scope| {
+            let compile =
+                |go: &'a Toolchain| scope.spawn(|| go.messages(target, &replaced, Listing::FLAGS));
+            let assembly = question.go.map(compile);
+            let analysis = Analysis::under_phiscope(target, request, question);
+            (analysis, assembly.map(|it| it.join().expect("running Go does not panic")))
+        });
+        let mut analysis = analysis?;
+        match question.go.zip(assembly) {
+            Some((go, Ok(assembly))) => analysis.compare_with(go, &assembly),
+            Some((_, Err(error))) => {
+                let failed = Comparison::not_checked("Go could not compile the package");
+                analysis.cases.iter_mut().for_each(|case| case.go = Some(failed.clone()));
+                analysis.go_failure = Some(error).filter(|_| !analysis.cases.is_empty());
+            }
+            None => {}
+        }
+        Ok(analysis)
+    }
+
+    fn under_phiscope(
+        target: &'a Target,
+        request: Request,
+        question: &'a Question<'a>,
+    ) -> Result<Analysis<'a>> {
         let program = frontend::build(&request).map_err(InputError::from)?.program;
         let mut benchmarks = why::benchmarks(&program);
-        benchmarks.retain(|benchmark| filter.admits(&benchmark.name));
+        let places = benchmarks
+            .iter()
+            .flat_map(|it| it.loops.iter().map(|it| it.span).chain([program.funcs[it.root].span]));
+        let files = Files::beside(&program, places.map(|span| span.lo));
+        let names = |benchmark: &Benchmark| super::names::names(&files, benchmark);
+        benchmarks.retain(|it| {
+            let names = names(it);
+            question.filter.admits(&it.name)
+                && (names.is_empty() || names.iter().any(|it| question.filter.admits(it)))
+        });
         let case = |finding: Finding| Case {
             intended: intention(&program, &finding.benchmark),
+            names: names(&finding.benchmark),
             finding,
             blame: Blame::default(),
             go: None,
+            was_probed: false,
+            probed: None,
+            known: Vec::new(),
         };
-        let cases = judge(&program, &benchmarks, &[]).into_iter().map(case).collect();
-        Ok(Analysis { target, request, filter, program, cases })
+        let cases = judge(&program, &benchmarks, &question.off).into_iter().map(case).collect();
+        Ok(Analysis { target, request, question, program, files, cases, go_failure: None })
     }
 
-    /// `before` has the same benchmarks before a repair: Go is searched for the losses found then.
-    pub fn compare_with(&mut self, go: &Toolchain, before: &[Case]) -> Result<()> {
-        if self.cases.is_empty() {
-            return Ok(());
-        }
-        let listing = go.listing(self)?;
-        let mut comparer = Comparer::new(&self.program, &listing);
-        for (index, case) in self.cases.iter_mut().enumerate() {
-            let suspect = before.get(index).map_or(&case.finding, |before| &before.finding);
-            case.go = comparer.compare(&case.finding, suspect);
-        }
-        Ok(())
+    fn compare_with(&mut self, go: &Toolchain, assembly: &str) {
+        let program = &self.program;
+        let name = |file: &std::sync::Arc<ir::SourceFile>| match self.files.at(file.base) {
+            Some(_) => path_for_go(&file.name),
+            None => file.name.clone(),
+        };
+        let paths: Vec<String> = program.sources.files().iter().map(name).collect();
+        // A suite that several packages share has its loops in a package of its own.
+        let loops = self.cases.iter().flat_map(|case| &case.finding.benchmark.loops);
+        let shared = loops.map(|it| &program.funcs[it.func]).filter(|func| !func.attributes.target);
+        let others: BTreeSet<&str> = shared.map(|func| package_of(&func.name)).collect();
+        let compile =
+            |replaced: &Replaced| go.messages_with(self.target, &others, replaced, Listing::FLAGS);
+        let fuller = (!others.is_empty()).then(|| compile(&self.request.replaced).ok()).flatten();
+        let listing = Listing::parse(fuller.as_deref().unwrap_or(assembly), &paths, Some);
+        let readings: Vec<Reading<'_>> =
+            self.cases.iter().map(|case| Reading::new(program, &listing, &case.finding)).collect();
+        let regions: Vec<_> = readings.iter().flat_map(Reading::regions).collect();
+        let twin = Twin::new(program, &self.files, &regions).map(|twin| {
+            let mut replaced = self.request.replaced.clone();
+            replaced.extend(twin.files.clone());
+            let assembly = compile(&replaced)?;
+            anyhow::Ok(Listing::parse(&assembly, &paths, |line| twin.origin(line)))
+        });
+        let compare = |reading: &Reading<'_>| match &twin {
+            Some(Err(error)) if Twin::new(program, &self.files, &reading.regions()).is_some() => {
+                let complaint = error.to_string().replace('\n', " ");
+                Comparison::not_checked(&format!("with its results kept, {complaint}"))
+            }
+            _ => reading.compare(twin.as_ref().and_then(|it| it.as_ref().ok())),
+        };
+        let comparisons: Vec<Comparison> = readings.iter().map(compare).collect();
+        self.cases.iter_mut().zip(comparisons).for_each(|(case, it)| case.go = Some(it));
     }
 
     pub fn confirm_passes(&mut self) {
         let findings: Vec<&Finding> = self.cases.iter().map(|case| &case.finding).collect();
-        let blames =
-            why::blame(&self.program, &findings, |watched, off| trace(&self.program, watched, off));
+        let compile = |watched: &[FuncId], off: &[&str]| {
+            trace(&self.program, watched, &[off, &self.question.off].concat())
+        };
+        let blames = why::blame(&self.program, &findings, compile);
         self.cases.iter_mut().zip(blames).for_each(|(case, blame)| case.blame = blame);
     }
+
+    /// Whether phiscope loses work of a benchmark, and that counts.
+    pub fn blames_phiscope(&self, case: &Case) -> bool {
+        self.question.compiler != Compiler::Go && !case.finding.losses.is_empty()
+    }
+
+    pub fn faults(&self, case: &Case) -> Vec<Fault> {
+        let program = &self.program;
+        let by_go = self.question.go.zip(case.go.as_ref()).and_then(|(go, comparison)| {
+            let loss = comparison.losses.first()?;
+            let span = program.funcs[loss.func].position(loss.value).span;
+            Some(Fault::new(FaultKind::Lost, span, format!("{} {}", go.version, comparison.story)))
+        });
+        let by_phiscope = case.finding.main_losses().first().filter(|_| self.blames_phiscope(case));
+        let by_phiscope = by_phiscope.map(|loss| {
+            Fault::new(FaultKind::Lost, loss.span, case.finding.story(program).join("; "))
+        });
+        let others = case.finding.benchmark.faults.iter().chain(&case.probed).cloned();
+        by_go.or(by_phiscope).into_iter().chain(others).collect()
+    }
+
+    /// The faults that fail the run.
+    pub fn open_faults(&self, case: &Case) -> Vec<Fault> {
+        self.faults(case).into_iter().filter(|fault| !case.accepts(fault)).collect()
+    }
+}
+
+/// `a.b/c` for `a.b/c.F.func1`.
+fn package_of(symbol: &str) -> &str {
+    let head = symbol.split(['(', '[']).next().unwrap_or(symbol);
+    let start = head.rfind('/').unwrap_or(0);
+    &head[..head[start..].find('.').map_or(head.len(), |dot| start + dot)]
 }
 
 /// The comment may stand above the benchmark, its `b.Run` or its loop, or inside that loop.

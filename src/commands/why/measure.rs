@@ -8,10 +8,9 @@ use anyhow::{Context, Result};
 use frontend::Request;
 use serde::Serialize;
 
-use super::analysis::{Analysis, Replaced};
+use super::analysis::{Analysis, Compiler, Replaced};
 use super::repair::Patch;
-use super::toolchain::Toolchain;
-use super::warn;
+use super::{pattern, warn};
 use crate::driver::{Compilation, PassFlags};
 use crate::launch::Executable;
 use crate::progress;
@@ -30,15 +29,18 @@ pub struct Timing {
 impl fmt::Display for Timing {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Timing { benchmark, compiler, written, repaired, is_one_of_several } = self;
-        let figure = |time: &f64| format!("{time:.*}", if *time < 100.0 { 2 } else { 0 });
         let which = if *is_one_of_several { format!("{benchmark}, ") } else { String::new() };
         write!(
             out,
             "{which}{compiler}: {} ns as written, {} ns as repaired",
-            figure(written),
-            figure(repaired)
+            figure(*written),
+            figure(*repaired)
         )
     }
+}
+
+pub fn figure(nanoseconds: f64) -> String {
+    format!("{nanoseconds:.*}", if nanoseconds < 100.0 { 2 } else { 0 })
 }
 
 /// A test executable, by either compiler.
@@ -48,10 +50,9 @@ enum Suite {
 }
 
 /// The timings of each of the analysis's cases.
-pub fn run(
+pub(super) fn run(
     analysis: &Analysis<'_>,
     patch: &Patch,
-    go: Option<&Toolchain>,
     benchtime: &str,
 ) -> Result<Vec<Vec<Timing>>> {
     let mut timings: Vec<Vec<Timing>> = analysis.cases.iter().map(|_| Vec::new()).collect();
@@ -59,12 +60,13 @@ pub fn run(
         return Ok(timings);
     }
     let (scratch, unchanged) = (tempfile::tempdir()?, Replaced::new());
-    for go in go.map(Some).into_iter().chain([None]) {
+    let ours = (analysis.question.compiler != Compiler::Go).then_some(None);
+    for go in analysis.question.go.map(Some).into_iter().chain(ours) {
         let compiler = go.map_or("phiscope", |go| &go.version);
         let build = |replaced: &Replaced, name: &str| match go {
             Some(go) => {
                 let path = scratch.path().join(name);
-                go.build_tests(analysis, replaced, &path).map(|()| Suite::Go(path))
+                go.build_tests(analysis.target, replaced, &path).map(|()| Suite::Go(path))
             }
             None => build_ours(analysis, replaced).map(Suite::Ours),
         };
@@ -110,10 +112,7 @@ impl Suite {
         name: &str,
         benchtime: &str,
     ) -> Result<Vec<(String, f64)>> {
-        let level = |part: &str| {
-            if part == "*" { ".".into() } else { format!("^{}$", regex_lite::escape(part)) }
-        };
-        let pattern = name.split('/').map(level).collect::<Vec<String>>().join("/");
+        let pattern = pattern(name);
         let mut command = match self {
             Suite::Go(path) => Command::new(path),
             Suite::Ours(executable) => executable.command(),
@@ -140,7 +139,7 @@ impl Suite {
 }
 
 /// `BenchmarkSum/8-2   1000   12.5 ns/op`. The last number of the name counts the processors.
-fn result(line: &str) -> Option<(String, f64)> {
+pub fn result(line: &str) -> Option<(String, f64)> {
     let fields: Vec<&str> = line.split_whitespace().collect();
     let time = fields.windows(2).find(|pair| pair[1] == "ns/op")?[0].parse().ok()?;
     let processors = format!("-{}", std::thread::available_parallelism().map_or(1, usize::from));

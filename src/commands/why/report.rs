@@ -1,61 +1,83 @@
 //! What `why` prints about benchmarks.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use frontend::Diagnostic;
-use ir::{Program, Span};
+use ir::Span;
 use serde_json::json;
-use why::{Blame, Verdict};
+use why::{Blame, Fault, FaultKind};
 
 use super::analysis::{Analysis, Case};
 use super::measure::Timing;
-use super::toolchain::Toolchain;
 
 /// Sentences are wrapped to this many columns, after a label of this width.
 const WIDTH: usize = 100;
 const LABEL: usize = 13;
 
-pub fn text(
+pub(super) fn text(
     analysis: &Analysis<'_>,
     case: &Case,
-    go: Option<&Toolchain>,
+    is_verbose: bool,
     timings: &[Timing],
 ) -> String {
+    let (program, name) = (&analysis.program, printable(&case.title()));
+    let at =
+        |span: Span| program.sources.locate(span.lo).map_or(String::new(), |at| format!("{at}: "));
+    let faults = analysis.faults(case);
+    let mut out = String::new();
+    for fault in &faults {
+        let headline = format!("{name}: {}", label(analysis, case, fault));
+        if !case.accepts(fault) {
+            out += &Diagnostic::error(fault.span, headline).render(&program.sources);
+            out += &match fault.kind {
+                FaultKind::Lost => loss(analysis, case),
+                _ => paragraph("why", &sentence(&fault.message)),
+            };
+        } else if is_verbose {
+            let excuse = match case.intended.as_deref() {
+                Some("") => "intended".into(),
+                Some(reason) => format!("intended: {}", printable(reason)),
+                None => "in the baseline".into(),
+            };
+            out += &format!("{}{headline} ({excuse})\n", at(fault.span));
+        }
+    }
+    out.extend(timings.iter().map(|timing| paragraph("measured", &timing.to_string())));
+    let place = at(case.finding.benchmark.span);
+    match case.doubt() {
+        _ if faults.iter().any(|fault| !case.accepts(fault)) => out + "\n",
+        _ if !faults.is_empty() => out,
+        Some(doubt) => format!("{place}{name}: not checked: {}\n", printable(doubt)),
+        None if !is_verbose => out,
+        None if case.finding.losses.is_empty() => format!("{place}{name}: sound\n"),
+        None => format!("{place}{name}: sound (under phiscope: {})\n", case.finding.verdict.name()),
+    }
+}
+
+fn label(analysis: &Analysis<'_>, case: &Case, fault: &Fault) -> String {
+    let ours = case.finding.verdict.name();
+    match analysis.question.go.zip(case.go.as_ref()) {
+        _ if fault.kind != FaultKind::Lost => fault.kind.name().into(),
+        None => ours.into(),
+        Some((go, it)) if analysis.blames_phiscope(case) => {
+            format!("{} under {}, {ours} under phiscope", it.outcome.name(), go.version)
+        }
+        Some((go, it)) => format!("{} under {}", it.outcome.name(), go.version),
+    }
+}
+
+/// What each compiler that counts does with the work.
+fn loss(analysis: &Analysis<'_>, case: &Case) -> String {
     let (program, finding) = (&analysis.program, &case.finding);
-    let (name, span) = (printable(&finding.benchmark.name), place(program, case));
-    let mut headline = format!("{name}: {}", finding.verdict.name());
-    let go = go.zip(case.go.as_ref());
-    if !case.is_broken() || case.intended.is_some() {
-        let detail = match &case.intended {
-            Some(reason) if case.is_broken() => format!(
-                " (intended{})",
-                if reason.is_empty() { String::new() } else { format!(": {}", printable(reason)) }
-            ),
-            _ => finding
-                .benchmark
-                .doubt
-                .filter(|_| finding.verdict == Verdict::Unknown)
-                .map_or(String::new(), |doubt| format!(": {doubt}")),
-        };
-        let at = program.sources.locate(span.lo).map_or(String::new(), |at| format!("{at}: "));
-        return format!("{at}{headline}{detail}\n");
+    let go = analysis.question.go.zip(case.go.as_ref());
+    let mut out = go.map_or(String::new(), |(go, it)| paragraph(&go.version, &sentence(&it.story)));
+    if !analysis.blames_phiscope(case) {
+        return out;
     }
-    if let Some((go, comparison)) = go {
-        headline += &format!(" under phiscope, {} under {}", comparison.outcome.name(), go.version);
-    }
-    let mut out = Diagnostic::error(span, headline).render(&program.sources);
-    out += &paragraph(
-        "phiscope",
-        &finding.story(program).iter().map(|it| sentence(it)).collect::<Vec<_>>().join(" "),
-    );
+    let story: Vec<String> = finding.story(program).iter().map(|it| sentence(it)).collect();
+    out += &paragraph("phiscope", &story.join(" "));
     if !case.blame.passes.is_empty() {
         out += &paragraph("passes", &passes(case));
-    }
-    if let Some((go, comparison)) = go {
-        out += &paragraph(&go.version, &sentence(&comparison.story));
-    }
-    for timing in timings {
-        out += &paragraph("measured", &timing.to_string());
     }
     if let Some(loss) = finding.main_losses().first() {
         let func = shell_word(program.short_name(loss.func));
@@ -68,7 +90,7 @@ pub fn text(
             targets.join(" ")
         );
     }
-    out + "\n"
+    out
 }
 
 fn passes(case: &Case) -> String {
@@ -99,14 +121,34 @@ fn listed(names: &[&str]) -> String {
     }
 }
 
-pub fn json(analysis: &Analysis<'_>, case: &Case, timings: &[Timing]) -> String {
+pub(super) fn json(analysis: &Analysis<'_>, case: &Case, timings: &[Timing]) -> String {
     let (program, finding) = (&analysis.program, &case.finding);
-    let at = program.sources.locate(place(program, case).lo);
-    let folded = case.go.iter().flat_map(|go| &go.folded_calls);
+    let faults = analysis.faults(case);
+    let lost = finding.main_losses().first().map(|loss| loss.span);
+    let at = program
+        .sources
+        .locate(lost.or(faults.first().map(|it| it.span)).unwrap_or(finding.benchmark.span).lo);
+    let folded =
+        case.go.iter().flat_map(|go| &go.losses).filter(|it| it.cause == why::Cause::Constant);
     let go_lines = folded
-        .filter_map(|&(id, call)| program.sources.locate(program.funcs[id].position(call).span.lo));
+        .filter_map(|it| program.sources.locate(program.funcs[it.func].position(it.value).span.lo));
+    let detail = |fault: &Fault| {
+        let at = program.sources.locate(fault.span.lo);
+        json!({
+            "fault": fault.kind.name(),
+            "file": at.map(|at| at.file),
+            "line": at.map(|at| at.line),
+            "reason": fault.message,
+            "baseline": case.known.contains(&fault.kind),
+        })
+    };
+    let kinds: BTreeSet<FaultKind> = faults.iter().map(|it| it.kind).collect();
     let object = json!({
         "benchmark": finding.benchmark.name,
+        "names": case.names,
+        "faults": kinds.iter().map(|it| it.name()).collect::<Vec<_>>(),
+        "details": faults.iter().map(detail).collect::<Vec<_>>(),
+        "probed": case.was_probed,
         "verdict": finding.verdict.name(),
         "lines": finding.lines(program),
         "passes": case.blame.passes,
@@ -124,20 +166,12 @@ pub fn json(analysis: &Analysis<'_>, case: &Case, timings: &[Timing]) -> String 
     format!("{object}\n")
 }
 
-/// What to point at: the lost work, or else the benchmark.
-fn place(program: &Program, case: &Case) -> Span {
-    let folded = case.go.iter().flat_map(|go| &go.folded_calls);
-    let folded = folded.map(|&(id, call)| program.funcs[id].position(call).span);
-    let lost = case.finding.main_losses().iter().map(|loss| loss.span);
-    lost.chain(folded).next().unwrap_or(case.finding.benchmark.span)
-}
-
-fn sentence(clause: &str) -> String {
+pub fn sentence(clause: &str) -> String {
     let mut letters = clause.chars();
     letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).chain(['.']).collect()
 }
 
-fn paragraph(label: &str, text: &str) -> String {
+pub fn paragraph(label: &str, text: &str) -> String {
     let mut out = format!("  {label:0$}", LABEL - 3);
     let mut column = out.len();
     for word in printable(text).split(' ') {
@@ -152,7 +186,7 @@ fn paragraph(label: &str, text: &str) -> String {
 }
 
 /// Keeps control characters in the user's text from reaching a terminal.
-fn printable(text: &str) -> String {
+pub fn printable(text: &str) -> String {
     text.replace(char::is_control, "\u{fffd}")
 }
 
@@ -171,50 +205,65 @@ fn shell_word(word: &str) -> String {
     if is_plain { word.into() } else { format!("'{}'", word.replace('\'', r"'\''")) }
 }
 
+/// How a benchmark is counted: by its first fault that fails the run, if it has one.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Standing {
+    Sound,
+    Faulty(FaultKind),
+    Intended,
+    Known,
+    NotChecked,
+}
+
 #[derive(Default)]
-pub struct Summary {
-    verdicts: BTreeMap<Verdict, usize>,
-    lost_by_go_alone: usize,
-    intended: usize,
+pub(super) struct Summary {
+    counts: BTreeMap<Standing, usize>,
+    /// How many of the sound ones phiscope would break.
+    fragile: usize,
 }
 
 impl Summary {
-    pub fn add(&mut self, case: &Case) {
-        match case.finding.verdict {
-            _ if case.is_broken() && case.intended.is_some() => self.intended += 1,
-            Verdict::Sound if case.is_broken() => self.lost_by_go_alone += 1,
-            verdict => *self.verdicts.entry(verdict).or_default() += 1,
-        }
+    pub fn add(&mut self, analysis: &Analysis<'_>, case: &Case) {
+        let standing = match analysis.open_faults(case).first() {
+            Some(fault) => Standing::Faulty(fault.kind),
+            None if !case.known.is_empty() => Standing::Known,
+            None if !analysis.faults(case).is_empty() => Standing::Intended,
+            None if case.doubt().is_some() => Standing::NotChecked,
+            None => Standing::Sound,
+        };
+        self.fragile += usize::from(standing == Standing::Sound && !case.finding.losses.is_empty());
+        *self.counts.entry(standing).or_default() += 1;
     }
 
     pub fn is_empty(&self) -> bool {
-        self.counts().next().is_none()
+        self.counts.is_empty()
     }
 
-    pub fn has_finding(&self) -> bool {
-        self.lost_by_go_alone > 0 || self.verdicts.keys().any(|verdict| verdict.is_broken())
+    pub fn has_fault(&self) -> bool {
+        self.counts.keys().any(|it| matches!(it, Standing::Faulty(_)))
     }
 
     pub fn text(&self, with_advice: bool) -> String {
-        let total: usize = self.counts().map(|(_, count)| count).sum();
-        let parts: Vec<String> =
-            self.counts().map(|(what, count)| format!("{count} {what}")).collect();
+        let part = |(standing, count): (&Standing, &usize)| match standing {
+            Standing::Sound if self.fragile > 0 => {
+                format!("{count} sound ({} only under Go)", self.fragile)
+            }
+            Standing::Sound => format!("{count} sound"),
+            Standing::Faulty(kind) => format!("{count} {}", kind.name()),
+            Standing::Intended => format!("{count} intended"),
+            Standing::Known => format!("{count} in the baseline"),
+            Standing::NotChecked => format!("{count} not checked"),
+        };
         let advice =
             "\nAdd -diff for a patch that repairs them, or -measure to time the difference.";
-        match total {
+        match self.counts.values().sum::<usize>() {
             0 => "no benchmarks found".into(),
-            _ => format!(
+            total => format!(
                 "{total} benchmark{}: {}{}",
                 if total == 1 { "" } else { "s" },
-                parts.join(", "),
-                if with_advice && self.has_finding() { advice } else { "" }
+                self.counts.iter().map(part).collect::<Vec<_>>().join(", "),
+                if with_advice && self.has_fault() { advice } else { "" }
             ),
         }
-    }
-
-    fn counts(&self) -> impl Iterator<Item = (&str, usize)> {
-        let verdicts = self.verdicts.iter().map(|(verdict, &count)| (verdict.name(), count));
-        let others = [("lost only by Go", self.lost_by_go_alone), ("intended", self.intended)];
-        verdicts.chain(others).filter(|&(_, count)| count > 0)
     }
 }

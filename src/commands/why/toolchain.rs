@@ -1,16 +1,14 @@
 //! Runs the installed Go toolchain. It is never let download anything.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io::Write;
 use std::path::{Path, absolute};
 use std::process::{Command, Output, Stdio};
 
 use anyhow::{Context, Result, bail};
 use frontend::Target;
-use ir::Program;
-use why::go::Listing;
 
-use super::analysis::{Analysis, Replaced};
+use super::analysis::Replaced;
 
 /// How much of Go's complaint is passed on.
 const MAX_ERROR_LINES: usize = 5;
@@ -30,16 +28,16 @@ impl Toolchain {
         Some(Toolchain { version, tags: Vec::new() })
     }
 
-    pub fn listing(&self, analysis: &Analysis<'_>) -> Result<Listing> {
-        let Analysis { target, program, request, .. } = analysis;
-        Ok(Listing::parse(&self.messages(target, program, &request.replaced, "-S -m=2")?))
+    /// What the compiler prints under `gcflags` about the package and its tests. It links nothing.
+    pub fn messages(&self, target: &Target, replaced: &Replaced, gcflags: &str) -> Result<String> {
+        self.messages_with(target, &BTreeSet::new(), replaced, gcflags)
     }
 
-    /// What the compiler prints under `gcflags` about the package and its tests. It links nothing.
-    pub fn messages(
+    /// The same, and about these `others` that it imports.
+    pub fn messages_with(
         &self,
         target: &Target,
-        program: &Program,
+        others: &BTreeSet<&str>,
         replaced: &Replaced,
         gcflags: &str,
     ) -> Result<String> {
@@ -52,21 +50,17 @@ impl Toolchain {
             "-trimpath=false",
             &format!("-gcflags={gcflags}"),
         ]);
+        command.args(others.iter().map(|path| format!("-gcflags={path}={gcflags}")));
         command.args(self.tags_flag());
-        let output = run(command, target, program, replaced)?;
+        let output = run(command, target, replaced)?;
         Ok(String::from_utf8_lossy(&output.stderr).into_owned())
     }
 
-    pub fn build_tests(
-        &self,
-        analysis: &Analysis<'_>,
-        replaced: &Replaced,
-        to: &Path,
-    ) -> Result<()> {
+    pub fn build_tests(&self, target: &Target, replaced: &Replaced, to: &Path) -> Result<()> {
         let mut command = go();
         command.args(["test", "-c", "-vet=off", "-o"]).arg(to);
         command.args(self.tags_flag());
-        run(command, analysis.target, &analysis.program, replaced).map(drop)
+        run(command, target, replaced).map(drop)
     }
 
     fn tags_flag(&self) -> Option<String> {
@@ -90,6 +84,13 @@ impl Toolchain {
     }
 }
 
+/// A source file as Go names it, when it runs in the real path of the file's folder.
+pub fn path_for_go(name: &str) -> String {
+    let path = absolute(name).unwrap_or(name.into());
+    let real = path.parent().and_then(|it| it.canonicalize().ok()).zip(path.file_name());
+    real.map_or(name.into(), |(folder, file)| folder.join(file).to_string_lossy().into_owned())
+}
+
 fn go() -> Command {
     let mut command = Command::new("go");
     command.env("GOTOOLCHAIN", "local").env("GOPROXY", "off");
@@ -97,19 +98,14 @@ fn go() -> Command {
 }
 
 /// Runs a `go` command on the package, with some of its files replaced.
-fn run(
-    mut command: Command,
-    target: &Target,
-    program: &Program,
-    replaced: &Replaced,
-) -> Result<Output> {
+fn run(mut command: Command, target: &Target, replaced: &Replaced) -> Result<Output> {
     let scratch = tempfile::tempdir()?;
     if !replaced.is_empty() {
         let mut overlay = BTreeMap::new();
         for (index, (name, text)) in replaced.iter().enumerate() {
             let copy = scratch.path().join(format!("{index}.go"));
             std::fs::write(&copy, text)?;
-            overlay.insert(std::fs::canonicalize(name)?, copy);
+            overlay.insert(path_for_go(name), copy);
         }
         let path = scratch.path().join("overlay.json");
         std::fs::write(&path, serde_json::json!({ "Replace": overlay }).to_string())?;
@@ -117,22 +113,22 @@ fn run(
     }
     let dir = std::fs::canonicalize(&target.dir)?;
     let is_in_module = dir.ancestors().any(|folder| folder.join("go.mod").exists());
-    if is_in_module && !target.arguments.iter().all(|it| it.ends_with(".go")) {
+    if target.arguments.iter().all(|it| it.ends_with(".go")) {
+        let names = target.arguments.iter().filter_map(|it| Path::new(it).file_name());
+        command.args(names.map(|name| Path::new(".").join(name)));
+    } else if is_in_module {
         command.arg(".");
     } else {
-        let own = absolute(&target.dir)?;
-        let paths = program.sources.files().iter().filter_map(|file| absolute(&file.name).ok());
-        let files = paths.filter(|path| {
-            path.parent()
-                .is_some_and(|it| it == own || std::fs::canonicalize(it).is_ok_and(|it| it == dir))
-        });
-        command.args(files.filter_map(|path| Some(Path::new(".").join(path.file_name()?))));
+        command.arg(".").env("GO111MODULE", "off");
     }
     let output = command.current_dir(&dir).env("PWD", &dir).output().context("cannot run go")?;
     if !output.status.success() {
         let text = String::from_utf8_lossy(&output.stderr);
-        let lines: Vec<&str> = text.lines().rev().take(MAX_ERROR_LINES).collect();
-        bail!("go failed:\n{}", lines.into_iter().rev().collect::<Vec<_>>().join("\n"));
+        // The assembly of the packages that did compile comes before the complaint.
+        let mut lines: Vec<&str> =
+            text.lines().rev().take_while(|it| !it.starts_with("# ")).collect();
+        lines.reverse();
+        bail!("go failed:\n{}", lines[..lines.len().min(MAX_ERROR_LINES)].join("\n"));
     }
     Ok(output)
 }

@@ -7,7 +7,9 @@ use std::rc::Rc;
 
 use std::sync::Arc;
 
-use ir::{Cfg, FuncId, Function, Op, Program, SecondaryMap, Ty, TypeKind, Value};
+use ir::{
+    BinOp, Builtin, Cfg, FuncId, Function, Op, Program, SecondaryMap, Ty, TypeKind, Value, part,
+};
 use rustc_hash::FxHashMap;
 
 use super::{is_in_test_file, testing_method};
@@ -26,6 +28,11 @@ pub enum Known {
     Bench,
     /// Computed from `b.N`, `b.Loop` or `pb.Next`.
     Count,
+    /// More exactly: a number in proportion to `b.N`, or a string or slice of such a length.
+    Extent,
+    /// In a sub-benchmark, the parent's `*testing.B`, and what is computed from its `N`.
+    OuterBench,
+    OuterCount,
     Text(Rc<str>),
     /// A function value, with its captures.
     Func(FuncId, Rc<[Known]>),
@@ -37,7 +44,23 @@ impl Known {
     }
 
     pub fn holds_count(&self) -> bool {
-        self.holds(&Known::Count)
+        self.holds(&Known::Count) || self.holds(&Known::Extent)
+    }
+
+    pub fn is_count(&self) -> bool {
+        matches!(self, Known::Count | Known::Extent)
+    }
+
+    /// The same, as a sub-benchmark sees it.
+    pub fn inherited(&self) -> Known {
+        match self {
+            Known::Bench => Known::OuterBench,
+            Known::Count | Known::Extent => Known::OuterCount,
+            Known::Func(id, captures) => {
+                Known::Func(*id, captures.iter().map(Known::inherited).collect())
+            }
+            _ => self.clone(),
+        }
     }
 
     fn holds(&self, wanted: &Known) -> bool {
@@ -53,7 +76,7 @@ pub struct Frame<'a> {
     pub id: FuncId,
     pub func: &'a Function,
     pub cfg: Arc<Cfg>,
-    insts: Vec<Value>,
+    pub insts: Vec<Value>,
     known: SecondaryMap<Value, Known>,
     /// What is stored in each variable, and whether it fills the variable.
     stored: FxHashMap<Value, Vec<(Value, bool)>>,
@@ -107,14 +130,41 @@ impl<'a> Frame<'a> {
     }
 
     pub fn reads_count(&self) -> bool {
-        self.insts.iter().any(|&inst| is_count(self.program, self.func, inst))
+        self.counts().next().is_some()
+    }
+
+    /// The reads of this benchmark's own `b.N`, and the calls of `b.Loop` and `pb.Next`.
+    pub fn counts(&self) -> impl Iterator<Item = Value> {
+        let is_own =
+            |&inst: &Value| is_count(self.program, self.func, inst) && self.known[inst].is_count();
+        self.insts.iter().copied().filter(is_own)
+    }
+
+    /// The method of package `testing` that `inst` calls, unless on the parent's `b`.
+    pub fn own_method(&self, inst: Value) -> Option<&'a str> {
+        let method = testing_method(self.program, self.func, inst)?;
+        (self.known[self.func.arg(inst, 0)] != Known::OuterBench).then_some(method)
+    }
+
+    /// Whether `b` is put where it cannot be followed.
+    pub fn loses_bench(&self) -> bool {
+        let is_variable =
+            |address: Value| matches!(self.func.op(address), Op::New(_) | Op::Slot { .. });
+        self.stored.iter().any(|(&address, values)| {
+            !is_variable(address) && values.iter().any(|it| self.known[it.0].holds_bench())
+        })
     }
 
     fn derive(&self, value: Value) -> Known {
         let func = self.func;
         let first = || self.known[func.arg(value, 0)].clone();
         match func.op(value) {
-            _ if is_count(self.program, func, value) => Known::Count,
+            _ if is_count(self.program, func, value) => match first() {
+                Known::OuterBench => Known::OuterCount,
+                _ if func.op(value) == Op::Load => Known::Extent,
+                _ => Known::Count,
+            },
+            _ if self.is_extent(value) => Known::Extent,
             Op::String(text) => {
                 Known::Text(String::from_utf8_lossy(self.program.string(text)).into())
             }
@@ -141,6 +191,20 @@ impl<'a> Frame<'a> {
         }
     }
 
+    fn is_extent(&self, value: Value) -> bool {
+        let func = self.func;
+        let is = |index: usize| self.known[func.arg(value, index)] == Known::Extent;
+        let is_plain = |index: usize| self.known[func.arg(value, index)] == Known::Nothing;
+        match func.op(value) {
+            Op::Binary(BinOp::Add | BinOp::Mul) => is(0) && is_plain(1) || is(1) && is_plain(0),
+            Op::Binary(BinOp::Sub | BinOp::Div | BinOp::Shl) => is(0) && is_plain(1),
+            Op::Convert | Op::Extract(part::LEN) => is(0),
+            Op::Builtin(Builtin::BytesFromString | Builtin::StringFromBytes, _) => is(0),
+            Op::Pack => matches!(func.ty(value), Ty::Slice | Ty::Str) && is(part::LEN as usize),
+            _ => false,
+        }
+    }
+
     /// What is known of one of several values.
     fn join(&self, values: impl Iterator<Item = Value>) -> Known {
         let values: Vec<Value> = values.collect();
@@ -156,7 +220,8 @@ impl<'a> Frame<'a> {
     fn mix(&self, values: impl Iterator<Item = Value>) -> Known {
         values.fold(Known::Nothing, |so_far, value| match (&so_far, &self.known[value]) {
             (Known::Bench, _) | (_, Known::Bench) => Known::Bench,
-            (_, Known::Count) => Known::Count,
+            (Known::Count, _) | (_, Known::Count | Known::Extent) => Known::Count,
+            (_, outer @ (Known::OuterBench | Known::OuterCount)) => outer.clone(),
             _ => so_far,
         })
     }
@@ -175,9 +240,17 @@ impl<'a> Frame<'a> {
                 let returns = inner.insts.iter().filter(|&&it| inner.func.op(it) == Op::Return);
                 inner.join(returns.map(|&it| inner.func.arg(it, 0)))
             }
-            _ if args.contains(&Known::Count) => Known::Count,
+            // What makes a slice from a size is taken to make it of that size.
+            _ if args.contains(&Known::Extent) && self.makes_sequence(call) => Known::Extent,
+            _ if args.iter().any(Known::is_count) => Known::Count,
             _ => Known::Nothing,
         }
+    }
+
+    fn makes_sequence(&self, call: Value) -> bool {
+        let prints_number = |id: FuncId| self.program.funcs[id].name.starts_with("strconv.");
+        matches!(self.func.ty(call), Ty::Slice | Ty::Str)
+            && !self.callee(call).is_some_and(prints_number)
     }
 }
 

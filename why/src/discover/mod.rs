@@ -4,17 +4,24 @@
 //! carrying along what is known of the arguments. Each `b.Run` starts a benchmark of its own.
 
 mod known;
+mod mistakes;
+mod spent;
 mod timed;
+mod timer;
 
 use ir::{FuncId, Function, Op, Program, Span, Value};
 use rustc_hash::FxHashSet;
 
+use crate::{Fault, FaultKind, Remedy};
 use known::{Frame, Known};
 pub use timed::{Style, TimedLoop};
+use timer::Clock;
 
 /// How many calls deep, and through how many calls in all, one benchmark is followed.
 const MAX_DEPTH: usize = 12;
 const MAX_CALLS: u32 = 20_000;
+
+const NOT_A_BOUND: &str = "it uses `b.N`, but not as the bound of a timed loop";
 
 #[derive(Clone, Debug)]
 pub struct Benchmark {
@@ -26,7 +33,11 @@ pub struct Benchmark {
     pub func: FuncId,
     /// The declaration of the root, or the call of `b.Run`.
     pub span: Span,
+    /// The calls of `b.Run` that lead to it, one for each part of its name but the first.
+    pub runs: Vec<Span>,
     pub loops: Vec<TimedLoop>,
+    /// The faults that show in the code, whatever compiles it.
+    pub faults: Vec<Fault>,
     /// Why there may be a timed loop that was not found.
     pub doubt: Option<&'static str>,
 }
@@ -41,7 +52,14 @@ pub fn benchmarks(program: &Program) -> Vec<Benchmark> {
     roots.sort_by_key(|&(id, _)| program.funcs[id].span);
     let mut found = Vec::new();
     for (root, name) in roots {
-        let mut walk = Walk { program, root, found: &mut found, path: Vec::new(), fuel: MAX_CALLS };
+        let mut walk = Walk {
+            program,
+            root,
+            found: &mut found,
+            path: Vec::new(),
+            runs: Vec::new(),
+            fuel: MAX_CALLS,
+        };
         walk.benchmark(name.into(), program.funcs[root].span, root, vec![Known::Bench]);
     }
     found
@@ -84,6 +102,7 @@ struct Walk<'a> {
     found: &'a mut Vec<Benchmark>,
     /// The functions that the walk is inside.
     path: Vec<FuncId>,
+    runs: Vec<Span>,
     fuel: u32,
 }
 
@@ -93,6 +112,9 @@ struct Search {
     name: String,
     loops: Vec<TimedLoop>,
     doubt: Option<&'static str>,
+    faults: Vec<Fault>,
+    /// What is wrong, should no timed loop be found.
+    excuse: Option<Fault>,
     has_children: bool,
     /// Calls of `b.Run` whose function is not known.
     blind_runs: Vec<(String, Span)>,
@@ -102,18 +124,42 @@ struct Search {
 impl Walk<'_> {
     fn benchmark(&mut self, name: String, span: Span, func: FuncId, args: Vec<Known>) {
         let mut search = Search { name, ..Search::default() };
-        self.function(&mut search, func, args);
-        let Search { name, loops, doubt, has_children, blind_runs, .. } = search;
-        let root = self.root;
-        if !has_children {
-            self.found.push(Benchmark { name, root, func, span, loops, doubt });
+        self.function(&mut search, func, args, Clock { may_run: true, counts: true });
+        let Search { name, loops, mut doubt, mut faults, excuse, has_children, blind_runs, .. } =
+            search;
+        if loops.is_empty() && doubt.is_none_or(|it| it == NOT_A_BOUND && excuse.is_some()) {
+            let message = "no work depends on `b.N` or `b.Loop`, so what is reported is one run divided by `b.N`, which tends to zero";
+            let no_loop =
+                Fault::new(FaultKind::NoLoop, span, message.into()).remedy(Remedy::AddLoop);
+            faults.push(excuse.unwrap_or(no_loop));
+            doubt = None;
         }
-        let doubt = Some("the function given to `b.Run` is chosen at run time");
-        let blind = |(name, span)| Benchmark { name, root, func, span, loops: Vec::new(), doubt };
-        self.found.extend(blind_runs.into_iter().map(blind));
+        let (root, runs) = (self.root, self.runs.clone());
+        let benchmark = Benchmark { name, root, func, span, runs, loops, faults, doubt };
+        let blind: Vec<Benchmark> = blind_runs
+            .into_iter()
+            .map(|(name, span)| Benchmark {
+                name,
+                span,
+                runs: [&self.runs[..], &[span]].concat(),
+                loops: Vec::new(),
+                faults: Vec::new(),
+                doubt: Some("the function given to `b.Run` is chosen at run time"),
+                ..benchmark
+            })
+            .collect();
+        self.found.extend((!has_children).then_some(benchmark).into_iter().chain(blind));
     }
 
-    fn function(&mut self, search: &mut Search, id: FuncId, args: Vec<Known>) {
+    /// `run` is the call of `b.Run`, and `span` is what to point at.
+    fn sub_benchmark(&mut self, name: String, (run, span): (Span, Span), body: &Known) {
+        let Known::Func(id, _) = *body else { return };
+        self.runs.push(run);
+        self.benchmark(name, span, id, vec![body.inherited(), Known::Bench]);
+        self.runs.pop();
+    }
+
+    fn function(&mut self, search: &mut Search, id: FuncId, args: Vec<Known>, clock: Clock) {
         if self.path.contains(&id) {
             return;
         }
@@ -125,23 +171,37 @@ impl Walk<'_> {
         self.path.push(id);
         search.entered.insert(id);
         let frame = Frame::new(self.program, id, &args, 0);
-        let timing = timed::analyze(&frame);
-        if frame.reads_count() {
-            search.doubt.get_or_insert("it uses `b.N`, but not as the bound of a timed loop");
+        let timing = timed::analyze(&frame, clock);
+        if frame.loses_bench() {
+            search.doubt = Some("`b` is stored where it could not be followed");
+        } else if mistakes::uses_count(&frame) {
+            search.doubt.get_or_insert(NOT_A_BOUND);
+        }
+        search.excuse = timing.excuse.or(search.excuse.take());
+        for fault in timing.faults {
+            if !search.faults.contains(&fault) {
+                search.faults.push(fault);
+            }
         }
         for found in &timing.loops {
             if !search.loops.iter().any(|known| known.is_same(found)) {
                 search.loops.push(found.clone());
             }
         }
-        for &(call, is_timed) in &timing.other_calls {
-            self.call(search, &frame, call, is_timed);
+        for &(call, is_timed, clock) in &timing.other_calls {
+            self.call(search, &frame, call, (is_timed, clock));
         }
         self.loose_closures(search, &frame);
         self.path.pop();
     }
 
-    fn call(&mut self, search: &mut Search, frame: &Frame<'_>, call: Value, is_timed: bool) {
+    fn call(
+        &mut self,
+        search: &mut Search,
+        frame: &Frame<'_>,
+        call: Value,
+        (is_timed, clock): (bool, Clock),
+    ) {
         let func = frame.func;
         let args: Vec<Known> = func.args(call).map(|arg| frame.known(arg).clone()).collect();
         match (testing_method(self.program, func, call), frame.callee(call)) {
@@ -155,9 +215,14 @@ impl Walk<'_> {
             (None, Some(callee)) => {
                 let is_helper = is_in_test_file(self.program, &self.program.funcs[callee]);
                 let takes_count = is_helper && is_timed && args.iter().any(Known::holds_count);
-                if takes_count || args.iter().any(Known::holds_bench) {
-                    self.function(search, callee, args);
+                if takes_count || args.iter().any(|it| it.holds_bench() || *it == Known::OuterBench)
+                {
+                    self.function(search, callee, args, clock);
                 } else {
+                    // The loop over `b.N` may be in there, so an untimed one here is only set-up.
+                    if is_timed && args.contains(&Known::Extent) {
+                        search.doubt = Some("`b.N` is handed to the code under test");
+                    }
                     search.entered.insert(callee);
                 }
             }
@@ -177,7 +242,7 @@ impl Walk<'_> {
         match *body {
             Known::Func(id, _) => {
                 search.entered.insert(id);
-                self.benchmark(name, span, id, vec![body.clone(), Known::Bench]);
+                self.sub_benchmark(name, (span, span), body);
             }
             _ => search.blind_runs.push((name, span)),
         }
@@ -193,14 +258,21 @@ impl Walk<'_> {
                 continue;
             }
             if !search.blind_runs.is_empty() && known::uses_bench_parameter(self.program, id) {
-                candidates.push((closure, id, func.span));
+                candidates.push((closure, func.span));
             } else if is_in_test_file(self.program, func) || closure.holds_bench() {
-                self.function(search, id, vec![closure.clone()]);
+                self.function(
+                    search,
+                    id,
+                    vec![closure.clone()],
+                    Clock { may_run: true, counts: false },
+                );
             }
         }
-        let Some((name, _)) = search.blind_runs.pop_if(|_| !candidates.is_empty()) else { return };
-        for (closure, id, span) in candidates {
-            self.benchmark(name.clone(), span, id, vec![closure.clone(), Known::Bench]);
+        let Some((name, run)) = search.blind_runs.pop_if(|_| !candidates.is_empty()) else {
+            return;
+        };
+        for (closure, span) in candidates {
+            self.sub_benchmark(name.clone(), (run, span), closure);
         }
     }
 }

@@ -1,11 +1,14 @@
 //! The timed loops of one function, and which of their instructions are the work being timed.
 
-use ir::{Block, Dominators, FuncId, Function, LoopId, Loops, Op, SecondaryMap, Span, Value};
+use std::sync::Arc;
+
+use ir::{BinOp, Block, Dominators, FuncId, LoopId, Loops, Op, Program, Span, Value};
 use rustc_hash::FxHashSet;
 
 use super::known::{Frame, Known};
-use super::testing_method;
-use crate::usage;
+use super::timer::{Clock, Timer};
+use super::{mistakes, spent, testing_method};
+use crate::{Fault, FaultKind, Remedy, usage};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Style {
@@ -23,6 +26,9 @@ pub struct TimedLoop {
     pub func: FuncId,
     pub style: Style,
     pub header: Block,
+    pub blocks: Vec<Block>,
+    /// Its variables that go up or down by a constant.
+    pub counters: Vec<Value>,
     /// The branch that ends the loop.
     pub test: Value,
     /// From the first of its code to the last.
@@ -36,47 +42,169 @@ pub struct TimedLoop {
 }
 
 impl TimedLoop {
+    /// Where its condition is written.
+    pub fn condition(&self, program: &Program) -> Span {
+        let func = &program.funcs[self.func];
+        func.position(func.arg(self.test, 0)).span
+    }
+
     pub(super) fn is_same(&self, other: &TimedLoop) -> bool {
         (self.func, self.header, &self.callees) == (other.func, other.header, &other.callees)
     }
 }
 
+#[derive(Default)]
 pub struct Timing {
     pub loops: Vec<TimedLoop>,
-    /// The calls outside those loops, and whether their time counts.
-    pub other_calls: Vec<(Value, bool)>,
+    /// The calls outside those loops, whether their time may count, and the timer at each.
+    pub other_calls: Vec<(Value, bool, Clock)>,
+    pub faults: Vec<Fault>,
+    /// What is wrong with a loop that is not timed, should the benchmark have no other.
+    pub excuse: Option<Fault>,
 }
 
-pub fn analyze(frame: &Frame<'_>) -> Timing {
+/// A function, with its loops and its timer.
+pub struct Layout<'a> {
+    pub frame: &'a Frame<'a>,
+    pub loops: Arc<Loops>,
+    pub timer: Timer,
+    dominators: Arc<Dominators>,
+}
+
+pub fn analyze(frame: &Frame<'_>, entry: Clock) -> Timing {
     let Frame { func, cfg, .. } = frame;
-    let loops = Loops::new(cfg, &Dominators::new(func, cfg));
-    let timer = Timer::new(frame);
+    let layout = Layout::new(frame, entry);
+    let Layout { loops, timer, .. } = &layout;
+    let mut timing = Timing::default();
     let mut timed: Vec<(LoopId, TimedLoop)> = Vec::new();
     let is_inside = |timed: &[(LoopId, TimedLoop)], block: Block| {
         timed.iter().any(|&(outer, _)| loops.contains(outer, block))
     };
     for id in loops.ids().rev() {
-        if !is_inside(&timed, loops[id].header) {
-            timed.extend(timed_loop(frame, &loops, id, &timer).map(|found| (id, found)));
+        if is_inside(&timed, loops[id].header) {
+            continue;
+        }
+        let exits = loops.exits(func, id);
+        let tested = |wanted: &dyn Fn(&Known) -> bool| {
+            exits.iter().copied().find(|exit| {
+                let end = func.terminator(exit.from);
+                func.op(end) == Op::Branch && wanted(frame.known(func.arg(end, 0)))
+            })
+        };
+        if let Some(exit) = tested(&Known::is_count) {
+            match timed_loop(&layout, id, exit) {
+                Some(found) => timed.push((id, found)),
+                None => {
+                    timing.excuse =
+                        Some(mistakes::untimed_loop(&layout, func.terminator(exit.from)))
+                }
+            }
+        } else if let Some(exit) = tested(&|known| *known == Known::OuterCount) {
+            let span = func.position(func.arg(func.terminator(exit.from), 0)).span;
+            let message =
+                "the loop counts to the parent benchmark's `N`, which is 1, and not to its own";
+            timing.excuse = Some(
+                Fault::new(FaultKind::NoLoop, span, message.into()).remedy(Remedy::UseOwnCount),
+            );
         }
     }
     let outside = cfg.order().iter().filter(|&&block| !is_inside(&timed, block));
-    let calls = outside.flat_map(|&block| func.insts(block)).filter(|&it| func.op(it).is_call());
-    let other_calls =
-        calls.map(|call| (call, timer.runs[call] && !timer.is_reset_later[call])).collect();
-    let mut loops: Vec<TimedLoop> = timed.into_iter().map(|(_, found)| found).collect();
-    loops.sort_by_key(|found| found.span);
-    Timing { loops, other_calls }
+    let calls: Vec<Value> =
+        outside.flat_map(|&block| func.insts(block)).filter(|&it| func.op(it).is_call()).collect();
+    timed.sort_by_key(|(_, found)| found.span);
+    for (index, (id, found)) in timed.iter().enumerate() {
+        let set_up =
+            timed.get(index + 1).and_then(|next| mistakes::set_up_loop(&layout, found, &next.1));
+        if set_up.is_none() {
+            timing.faults.extend(mistakes::timer_in_loop(&layout, *id));
+            timing.faults.extend(mistakes::size(&layout, *id, found));
+            timing.faults.extend(spent::find(&layout, *id, found));
+            timing.loops.push(found.clone());
+        }
+        timing.faults.extend(set_up);
+    }
+    for call in calls {
+        match mistakes::set_up_call(&layout, call, &timing.loops) {
+            Some(fault) => timing.faults.push(fault),
+            None => {
+                let may_count = timer.runs[call] && !timer.is_reset_later[call];
+                timing.other_calls.push((call, may_count, timer.at(call)));
+            }
+        }
+    }
+    timing
 }
 
-fn timed_loop(frame: &Frame<'_>, loops: &Loops, id: LoopId, timer: &Timer) -> Option<TimedLoop> {
+impl<'a> Layout<'a> {
+    pub fn new(frame: &'a Frame<'a>, entry: Clock) -> Layout<'a> {
+        let dominators = Dominators::new(frame.func, &frame.cfg);
+        let loops = Loops::new(&frame.cfg, &dominators);
+        Layout { frame, loops, timer: Timer::new(frame, entry), dominators }
+    }
+
+    pub fn insts(&self, id: LoopId) -> Vec<Value> {
+        self.loops[id].blocks.iter().flat_map(|&block| self.frame.func.insts(block)).collect()
+    }
+
+    pub fn is_in_every_iteration(&self, id: LoopId, inst: Value) -> bool {
+        let edges = self.frame.cfg.incoming(self.loops[id].header).iter();
+        let mut back = edges.filter(|edge| self.loops.contains(id, edge.from));
+        let block = self.frame.func.block_of(inst);
+        back.all(|edge| block.is_some_and(|block| self.dominators.dominates(block, edge.from)))
+    }
+
+    /// Whether a value is the same in each iteration, unless memory that it reads is changed.
+    pub fn is_steady(&self, id: LoopId, value: Value) -> bool {
+        let func = self.frame.func;
+        let mut seen = FxHashSet::default();
+        let mut pending = vec![value];
+        while let Some(value) = pending.pop() {
+            match func.op(value) {
+                _ if self.loops.is_invariant(func, id, value) || !seen.insert(value) => {}
+                Op::Param | Op::New(_) | Op::NewArray(_) | Op::Slot { .. } | Op::Builtin(..) => {
+                    return false;
+                }
+                op if op.is_call() => return false,
+                _ => pending.extend(func.args(value)),
+            }
+        }
+        true
+    }
+
+    /// What a parameter of a loop's header starts as.
+    pub fn entering(&self, id: LoopId, param: Value) -> Option<Value> {
+        self.passed(id, param, false)
+    }
+
+    /// What it is in the next iteration.
+    pub fn carried(&self, id: LoopId, param: Value) -> Option<Value> {
+        self.passed(id, param, true)
+    }
+
+    fn passed(&self, id: LoopId, param: Value, from_inside: bool) -> Option<Value> {
+        let (func, header) = (self.frame.func, self.loops[id].header);
+        let index = func.params(header).iter().position(|&it| it == param)?;
+        let edges = self.frame.cfg.incoming(header).iter();
+        let edges = edges.filter(|edge| self.loops.contains(id, edge.from) == from_inside);
+        let mut values = edges.map(|&edge| func.edge_arg(edge, index));
+        values.next().filter(|&first| values.all(|it| it == first))
+    }
+
+    pub fn is_counter(&self, id: LoopId, param: Value) -> bool {
+        let func = self.frame.func;
+        self.carried(id, param).is_some_and(|next| {
+            matches!(func.op(next), Op::Binary(BinOp::Add | BinOp::Sub))
+                && func.arg(next, 0) == param
+                && func.int_constant(func.arg(next, 1)).is_some()
+        })
+    }
+}
+
+fn timed_loop(layout: &Layout<'_>, id: LoopId, exit: ir::EdgeId) -> Option<TimedLoop> {
+    let Layout { frame, loops, timer, .. } = layout;
     let func = frame.func;
     let method = |inst: Value| testing_method(frame.program, func, inst);
-    let exit = loops.exits(func, id).into_iter().find(|exit| {
-        let end = func.terminator(exit.from);
-        func.op(end) == Op::Branch && *frame.known(func.arg(end, 0)) == Known::Count
-    })?;
-    let insts: Vec<Value> = loops[id].blocks.iter().flat_map(|&block| func.insts(block)).collect();
+    let insts = layout.insts(id);
     let style = insts.iter().find_map(|&inst| match method(inst)? {
         "Loop" => Some(Style::Loop),
         "Next" => Some(Style::Parallel),
@@ -106,6 +234,13 @@ fn timed_loop(frame: &Frame<'_>, loops: &Loops, id: LoopId, timer: &Timer) -> Op
         func: frame.id,
         style: style.unwrap_or(Style::Count),
         header: loops[id].header,
+        blocks: loops[id].blocks.to_vec(),
+        counters: func
+            .params(loops[id].header)
+            .iter()
+            .copied()
+            .filter(|&it| layout.is_counter(id, it))
+            .collect(),
         test,
         span: spans.reduce(|a, b| Span::new(a.lo.min(b.lo), a.hi.max(b.hi)))?,
         callees: work.iter().filter_map(|&call| Some((call, frame.callee(call)?))).collect(),
@@ -126,50 +261,4 @@ fn counting(frame: &Frame<'_>, loops: &Loops, id: LoopId, test: Value) -> FxHash
         pending.extend(usage::inputs(func, &frame.cfg, value));
     }
     found
-}
-
-/// The state of the benchmark's timer at each instruction.
-struct Timer {
-    /// It may be running.
-    runs: SecondaryMap<Value, bool>,
-    /// It is certain to be reset afterwards, so this is set-up.
-    is_reset_later: SecondaryMap<Value, bool>,
-}
-
-impl Timer {
-    fn new(frame: &Frame<'_>) -> Timer {
-        let Frame { func, cfg, program, .. } = frame;
-        let method = |inst: Value| testing_method(program, func, inst);
-        let mut runs = SecondaryMap::<Value, bool>::new();
-        // The second round takes in the back edges.
-        for &block in cfg.order().iter().chain(cfg.order()) {
-            let mut before =
-                cfg.incoming(block).iter().map(|edge| runs[func.terminator(edge.from)]);
-            let mut running = block == Function::ENTRY || before.any(|it| it);
-            for inst in func.insts(block) {
-                match method(inst) {
-                    Some("StopTimer") => running = false,
-                    Some("StartTimer" | "Loop") => running = true,
-                    _ => {}
-                }
-                runs[inst] = running;
-            }
-        }
-
-        // Start from "yes", so that a loop on the way to a reset does not hide it.
-        let mut is_reset_later = SecondaryMap::with_default(true);
-        let mut changed = true;
-        while std::mem::take(&mut changed) {
-            for &block in cfg.order().iter().rev() {
-                let mut starts = func.successors(block).filter_map(|next| func.first_inst(next));
-                let mut reset = func.op(func.terminator(block)) != Op::Return
-                    && starts.all(|start| is_reset_later[start]);
-                for inst in func.insts_backward(block) {
-                    reset |= matches!(method(inst), Some("ResetTimer" | "Loop"));
-                    changed |= std::mem::replace(&mut is_reset_later[inst], reset) != reset;
-                }
-            }
-        }
-        Timer { runs, is_reset_later }
-    }
 }

@@ -1,60 +1,126 @@
-//! Reads what `go build -gcflags='-S -m=2'` prints: amd64 assembly, and inlining decisions.
+//! Reads the amd64 assembly that Go's compiler prints under [`Listing::FLAGS`].
 
-use std::collections::BTreeSet;
-use std::path::PathBuf;
-
-use petgraph::graph::DiGraph;
 use rustc_hash::FxHashMap;
 
-/// A line of a file in [`Listing::files`].
+use super::instruction::Instruction;
+
+/// A file, by its place among the program's sources or after them, and a line of it.
 pub type Line = (usize, u32);
 
 #[derive(Debug, Default)]
 pub struct Listing {
-    pub files: Vec<PathBuf>,
-    pub functions: Vec<Routine>,
-    /// For a function as its own package names it: its cost, and the budget that this is over.
-    pub too_costly: FxHashMap<String, (u32, u32)>,
+    pub(super) routines: Vec<Routine>,
+    by_symbol: FxHashMap<String, usize>,
 }
 
-#[derive(Debug)]
-pub struct Routine {
+#[derive(Debug, Default)]
+pub(super) struct Routine {
     pub symbol: String,
+    /// Where it is declared.
+    pub line: Option<Line>,
     pub code: Vec<Instruction>,
+    inlined: Vec<InlinedCall>,
 }
 
 #[derive(Debug)]
-pub struct Instruction {
-    offset: u32,
-    pub line: Option<Line>,
-    mnemonic: String,
-    operands: String,
+struct InlinedCall {
+    parent: Option<usize>,
+    callee: String,
+    line: Option<Line>,
+}
+
+/// What is printed of a routine before its code.
+#[derive(Default)]
+struct Preface {
+    /// The offsets at which the code passes into another inlined call.
+    changes: Vec<(u32, Option<usize>)>,
+    inlined: Vec<InlinedCall>,
 }
 
 impl Listing {
-    pub fn parse(text: &str) -> Listing {
+    /// `-S` gives each instruction's own line. The table gives the calls that it was inlined through.
+    pub const FLAGS: &str = "-S -d=pctab=pctoinline";
+
+    /// `paths` are those of the program's sources as Go names them. `origin` gives the line as
+    /// written for one that Go compiled, or `None` for a line that was added.
+    pub fn parse(text: &str, paths: &[String], origin: impl Fn(Line) -> Option<Line>) -> Listing {
+        let mut files: FxHashMap<&str, usize> =
+            paths.iter().enumerate().map(|(index, path)| (path.as_str(), index)).collect();
+        let mut place = |text| {
+            let (file, number) = str::rsplit_once(text, ':')?;
+            let next = paths.len() + files.len();
+            origin((*files.entry(file).or_insert(next), number.parse().ok()?))
+        };
         let mut listing = Listing::default();
-        let mut files = FxHashMap::<&str, usize>::default();
+        let mut prefaces = FxHashMap::<&str, Preface>::default();
+        let (mut subject, mut changes) = ("", Vec::new());
         for line in text.lines() {
-            if let Some((symbol, _)) = line.split_once(" STEXT ") {
-                listing.functions.push(Routine { symbol: symbol.into(), code: Vec::new() });
-            } else if let Some((offset, place, mnemonic, operands)) = split_instruction(line) {
-                let line = split_place(place).map(|(file, number)| {
-                    let index = *files.entry(file).or_insert_with(|| {
-                        listing.files.push(std::fs::canonicalize(file).unwrap_or(file.into()));
-                        listing.files.len() - 1
-                    });
-                    (index, number)
-                });
-                let (mnemonic, operands) = (mnemonic.into(), operands.into());
-                if let Some(routine) = listing.functions.last_mut() {
-                    routine.code.push(Instruction { offset, line, mnemonic, operands });
+            if let Some((offset, at, mnemonic, operands)) = split_instruction(line) {
+                let Some(routine) = listing.routines.last_mut() else { continue };
+                match mnemonic {
+                    "TEXT" => routine.line = place(at),
+                    "PCDATA" | "FUNCDATA" | "PCALIGN" | "PCALIGNMAX" => {}
+                    _ => {
+                        let after = changes.partition_point(|&(start, _)| start <= offset);
+                        routine.code.push(Instruction {
+                            offset,
+                            line: place(at),
+                            inlined: changes[..after].last().and_then(|&(_, call)| call),
+                            mnemonic: mnemonic.into(),
+                            operands: operands.into(),
+                        });
+                    }
                 }
-            } else {
-                listing.too_costly.extend(split_refusal(line));
+            } else if line.starts_with(' ') {
+                if let Some(change) = split_change(line) {
+                    prefaces.entry(subject).or_default().changes.push(change);
+                }
+            } else if let Some(rest) = line.strip_prefix("funcpctab ") {
+                subject = rest.rsplit_once(" [").map_or(rest, |it| it.0);
+                prefaces.remove(subject);
+            } else if let Some((parent, callee, at)) = split_inlined_call(line) {
+                let call = InlinedCall { parent, callee: callee.into(), line: place(at) };
+                prefaces.entry(subject).or_default().inlined.push(call);
+            } else if let Some((symbol, _)) = line.split_once(" STEXT ") {
+                let preface = prefaces.remove(symbol).unwrap_or_default();
+                changes = preface.changes;
+                listing.by_symbol.insert(symbol.into(), listing.routines.len());
+                let (symbol, inlined) = (symbol.into(), preface.inlined);
+                listing.routines.push(Routine { symbol, inlined, ..Routine::default() });
             }
         }
         listing
+    }
+
+    pub(super) fn routine(&self, symbol: &str) -> Option<&Routine> {
+        self.by_symbol.get(symbol).map(|&index| &self.routines[index])
+    }
+
+    /// `from`, and the routines that it calls or makes closures of, nearest first.
+    pub(super) fn reachable<'a>(&'a self, from: &'a Routine) -> Vec<&'a Routine> {
+        let mut found = vec![from];
+        let mut seen = rustc_hash::FxHashSet::from_iter([from.symbol.as_str()]);
+        let mut next = 0;
+        while let Some(&routine) = found.get(next) {
+            let named = routine.code.iter().filter_map(|inst| self.routine(inst.symbol()?));
+            found.extend(named.filter(|it| seen.insert(&it.symbol)));
+            next += 1;
+        }
+        found
+    }
+}
+
+impl Routine {
+    /// The lines that an instruction comes from, innermost first. Each has the function that was
+    /// inlined there, or that the instruction itself calls.
+    pub fn stack<'a>(
+        &'a self,
+        inst: &'a Instruction,
+    ) -> impl Iterator<Item = (Option<Line>, Option<&'a str>)> + Clone {
+        let call = |index: Option<usize>| self.inlined.get(index?);
+        let calls = std::iter::successors(call(inst.inlined), move |inner| call(inner.parent));
+        std::iter::once((inst.line, inst.callee()))
+            .chain(calls.map(|call| (call.line, Some(call.callee.as_str()))))
     }
 }
 
@@ -64,150 +130,45 @@ fn split_instruction(line: &str) -> Option<(u32, &str, &str, &str)> {
     let (offset, rest) = rest.split_once(" (")?;
     let (place, rest) = rest.split_once(")\t")?;
     let (mnemonic, operands) = rest.split_once('\t').unwrap_or((rest, ""));
-    let is_code = !matches!(mnemonic, "TEXT" | "PCDATA" | "FUNCDATA" | "PCALIGN" | "PCALIGNMAX");
-    is_code.then_some((offset.parse().ok()?, place, mnemonic, operands))
+    Some((offset.parse().ok()?, place, mnemonic, operands))
 }
 
-fn split_place(place: &str) -> Option<(&str, u32)> {
-    let (file, number) = place.rsplit_once(':')?;
-    Some((file, number.parse().ok()?))
+/// `    2b     -1 00043 (/a/b.go:29)\tRET`. The second column is blank where nothing changes.
+fn split_change(line: &str) -> Option<(u32, Option<usize>)> {
+    let mut columns = line.split_once(" (")?.0.split_whitespace().skip(1);
+    let (call, offset) = (columns.next()?, columns.next()?);
+    Some((offset.parse().ok()?, call.parse().ok()))
 }
 
-/// `b.go:8:6: cannot inline f: function too complex: cost 131 exceeds budget 80`
-fn split_refusal(line: &str) -> Option<(String, (u32, u32))> {
-    let (name, rest) =
-        line.split_once(": cannot inline ")?.1.split_once(": function too complex: cost ")?;
-    let (cost, budget) = rest.split_once(" exceeds budget ")?;
-    Some((name.into(), (cost.parse().ok()?, budget.parse().ok()?)))
-}
-
-impl Routine {
-    /// The instructions of the cycle that passes through one of these lines, less its guards.
-    pub fn cycle_at(&self, is_test: impl Fn(Line) -> bool) -> Option<Vec<&Instruction>> {
-        let edges = (0..self.code.len())
-            .flat_map(|at| self.successors(at).into_iter().map(move |to| (at as u32, to as u32)));
-        let cycles = petgraph::algo::kosaraju_scc(&DiGraph::<(), ()>::from_edges(edges));
-        let is_timed = |cycle: &BTreeSet<usize>| {
-            let mut code = cycle.iter().map(|&at| &self.code[at]);
-            // The check for stack overflow is a cycle too, and may share the line.
-            cycle.len() > 1
-                && code.clone().any(|inst| inst.line.is_some_and(&is_test))
-                && !code
-                    .any(|inst| inst.callee().is_some_and(|it| it.starts_with("runtime.morestack")))
-        };
-        let cycle = cycles
-            .iter()
-            .map(|nodes| nodes.iter().map(|it| it.index()).collect())
-            .find(is_timed)?;
-        let work = cycle.iter().filter(|&&at| !self.is_guard(at, &cycle));
-        Some(work.map(|&at| &self.code[at]).collect())
-    }
-
-    /// A test that only decides whether to leave, as a bounds check does, or the code that stands
-    /// by for a processor without some instruction.
-    fn is_guard(&self, at: usize, cycle: &BTreeSet<usize>) -> bool {
-        let inst = &self.code[at];
-        let has_fallback = || cycle.iter().any(|&other| self.code[other].is_fallback());
-        let may_leave =
-            |branch: usize| self.successors(branch).iter().any(|to| !cycle.contains(to));
-        match &inst.mnemonic {
-            _ if inst.is_fallback() || inst.operands.starts_with("runtime.x86Has") => true,
-            name if name.starts_with("TEST") && has_fallback() => true,
-            name => name.starts_with("CMP") && may_leave(at + 1),
-        }
-    }
-
-    fn successors(&self, at: usize) -> Vec<usize> {
-        let inst = &self.code[at];
-        let mut next = Vec::new();
-        if inst.falls_through() && at + 1 < self.code.len() {
-            next.push(at + 1);
-        }
-        if inst.mnemonic.starts_with('J') {
-            match inst.operands.parse::<u32>() {
-                Ok(target) => next.push(
-                    self.code.partition_point(|it| it.offset < target).min(self.code.len() - 1),
-                ),
-                // A jump table may lead to any place that nothing falls into.
-                Err(_) => next
-                    .extend((1..self.code.len()).filter(|&to| !self.code[to - 1].falls_through())),
-            }
-        }
-        next
-    }
-}
-
-impl Instruction {
-    fn falls_through(&self) -> bool {
-        let never_returns = |callee: &str| {
-            ["panic", "goPanic", "gopanic", "throw"].iter().any(|name| {
-                callee.strip_prefix("runtime.").is_some_and(|rest| rest.starts_with(name))
-            })
-        };
-        !matches!(&*self.mnemonic, "JMP" | "RET" | "UNDEF")
-            && !self.callee().is_some_and(never_returns)
-    }
-
-    fn is_fallback(&self) -> bool {
-        let names = [
-            "math/bits.OnesCount",
-            "math.Floor",
-            "math.Ceil",
-            "math.Trunc",
-            "math.RoundToEven",
-            "math.FMA",
-        ];
-        self.callee().is_some_and(|callee| names.iter().any(|name| callee.starts_with(name)))
-    }
-
-    /// The symbol that it calls, or the register.
-    pub fn callee(&self) -> Option<&str> {
-        (self.mnemonic == "CALL").then(|| self.operands.trim_end_matches("(SB)"))
-    }
-
-    /// Whether it computes, loads or stores. Jumps, padding, nil checks and the shuffling of values
-    /// among registers and the stack frame do not count.
-    pub fn is_work(&self) -> bool {
-        let (source, target) = self.operands.rsplit_once(", ").unwrap_or((&self.operands, ""));
-        let is_near = |operand: &str| !operand.contains('(') || operand.ends_with("(SP)");
-        let is_copy = self.mnemonic.starts_with("MOV") && !self.mnemonic.contains(['Z', 'X']);
-        match &*self.mnemonic {
-            "NOP" | "XCHGL" if source == target || source.is_empty() => false,
-            "XORL" | "XORPS" => source != target,
-            "TESTB" => is_near(target),
-            "LEAQ" => !source.ends_with("(SB)") && !source.ends_with("(SP)"),
-            _ if is_copy => !is_near(target) || !is_near(source) && !source.starts_with('$'),
-            mnemonic => !mnemonic.starts_with('J') && mnemonic != "CALL",
-        }
-    }
-
-    pub fn touches_frame(&self) -> bool {
-        self.operands.contains("(SP)")
-    }
-
-    /// Whether all that it does is to store something, or to add to a total.
-    pub fn may_be_sink(&self) -> bool {
-        let is_adding =
-            ["ADD", "INC", "XOR", "OR", "LEA"].iter().any(|it| self.mnemonic.starts_with(it));
-        is_adding
-            || self.mnemonic.starts_with("MOV")
-            || self.operands.contains("runtime.writeBarrier")
-    }
+/// `1 | 0 | p.f (/a/b.go:29:41) pc=12`
+fn split_inlined_call(line: &str) -> Option<(Option<usize>, &str, &str)> {
+    let (_, rest) = line.split_once(" | ").filter(|it| it.0.parse::<usize>().is_ok())?;
+    let (parent, rest) = rest.split_once(" | ")?;
+    let rest = rest.rsplit_once(") pc=")?.0;
+    let (callee, place) = rest.split_at(rest.find(" (/").or_else(|| rest.rfind(" ("))?);
+    Some((parent.parse().ok(), callee, place[2..].rsplit_once(':')?.0))
 }
 
 #[cfg(test)]
-mod tests {
+pub(super) mod tests {
     use super::*;
 
     const TEXT: &str = "\
-./a_test.go:8:6: cannot inline civil: function too complex: cost 131 exceeds budget 80
+funcpctab p.BenchmarkA [valfunc=pctoinline]
+     0     -1 00000 (/no (such)/a_test.go:39)\tTEXT\tp.BenchmarkA(SB), ABIInternal, $24-8
+     2        00002 (/no (such)/a_test.go:40)\tJMP\t20
+     8      0 00008 (/no (such)/a_test.go:41)\tCALL\tp.civil(SB)
+    10     -1 00016 (/no (such)/a_test.go:41)\tMOVQ\tAX, p.sink(SB)
+-- inlining tree for p.BenchmarkA:
+0 | -1 | p.(*T).date (/no (such)/a_test.go:41:9) pc=4
+--
 p.BenchmarkA STEXT size=82 args=0x8
 \t0x0000 00000 (/no (such)/a_test.go:39)\tTEXT\tp.BenchmarkA(SB), ABIInternal, $24-8
 \t0x0000 00000 (/no (such)/a_test.go:40)\tXORL\tCX, CX
 \t0x0002 00002 (/no (such)/a_test.go:40)\tJMP\t20
 \t0x0004 00004 (/no (such)/a_test.go:41)\tMOVQ\tCX, p.i+8(SP)
 \t0x0008 00008 (<unknown line number>)\tNOP
-\t0x0008 00008 (/no (such)/a_test.go:41)\tCALL\tp.civil(SB)
+\t0x0008 00008 (/no (such)/a_test.go:7)\tCALL\tp.civil(SB)
 \t0x0010 00016 (/no (such)/a_test.go:41)\tMOVQ\tAX, p.sink(SB)
 \t0x0014 00020 (/no (such)/a_test.go:40)\tCMPQ\t528(AX), CX
 \t0x0018 00024 (/no (such)/a_test.go:40)\tJGT\t4
@@ -215,18 +176,19 @@ p.BenchmarkA STEXT size=82 args=0x8
 \t0x0000 49 3b 66 10 76 3b 55 48  I;f.v;UH
 ";
 
-    #[test]
-    fn a_loop_is_found_by_the_line_of_its_test() {
-        let listing = Listing::parse(TEXT);
-        let cycle = listing.functions[0].cycle_at(|line| line == (0, 40)).unwrap();
-        assert_eq!(cycle.iter().filter_map(|it| it.callee()).collect::<Vec<_>>(), ["p.civil"]);
-        let work: Vec<_> = cycle.iter().filter(|it| it.is_work()).map(|it| it.offset).collect();
-        assert_eq!(work, [16]);
-        assert!(listing.functions[0].cycle_at(|line| line == (0, 43)).is_none());
+    pub fn sample() -> Listing {
+        Listing::parse(TEXT, &["/no (such)/a_test.go".into()], Some)
     }
 
     #[test]
-    fn refusals_to_inline_are_read() {
-        assert_eq!(Listing::parse(TEXT).too_costly["civil"], (131, 80));
+    fn an_instruction_knows_the_calls_that_it_was_inlined_through() {
+        let listing = sample();
+        let routine = listing.routine("p.BenchmarkA").unwrap();
+        let stack = |at: usize| routine.stack(&routine.code[at]).collect::<Vec<_>>();
+        assert_eq!(
+            stack(4),
+            [(Some((0, 7)), Some("p.civil")), (Some((0, 41)), Some("p.(*T).date"))]
+        );
+        assert_eq!(stack(5), [(Some((0, 41)), None)]);
     }
 }

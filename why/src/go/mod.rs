@@ -1,25 +1,35 @@
-//! What Go's own compiler does with the same work, read from the assembly that it prints.
+//! What Go's own compiler does with a benchmark's work, read from the assembly that it prints.
 //!
-//! We find the timed loop in Go's code, and look in it for each piece of the work. A call is there
-//! if the loop calls that symbol. If not, Go inlined it, and each line of the callee should have
-//! left instructions that carry its number. Line numbers drift as Go merges instructions, so one
-//! missing line proves little. It counts only where our own passes show that the work can be lost.
+//! Go compiles the package as written. It never deletes a call that it has not inlined, so a line
+//! whose calls are all there is settled. For the other lines it compiles a twin, in which each
+//! result is kept alive. What the twin's loop has and the first lacks was dropped as unused. What
+//! both lack, though the source has it, was folded.
+//!
+//! A [`Reading`] is the loop as written. The caller makes the twin of its [`Reading::regions`].
 
-mod expected;
+mod cycles;
+mod instruction;
 mod listing;
+mod losses;
+mod tally;
 
-use ir::{FuncId, Program};
+use ir::{FuncId, Op, Program, Span, Value};
 
-use crate::cost::{Costs, of_operation};
-use crate::fate::is_constant;
-use crate::story::plain_name;
-use crate::{Cause, Finding, Loss, Style, TimedLoop, Verdict};
-use expected::{Evidence, Presence};
-pub use listing::Listing;
+use crate::ledger::is_helper;
+use crate::story::{plain_name, quote};
+use crate::usage::{self, Usage};
+use crate::{Benchmark, Cause, Finding, TimedLoop, Verdict};
+pub use listing::{Line, Listing};
+use losses::Inquiry;
+use tally::{Tally, bare_name, line_at, line_of};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// How many of a loop's helpers are searched for dropped results.
+const MAX_HELPERS: usize = 16;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Outcome {
     Kept,
+    NotChecked,
     Partial,
     Gone,
 }
@@ -28,6 +38,7 @@ impl Outcome {
     pub fn name(self) -> &'static str {
         match self {
             Outcome::Kept => "kept",
+            Outcome::NotChecked => "not checked",
             Outcome::Partial => "partial",
             Outcome::Gone => "gone",
         }
@@ -39,196 +50,206 @@ pub struct Comparison {
     pub outcome: Outcome,
     /// What Go does, in a sentence that goes on from the compiler's name.
     pub story: String,
-    /// The calls whose constant arguments Go folds, though `b.Loop` should have hidden them.
-    pub folded_calls: Vec<(FuncId, ir::Value)>,
+    pub losses: Vec<Loss>,
+    /// How many allocations the loop's own code makes, and Go's inlined code in it.
+    pub allocations: u32,
 }
 
-pub struct Comparer<'a> {
+/// A call or an operation whose work Go's loop lacks.
+#[derive(Clone, Copy, Debug)]
+pub struct Loss {
+    pub func: FuncId,
+    pub value: Value,
+    pub cause: Cause,
+    pub is_whole: bool,
+    /// Whether a loop of it is left, with less in it.
+    pub keeps_loop: bool,
+}
+
+impl Comparison {
+    /// `reason` goes on from "was not checked:".
+    pub fn not_checked(reason: &str) -> Comparison {
+        Comparison::plain(Outcome::NotChecked, format!("was not checked: {reason}"))
+    }
+
+    fn plain(outcome: Outcome, story: String) -> Comparison {
+        Comparison { outcome, story, losses: Vec::new(), allocations: 0 }
+    }
+}
+
+/// Code whose results the twin keeps alive: a timed loop, or the whole of a helper that it calls.
+pub struct Region {
+    pub func: FuncId,
+    /// The loop's condition.
+    pub test: Option<Span>,
+    /// The lines that need no twin.
+    pub settled: Vec<Line>,
+}
+
+/// A benchmark's loops, as Go compiled them.
+pub struct Reading<'a> {
     program: &'a Program,
-    listing: &'a Listing,
-    costs: Costs<'a>,
-    /// For each of our source files, its place among the listing's.
-    files: Vec<Option<usize>>,
+    finding: &'a Finding,
+    loops: Vec<(Vec<FuncId>, Option<Tally<'a>>)>,
 }
 
-impl<'a> Comparer<'a> {
-    pub fn new(program: &'a Program, listing: &'a Listing) -> Comparer<'a> {
-        let place = |file: &std::sync::Arc<ir::SourceFile>| {
-            let path = std::fs::canonicalize(&file.name).ok()?;
-            listing.files.iter().position(|listed| *listed == path)
+impl<'a> Reading<'a> {
+    pub fn new(program: &'a Program, listing: &'a Listing, finding: &'a Finding) -> Reading<'a> {
+        let read = |timed: &TimedLoop| {
+            let helpers = dropping_helpers(program, timed);
+            let tally = Tally::new(program, listing, &finding.benchmark, timed, &helpers);
+            (helpers, tally)
         };
-        let files = program.sources.files().iter().map(place).collect();
-        Comparer { program, listing, costs: Costs::new(program), files }
+        Reading { program, finding, loops: finding.benchmark.loops.iter().map(read).collect() }
     }
 
-    /// `None` where there is nothing to compare, or Go's loop cannot be found.
-    /// It looks for the kinds of loss that `suspect` has: the finding itself, or what it repairs.
-    pub fn compare(&mut self, finding: &Finding, suspect: &Finding) -> Option<Comparison> {
-        if finding.verdict == Verdict::NoLoop {
-            let story = "does the work once too, whatever `b.N` is".into();
-            return Some(Comparison { outcome: Outcome::Kept, story, folded_calls: Vec::new() });
+    pub fn regions(&self) -> Vec<Region> {
+        let program = self.program;
+        let mut regions = Vec::new();
+        for (timed, (helpers, tally)) in self.finding.benchmark.loops.iter().zip(&self.loops) {
+            let Some(tally) = tally else { continue };
+            let test = Some(timed.condition(program));
+            let settled = settled(program, timed.func, &timed.work, tally);
+            regions.push(Region { func: timed.func, test, settled });
+            regions.extend(helpers.iter().map(|&func| {
+                let insts = ir::Cfg::new(&program.funcs[func]).insts(&program.funcs[func]);
+                Region { func, test: None, settled: self::settled(program, func, &insts, tally) }
+            }));
         }
-        let loops = finding.benchmark.loops.iter().enumerate();
-        let each: Vec<Comparison> = loops
-            .map(|(index, timed)| {
-                let losses: Vec<&Loss> =
-                    finding.losses.iter().filter(|it| it.timed_loop == index).collect();
-                self.timed_loop(finding, timed, &losses, &suspect.losses)
-            })
-            .collect::<Option<_>>()?;
-        let agree = each.iter().all(|it| it.outcome == each[0].outcome);
-        let mut worst = each.into_iter().max_by_key(|it| it.outcome as u8)?;
-        worst.outcome = if agree { worst.outcome } else { Outcome::Partial };
-        Some(worst)
+        regions
     }
 
-    fn timed_loop(
-        &mut self,
-        finding: &Finding,
-        timed: &TimedLoop,
-        losses: &[&Loss],
-        suspected: &[Loss],
-    ) -> Option<Comparison> {
-        let mut evidence =
-            Evidence::find(self, &self.program.funcs[finding.benchmark.root].name, timed)?;
-        let pieces = evidence.weigh(self, timed);
-        let suspects = |cause: Cause| suspected.iter().any(|loss| loss.cause == cause);
-        let folded_calls = if timed.style == Style::Loop {
-            constant_calls(self.program, timed, &pieces)
-        } else {
-            Vec::new()
-        };
-        let could_go =
-            suspects(Cause::Unused) || suspects(Cause::Constant) || !folded_calls.is_empty();
-        let has_calls =
-            pieces.iter().any(|piece| piece.call.is_some() && piece.missing + piece.present > 0.0);
-        let lacks_allocation = suspected.iter().any(|loss| loss.allocates)
-            && !evidence.allocates(pieces.iter().any(|piece| piece.allocates));
-        let lacks_lines = evidence.strange_call().is_none()
-            && if losses.is_empty() {
-                is_still_short(&pieces, suspected)
-            } else {
-                is_short(&pieces, losses)
+    /// There is no `twin` if the regions needed no change.
+    pub fn compare(&self, twin: Option<&Listing>) -> Comparison {
+        let (program, benchmark) = (self.program, &self.finding.benchmark);
+        if self.finding.verdict == Verdict::NoLoop {
+            return Comparison::plain(Outcome::Kept, "has no timed loop to compile".into());
+        }
+        let each = benchmark.loops.iter().zip(&self.loops).map(|(timed, (helpers, written))| {
+            let kept = twin.map(|it| Tally::new(program, it, benchmark, timed, helpers));
+            let (Some(written), None | Some(Some(_))) = (written, &kept) else {
+                return Comparison::not_checked("its loop was not found in the assembly");
             };
-        let outcome = match () {
-            () if could_go
-                && evidence.is_idle(has_calls || finding.verdict == Verdict::Eliminated) =>
-            {
-                Outcome::Gone
+            let kept = kept.as_ref().and_then(Option::as_ref).unwrap_or(written);
+            let finding = self.finding;
+            let inquiry = Inquiry { program, finding, timed, helpers, written, kept };
+            let (outcome, losses) = inquiry.conclude();
+            let story = story(&inquiry, &losses, outcome);
+            Comparison { outcome, story, losses, allocations: written.allocations() }
+        });
+        let together = |a: Comparison, b: Comparison| {
+            let (mut worst, other) = if b.outcome > a.outcome { (b, a) } else { (a, b) };
+            if worst.outcome == Outcome::Gone && other.outcome != Outcome::Gone {
+                worst.outcome = Outcome::Partial;
             }
-            () if lacks_allocation || lacks_lines => Outcome::Partial,
-            () => Outcome::Kept,
+            worst.losses.extend(other.losses);
+            worst.allocations += other.allocations;
+            worst
         };
-        let story = self.story(outcome, losses, &pieces, &evidence, !folded_calls.is_empty());
-        Some(Comparison {
-            outcome,
-            story,
-            folded_calls: if outcome == Outcome::Kept { Vec::new() } else { folded_calls },
+        each.reduce(together).unwrap_or_else(|| not_followed(benchmark))
+    }
+}
+
+fn not_followed(benchmark: &Benchmark) -> Comparison {
+    Comparison::not_checked(benchmark.doubt.unwrap_or("it has no timed loop"))
+}
+
+/// The lines on which Go makes every call that is written.
+fn settled(program: &Program, id: FuncId, insts: &[Value], tally: &Tally<'_>) -> Vec<Line> {
+    let func = &program.funcs[id];
+    let calls = insts.iter().filter(|&&inst| func.op(inst).is_call());
+    let lines: Vec<Line> = calls.filter_map(|&call| line_of(program, func, call)).collect();
+    let is_settled = |&line: &Line| {
+        let made = tally.at(line).filter(|(callee, _)| !callee.starts_with("runtime."));
+        made.map(|(_, work)| work.own_calls as usize).sum::<usize>()
+            >= lines.iter().filter(|&&it| it == line).count()
+    };
+    lines.iter().copied().filter(is_settled).collect()
+}
+
+/// The helpers that a loop calls, directly or not, which drop the result of some call.
+fn dropping_helpers(program: &Program, timed: &TimedLoop) -> Vec<FuncId> {
+    let mut helpers: Vec<FuncId> = Vec::new();
+    let mut pending: Vec<FuncId> = timed.callees.iter().map(|it| it.1).collect();
+    let mut dropping = Vec::new();
+    while let Some(id) = pending.pop().filter(|_| helpers.len() < MAX_HELPERS) {
+        if !is_helper(program, id) || helpers.contains(&id) {
+            continue;
+        }
+        helpers.push(id);
+        let func = &program.funcs[id];
+        let insts = ir::Cfg::new(func).insts(func);
+        let usage = usage::Analysis::new(program, func, &insts);
+        let mut calls = insts.iter().filter(|&&inst| func.op(inst).is_call());
+        dropping.extend(calls.any(|&call| usage.of(call) == Usage::Discarded).then_some(id));
+        pending.extend(insts.iter().filter_map(|&inst| match func.op(inst) {
+            Op::Call(callee) => Some(callee),
+            _ => None,
+        }));
+    }
+    dropping
+}
+
+fn story(inquiry: &Inquiry<'_>, losses: &[Loss], outcome: Outcome) -> String {
+    let program = inquiry.program;
+    let Some(loss) = losses.first() else { return why_kept(inquiry) };
+    let func = &program.funcs[loss.func];
+    let name = quote(program, loss.func, loss.value);
+    let subject =
+        if func.op(loss.value).is_call() { format!("inlines {name} and ") } else { String::new() };
+    let object = if subject.is_empty() { name.as_str() } else { "it" };
+    let what = match loss.cause {
+        Cause::OffHeap => {
+            return format!(
+                "{subject}keeps what {object} makes on the stack: the loop does not allocate"
+            );
+        }
+        Cause::Constant if inquiry.timed.style == crate::Style::Loop => {
+            format!(
+                "works {object} out at compile time, even inside `b.Loop`, as its input is constant"
+            )
+        }
+        Cause::Constant => format!("works {object} out at compile time, as its input is constant"),
+        _ if usage::results(program, func, loss.value) == Some(0) => {
+            format!(
+                "drops {}{object}, as nothing reads what it writes",
+                if loss.is_whole { "" } else { "part of " }
+            )
+        }
+        _ if loss.is_whole => format!("drops {object}, as nothing uses its result"),
+        _ => format!("drops the part of {object} that serves a result which nothing uses"),
+    };
+    let lines: std::collections::BTreeSet<_> =
+        losses.iter().map(|it| line_of(program, &program.funcs[it.func], it.value)).collect();
+    let more = match lines.len() {
+        1 => String::new(),
+        2 => ", and loses work on one more line".into(),
+        count => format!(", and loses work on {} more lines", count - 1),
+    };
+    let left = match outcome {
+        Outcome::Gone => ": none of the work is left",
+        _ if loss.keeps_loop => ": its inner loop is left, so the number is believable and wrong",
+        _ => "",
+    };
+    format!("{subject}{what}{more}{left}")
+}
+
+/// Says why only where phiscope loses the work, and so the reader would wonder.
+fn why_kept(inquiry: &Inquiry<'_>) -> String {
+    let program = inquiry.program;
+    let is_called = |loss: &&crate::Loss| {
+        let name = loss.callee.map(|id| bare_name(&program.funcs[id].name));
+        let point = program.funcs[loss.func].position(loss.value).point;
+        line_at(program, point).is_some_and(|line| {
+            inquiry.written.at(line).any(|it| it.1.own_calls > 0 && Some(bare_name(it.0)) == name)
         })
-    }
-
-    fn story(
-        &self,
-        outcome: Outcome,
-        losses: &[&Loss],
-        pieces: &[Presence],
-        evidence: &Evidence<'_>,
-        folds: bool,
-    ) -> String {
-        let cause = losses.first().map(|loss| loss.cause);
-        let is_lost = |piece: &&Presence| losses.iter().any(|loss| Some(loss.value) == piece.call);
-        let called = pieces.iter().filter(is_lost).find_map(|piece| piece.called);
-        match (outcome, cause, called) {
-            (Outcome::Gone, None, _) if folds => {
-                "inlines the call and folds its constant arguments, even inside `b.Loop`: none of the work is left".into()
-            }
-            (Outcome::Gone, ..) => "loses all of this work too".into(),
-            (Outcome::Partial, Some(Cause::OffHeap), _) => "does not allocate here either".into(),
-            (Outcome::Partial, _, Some(callee)) => {
-                format!("keeps the call of `{}`, and loses work around it", plain_name(self.program, callee))
-            }
-            (Outcome::Partial, ..) if losses.iter().all(|loss| loss.is_whole) && pieces.iter().any(|it| it.has_loop) && !evidence.calls() => {
-                "loses the arithmetic but keeps the inner loop, so its number is believable and wrong".into()
-            }
-            (Outcome::Partial, ..) => "loses part of this work too".into(),
-            (Outcome::Kept, None, _) => "keeps the work".into(),
-            (Outcome::Kept, Some(_), Some(callee)) => self.luck(callee),
-            (Outcome::Kept, Some(_), None) if let Some(symbol) = evidence.strange_call() => {
-                format!("keeps the work only by luck: it does not inline `{symbol}`")
-            }
-            (Outcome::Kept, Some(Cause::Invariant | Cause::LastOnly), None) => {
-                "keeps the work, only because it does not move code out of loops".into()
-            }
-            (Outcome::Kept, Some(_), None) => "keeps the work, though nothing obliges it to".into(),
+    };
+    let losses = inquiry.finding.main_losses();
+    match (losses.iter().find(is_called).and_then(|it| it.callee), losses.first()) {
+        (Some(callee), _) => format!("keeps the work: it calls `{}`", plain_name(program, callee)),
+        (None, Some(loss)) if matches!(loss.cause, Cause::Invariant | Cause::LastOnly) => {
+            "keeps the work: it does not move code out of loops".into()
         }
+        _ => "keeps the work".into(),
     }
-
-    fn luck(&self, callee: FuncId) -> String {
-        let name = plain_name(self.program, callee);
-        match self.listing.too_costly.get(name) {
-            Some((cost, budget)) => format!(
-                "keeps the work only by luck: `{name}` costs {cost}, over its inlining budget of {budget}"
-            ),
-            None => format!("keeps the work only by luck: it does not inline `{name}`"),
-        }
-    }
-}
-
-/// Whether Go's loop lacks enough of the work that we lose. Go moves nothing out of loops.
-fn is_short(pieces: &[Presence], losses: &[&Loss]) -> bool {
-    let total: f32 = pieces.iter().map(|piece| piece.present + piece.missing).sum();
-    let lacks = |cause: Cause, enough: &dyn Fn(f32) -> f32| {
-        let of_cause = || losses.iter().filter(|loss| loss.cause == cause);
-        let is_lost = |piece: &&Presence| {
-            of_cause().any(|loss| piece.call == loss.is_call.then_some(loss.value))
-        };
-        let missing: f32 = pieces.iter().filter(is_lost).map(|piece| piece.missing).sum();
-        missing > 0.0 && missing >= enough(of_cause().map(|loss| loss.cost).sum())
-    };
-    // A small loss that we found to matter does so here too.
-    lacks(Cause::Unused, &|lost| (total / 10.0).min(lost / 2.0))
-        || lacks(Cause::Constant, &|_| total / 2.0)
-}
-
-/// The same for a repaired loop. Each piece stands alone, so that what a repair adds hides nothing.
-fn is_still_short(pieces: &[Presence], repaired: &[Loss]) -> bool {
-    repaired.iter().any(|loss| {
-        let share = match loss.cause {
-            Cause::Unused if !loss.is_whole => 0.1,
-            Cause::Unused => 0.3,
-            Cause::Constant => 0.5,
-            Cause::Invariant | Cause::LastOnly | Cause::OffHeap => return false,
-        };
-        let mut alike = pieces.iter().filter(|piece| piece.call.is_some() == loss.is_call);
-        let is_main = loss.is_call || repaired.iter().all(|other| !other.is_call);
-        is_main && alike.any(|piece| piece.missing > share * (piece.missing + piece.present))
-    })
-}
-
-/// The calls that Go inlined, of which nothing is left, and that have a constant argument.
-fn constant_calls(
-    program: &Program,
-    timed: &TimedLoop,
-    pieces: &[Presence],
-) -> Vec<(FuncId, ir::Value)> {
-    let func = &program.funcs[timed.func];
-    let is_constant = |arg: ir::Value| {
-        let hidden = func.op(arg) == ir::Op::Opaque;
-        hidden
-            && is_constant(func, func.arg(arg, 0))
-            && !matches!(func.op(func.arg(arg, 0)), ir::Op::Global(_))
-    };
-    // The operations that stand for `math.Sqrt` and its like were written as calls too.
-    let intrinsics = || {
-        timed
-            .work
-            .iter()
-            .copied()
-            .filter(|&it| !func.op(it).is_call() && of_operation(func, it) > 0.0)
-            .collect()
-    };
-    let vanished = pieces.iter().filter(|piece| piece.present == 0.0 && piece.missing > 0.0);
-    let calls = vanished.flat_map(|piece| piece.call.map_or_else(intrinsics, |call| vec![call]));
-    let calls = calls.filter(|&call| func.args(call).any(is_constant));
-    calls.map(|call| (timed.func, call)).collect()
 }

@@ -1,20 +1,15 @@
-//! Repairs. Each finding has a list of candidates, the most idiomatic first. We compile the package
-//! with a candidate in place, and keep the first that both compilers then find sound.
+//! Repairs. Each faulty benchmark has a list of candidates, the most idiomatic first. We compile the
+//! package with a candidate in place, and keep the first under which the faults are gone.
 
-mod edit;
 mod recipes;
-mod syntax;
 
 use anyhow::Result;
 use frontend::Request;
-use ir::Program;
-use why::Verdict;
-use why::go::Outcome;
+use why::{Cause, FaultKind};
 
-use super::analysis::{Analysis, Replaced};
-use super::toolchain::Toolchain;
+use super::analysis::{Analysis, Case, Replaced};
+use super::edit::{self, Repair};
 use super::warn;
-use edit::Repair;
 use recipes::Cook;
 
 pub struct Patch {
@@ -26,15 +21,18 @@ pub struct Patch {
 /// A repair for the case of this index.
 type Candidate = (usize, Repair);
 
-pub fn find(analysis: &Analysis<'_>, go: Option<&Toolchain>) -> Result<Patch> {
-    let broken = || analysis.cases.iter().enumerate().filter(|(_, case)| case.needs_repair());
+pub fn find(analysis: &Analysis<'_>) -> Result<Patch> {
+    let broken = || {
+        analysis.cases.iter().enumerate().filter(|(_, case)| !analysis.open_faults(case).is_empty())
+    };
     if broken().next().is_none() {
         return Ok(Patch { files: Replaced::new(), repaired: Vec::new() });
     }
     let mut cook = Cook::new(analysis)?;
-    let mut untried: Vec<_> =
-        broken().map(|(index, case)| (index, cook.candidates(case).into_iter())).collect();
-    let trial = Trial { analysis, go };
+    let mut untried: Vec<_> = broken()
+        .map(|(index, case)| (index, cook.candidates(analysis, case).into_iter()))
+        .collect();
+    let trial = Trial { analysis };
     let mut accepted: Vec<Candidate> = Vec::new();
     loop {
         // One compilation tries a candidate for every finding that still has one.
@@ -49,14 +47,13 @@ pub fn find(analysis: &Analysis<'_>, go: Option<&Toolchain>) -> Result<Patch> {
     accepted.sort_by_key(|&(index, _)| index);
     let repaired: Vec<usize> = accepted.iter().map(|&(index, _)| index).collect();
     for (_, case) in broken().filter(|(index, _)| !repaired.contains(index)) {
-        warn(&format!("no repair was found for {}", case.finding.benchmark.name));
+        warn(&format!("no repair was found for {}", case.title()));
     }
     Ok(Patch { files: trial.files(&accepted).unwrap_or_default(), repaired })
 }
 
 struct Trial<'a> {
     analysis: &'a Analysis<'a>,
-    go: Option<&'a Toolchain>,
 }
 
 impl Trial<'_> {
@@ -80,60 +77,30 @@ impl Trial<'_> {
     fn sound_cases(&self, repairs: &[Candidate]) -> Option<Vec<bool>> {
         let before = self.analysis;
         let settings = Request { replaced: self.files(repairs)?, ..before.request.clone() };
-        let mut after = Analysis::new(before.target, settings, before.filter.clone()).ok()?;
+        let after = Analysis::new(before.target, settings, before.question).ok()?;
         let names = |it: &Analysis<'_>| {
             it.cases.iter().map(|case| case.finding.benchmark.name.clone()).collect::<Vec<_>>()
         };
         if names(before) != names(&after) {
             return None;
         }
-        if let Some(go) = self.go {
-            after.compare_with(go, &before.cases).ok()?;
+        if after.go_failure.is_some() {
+            return None;
         }
-        let is_sound = |case: &super::analysis::Case| {
-            let go_keeps = case.go.as_ref().is_some_and(|go| go.outcome == Outcome::Kept);
-            case.finding.verdict == Verdict::Sound && (go_keeps || self.go.is_none())
+        let is_sound = |(old, new): (&Case, &Case)| {
+            let allocations = |case: &Case| case.go.as_ref().map(|go| go.allocations);
+            let lost_allocation = old.finding.losses.iter().any(|loss| loss.allocates)
+                || old.go.iter().flat_map(|go| &go.losses).any(|loss| loss.cause == Cause::OffHeap);
+            let ran_nothing = before.faults(old).iter().any(|fault| fault.kind != FaultKind::Lost);
+            after.faults(new).iter().all(|fault| old.accepts(fault))
+                && new.doubt().is_none()
+                && (lost_allocation || ran_nothing || allocations(old) == allocations(new))
         };
-        Some(after.cases.iter().map(is_sound).collect())
+        Some(before.cases.iter().zip(&after.cases).map(is_sound).collect())
     }
 
     fn files(&self, repairs: &[Candidate]) -> Option<Replaced> {
-        let sources = &self.analysis.program.sources;
-        let mut files = Replaced::new();
-        for (file, text) in edit::apply(sources, repairs.iter().map(|(_, repair)| repair))? {
-            // The edits are laid out as gofmt would, but they may shift a column of comments.
-            let tidy = self.go.filter(|go| go.format(&file.text).is_some_and(|it| it == file.text));
-            files.insert(file.name.clone(), tidy.and_then(|go| go.format(&text)).unwrap_or(text));
-        }
-        Some(files)
-    }
-}
-
-impl Patch {
-    /// A unified diff, with paths from the current directory.
-    pub fn diff(&self, program: &Program) -> String {
-        let changed = program
-            .sources
-            .files()
-            .iter()
-            .filter_map(|file| Some((file, self.files.get(&file.name)?)));
-        let diff = |(file, new): (&std::sync::Arc<ir::SourceFile>, &String)| {
-            // The loader drops a byte order mark, which the patch must match.
-            let on_disk = std::fs::read_to_string(&file.name).unwrap_or_default();
-            let mark = on_disk.strip_suffix(&file.text).unwrap_or("");
-            let (old, new) = (format!("{mark}{}", file.text), format!("{mark}{new}"));
-            let path = std::path::Path::new(&file.name);
-            let path =
-                path.strip_prefix(std::env::current_dir().unwrap_or_default()).unwrap_or(path);
-            let name = path.to_string_lossy();
-            let name = name.trim_start_matches("./").trim_start_matches('/');
-            let end = if name.contains(' ') { "\t" } else { "" };
-            let lines = similar::TextDiff::from_lines(&old, &new);
-            lines
-                .unified_diff()
-                .header(&format!("a/{name}{end}"), &format!("b/{name}{end}"))
-                .to_string()
-        };
-        changed.map(diff).collect()
+        let Analysis { program, question, .. } = self.analysis;
+        edit::apply_tidily(&program.sources, repairs.iter().map(|(_, repair)| repair), question.go)
     }
 }

@@ -1,14 +1,10 @@
 //! Steps that keep a compiler from knowing the input of a call.
 
-use frontend::load::GoVersion;
-use frontend::syntax::ast::{DeclKind, Expr, ExprKind};
+use frontend::syntax::ast::{DeclKind, Expr, ExprKind, FuncDecl, Ident};
 use ir::{Op, Span, Ty, Value};
 use why::Cause;
 
 use super::{Draft, Site};
-use crate::commands::why::repair::edit::Edit;
-
-const HAS_GENERICS: GoVersion = GoVersion(18);
 
 impl<'a> Draft<'a> {
     /// A constant beside a varying argument is as a real caller would write it, and stays.
@@ -20,86 +16,49 @@ impl<'a> Draft<'a> {
         }
         for (index, (arg, constant)) in args.iter().zip(constants).enumerate() {
             let Some(constant) = constant else { continue };
-            let name = self.name(&format!("{}Input", stem(self.text(callee.span))), arg.span);
+            // For a local variable, it is the constant that it starts with.
+            let written = site.func.position(constant).span;
+            let span = if arg.span.contains(written) { arg.span } else { written };
+            let ending = match self.parameter(site, index).and_then(|it| it.0) {
+                Some(parameter) if args.len() > 1 => capitalized(parameter.name.as_str()),
+                _ => "Input".into(),
+            };
+            let name = self.name(&stem(self.text(callee.span)), &ending, span);
             let ty = self
                 .parameter_type(site, index, constant)
                 .map_or(String::new(), |ty| format!(" {ty}"));
             let why = format!("// {name} is a variable, so that the compiler cannot fold it.");
-            self.declare(site, &format!("{why}\nvar {name}{ty} = {}", self.text(arg.span)))?;
-            self.replace(arg.span, name);
+            self.declare(site, &format!("{why}\nvar {name}{ty} = {}", self.text(span)))?;
+            self.require(super::Edit { span, text: name });
         }
         Some(())
     }
 
-    pub(super) fn hide_inputs(&mut self, site: Site<'a>) -> Option<()> {
-        let inputs: Vec<&Expr> = match &site.expression()?.kind {
-            ExprKind::Call { callee, args, .. } => match &callee.kind {
-                ExprKind::Selector { base, .. } if args.is_empty() => vec![base],
-                _ => args.iter().collect(),
-            },
-            ExprKind::Binary { left, right, .. } => vec![left, right],
-            _ => return None,
-        };
-        let (constant, varying): (Vec<&Expr>, Vec<&Expr>) =
-            inputs.iter().partition(|it| is_literal(it));
-        if varying.is_empty() && !constant.is_empty() {
-            return self.hide_constants(site);
+    /// The declaration of what a site calls, if it is in the same package and is not generic.
+    pub(super) fn callee(&self, site: Site<'a>) -> Option<&'a FuncDecl> {
+        let Op::Call(callee) = site.func.op(site.value) else { return None };
+        let span = self.program.funcs[callee].span;
+        let package =
+            self.files.iter().filter(|(file, _)| file.package.name == site.file.package.name);
+        let mut decls = package.flat_map(|(file, _)| &file.decls);
+        match &decls.find(|decl| decl.span.contains(span) && span != Span::NONE)?.kind {
+            DeclKind::Func(func) if func.type_params.is_empty() => Some(func),
+            _ => None,
         }
-        // The package's first test file gets the one declaration.
-        let is_sibling = |file: &&frontend::syntax::ast::File| {
-            file.package.name == site.file.package.name && file.source.name.ends_with("_test.go")
-        };
-        let home = self
-            .files
-            .iter()
-            .map(|(file, _)| file)
-            .find(is_sibling)
-            .filter(|_| site.version >= HAS_GENERICS)?;
-        let name = self.name("opaque", home.package.span);
-        let text = format!(
-            "\n\n// {name} returns v, and keeps the compiler from knowing it.\n//\n//go:noinline\n\
-             func {name}[T any](v T) T {{ return v }}"
-        );
-        self.require(Edit::insert(
-            home.source.base + home.source.text.trim_end().len() as u32,
-            text,
-        ));
-        varying.iter().for_each(|input| self.wrap(input.span, &name));
-        Some(())
     }
 
-    pub(super) fn call_indirectly(&mut self, site: Site<'a>) -> Option<()> {
-        let (callee, _) = site.call()?;
-        let text = self.text(callee.span);
-        let name = self.name(&format!("{}Func", stem(text)), callee.span);
-        let why =
-            format!("// {name} is a variable, so that the compiler cannot look into its calls.");
-        self.declare(site, &format!("{why}\nvar {name} = {text}"))?;
-        self.replace(callee.span, name);
-        Some(())
+    /// The name and type of a parameter.
+    fn parameter(&self, site: Site<'a>, index: usize) -> Option<(Option<&'a Ident>, &'a Expr)> {
+        let func = self.callee(site)?;
+        let fields = func.signature.params.iter();
+        let mut each = fields
+            .flat_map(|it| (0..it.names.len().max(1)).map(move |at| (it.names.get(at), &it.ty)));
+        each.nth(index)
     }
 
     /// The type as the callee declares it, or else as the constant has it. A string needs none.
     fn parameter_type(&self, site: Site<'a>, index: usize, constant: Value) -> Option<String> {
-        let declared = || {
-            let Op::Call(callee) = site.func.op(site.value) else { return None };
-            let span = self.program.funcs[callee].span;
-            let package =
-                self.files.iter().filter(|(file, _)| file.package.name == site.file.package.name);
-            let decl = package
-                .flat_map(|(file, _)| &file.decls)
-                .find(|decl| decl.span.contains(span) && span != Span::NONE)?;
-            let DeclKind::Func(func) = &decl.kind else { return None };
-            let mut types = func
-                .signature
-                .params
-                .iter()
-                .flat_map(|it| std::iter::repeat_n(&it.ty, it.names.len().max(1)));
-            types
-                .nth(index)
-                .filter(|_| func.type_params.is_empty())
-                .map(|ty| self.text(ty.span).to_owned())
-        };
+        let declared = || Some(self.text(self.parameter(site, index)?.1.span).to_owned());
         let represented = || match site.func.ty(constant) {
             Ty::Int(int) if Ty::Int(int) != Ty::INT => {
                 Some(format!("{}int{}", if int.is_signed() { "" } else { "u" }, int.bits()))
@@ -120,7 +79,7 @@ impl<'a> Site<'a> {
         Some((callee, args))
     }
 
-    /// The value of an argument, if it is written as a constant.
+    /// The value of an argument, if it is a constant or a variable that holds one.
     fn constant(self, arg: &Expr) -> Option<Value> {
         let func = self.func;
         let bare =
@@ -128,21 +87,21 @@ impl<'a> Site<'a> {
         func.args(self.value).map(bare).find(|&value| {
             matches!(func.op(value), Op::Const(_) | Op::String(_))
                 && func.ty(value) != Ty::Ptr
-                && arg.span.contains(func.position(value).span)
+                && (arg.span.contains(func.position(value).span)
+                    || func.variable(value).is_some_and(|it| {
+                        self.file.source.slice(it) == self.file.source.slice(arg.span)
+                    }))
         })
     }
 }
 
-fn is_literal(expr: &Expr) -> bool {
-    match &expr.without_parens().kind {
-        ExprKind::Unary { operand, .. } => is_literal(operand),
-        ExprKind::Name(name) => *name == "nil",
-        kind => matches!(kind, ExprKind::Literal(_)),
-    }
+fn capitalized(name: &str) -> String {
+    let mut letters = name.chars();
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
 }
 
 /// `trim` for `strings.Trim`.
-fn stem(callee: &str) -> String {
+pub(super) fn stem(callee: &str) -> String {
     let name = callee.split('[').next().and_then(|it| it.rsplit('.').next()).unwrap_or(callee);
     let mut letters = name.chars().filter(|letter| letter.is_alphanumeric());
     letters.next().into_iter().flat_map(char::to_lowercase).chain(letters).collect()

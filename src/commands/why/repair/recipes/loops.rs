@@ -6,8 +6,8 @@ use ir::{Function, Op, Span};
 use why::{Benchmark, Style};
 
 use super::{Draft, fresh};
-use crate::commands::why::repair::edit::indent;
-use crate::commands::why::repair::syntax::{Path, count_word};
+use crate::commands::why::edit::indent;
+use crate::commands::why::syntax::{Path, count_word};
 
 const HAS_LOOP: GoVersion = GoVersion(24);
 

@@ -2,20 +2,21 @@
 
 mod inputs;
 mod loops;
+mod remedies;
 mod results;
 
 use std::collections::BTreeMap;
 
 use anyhow::Result;
 use frontend::load::{self, GoVersion, Library};
-use frontend::syntax::ast::{Expr, File};
+use frontend::syntax::ast::{DeclKind, Expr, File};
 use frontend::syntax::{Bodies, parse};
 use ir::{FuncId, Function, Program, Span, Value};
-use why::{Cause, Verdict};
+use why::{Cause, FaultKind};
 
-use super::edit::{self, Edit, Repair};
-use super::syntax::{Path, count_word};
 use crate::commands::why::analysis::{Analysis, Case};
+use crate::commands::why::edit::{self, Edit, Repair};
+use crate::commands::why::syntax::{Path, count_word};
 use crate::output::InputError;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -24,28 +25,21 @@ enum Step {
     UseLoop,
     /// Move constant arguments into package-level variables.
     HideConstants,
-    /// Pass arguments through a function that is never inlined.
-    HideInputs,
     /// Hand each result to `runtime.KeepAlive`.
     KeepResults,
     /// Store a result in a package-level variable.
     Escape,
-    /// Call through a package-level variable, which no compiler can see through.
-    CallIndirectly,
 }
 
-use Step::{CallIndirectly, Escape, HideConstants, HideInputs, KeepResults, UseLoop};
+use Step::{Escape, HideConstants, KeepResults, UseLoop};
 
-const FOR_ALLOCATIONS: &[&[Step]] = &[&[Escape], &[Escape, HideConstants], &[CallIndirectly]];
+const FOR_ALLOCATIONS: &[&[Step]] = &[&[Escape], &[Escape, HideConstants]];
 const FOR_COMPUTATIONS: &[&[Step]] = &[
     &[UseLoop, HideConstants],
-    &[UseLoop, HideConstants, KeepResults],
     &[HideConstants, KeepResults],
-    &[UseLoop, HideInputs],
-    &[HideInputs],
-    &[HideInputs, KeepResults],
-    &[CallIndirectly],
-    &[Escape, HideInputs],
+    &[UseLoop, HideConstants, KeepResults],
+    &[UseLoop],
+    &[KeepResults],
 ];
 
 pub struct Cook<'a> {
@@ -91,7 +85,7 @@ impl<'a> Cook<'a> {
         Ok(Cook { program, files, texts, names: BTreeMap::new() })
     }
 
-    pub fn candidates(&mut self, case: &Case) -> Vec<Repair> {
+    pub fn candidates(&mut self, analysis: &Analysis<'_>, case: &Case) -> Vec<Repair> {
         let (program, finding) = (self.program, &case.finding);
         let mut draft = Draft {
             program,
@@ -100,14 +94,24 @@ impl<'a> Cook<'a> {
             names: &mut self.names,
             edits: Vec::new(),
         };
-        if finding.verdict == Verdict::NoLoop {
-            let added = [true, false].map(|may_use_loop| {
-                draft.attempt(|it| it.add_loop(&finding.benchmark, may_use_loop))
-            });
-            return added.into_iter().flatten().collect();
+        let (losing, mut others): (Vec<_>, Vec<_>) =
+            analysis.open_faults(case).into_iter().partition(|it| it.kind == FaultKind::Lost);
+        others.dedup_by_key(|fault| fault.remedy.clone());
+        let remedy = |draft: &mut Draft<'_>, may_use_loop: bool| {
+            others
+                .iter()
+                .try_for_each(|fault| draft.remedy(&finding.benchmark, fault, may_use_loop))
+        };
+        let mut candidates: Vec<Repair> = Vec::new();
+        if losing.is_empty() {
+            candidates.extend(
+                [true, false].into_iter().filter_map(|it| draft.attempt(|draft| remedy(draft, it))),
+            );
+            candidates.dedup();
+            return candidates;
         }
         let mut lost: Vec<(FuncId, Value, Cause)> = Vec::new();
-        for loss in finding.main_losses() {
+        for loss in finding.main_losses().iter().filter(|_| analysis.blames_phiscope(case)) {
             lost.extend(
                 loss.dropped_inside.iter().map(|&(func, call)| (func, call, Cause::Unused)),
             );
@@ -115,12 +119,11 @@ impl<'a> Cook<'a> {
                 loss.dropped_inside.is_empty().then_some((loss.func, loss.value, loss.cause)),
             );
         }
-        let folded = case.go.iter().flat_map(|go| &go.folded_calls);
-        lost.extend(
-            folded
-                .filter(|_| finding.losses.is_empty())
-                .map(|&(func, call)| (func, call, Cause::Constant)),
-        );
+        for loss in case.go.iter().flat_map(|go| &go.losses) {
+            if lost.iter().all(|it| (it.0, it.1) != (loss.func, loss.value)) {
+                lost.push((loss.func, loss.value, loss.cause));
+            }
+        }
         let sites: Vec<Site<'_>> = lost
             .into_iter()
             .filter_map(|(func, value, cause)| draft.site(func, value, cause))
@@ -129,10 +132,11 @@ impl<'a> Cook<'a> {
         let allocates = finding.losses.iter().any(|loss| loss.allocates);
         let recipes =
             if allocates { [FOR_ALLOCATIONS, FOR_COMPUTATIONS] } else { [FOR_COMPUTATIONS, &[]] };
-        let mut candidates = Vec::new();
         for steps in recipes.concat() {
-            let repair = draft
-                .attempt(|draft| steps.iter().try_for_each(|&step| draft.take(step, case, &sites)));
+            let repair = draft.attempt(|draft| {
+                remedy(draft, false)?;
+                steps.iter().try_for_each(|&step| draft.take(step, case, &sites))
+            });
             candidates.extend(repair.filter(|repair| !candidates.contains(repair)));
         }
         candidates
@@ -158,8 +162,6 @@ impl<'a> Draft<'a> {
         match step {
             UseLoop => self.use_loop(&case.finding.benchmark),
             HideConstants => sites.iter().try_for_each(|&site| self.hide_constants(site)),
-            HideInputs => sites.iter().try_for_each(|&site| self.hide_inputs(site)),
-            CallIndirectly => sites.iter().try_for_each(|&site| self.call_indirectly(site)),
             KeepResults | Escape => {
                 // Calls that share a statement share its result. The outermost comes last.
                 let mut done = Vec::new();
@@ -196,11 +198,6 @@ impl<'a> Draft<'a> {
         self.edits.push(Edit { span, text });
     }
 
-    fn wrap(&mut self, span: Span, function: &str) {
-        self.edits.push(Edit::insert(span.lo, format!("{function}(")));
-        self.edits.push(Edit::insert(span.hi, ")".into()));
-    }
-
     /// An edit that is made once, however many steps need it.
     fn require(&mut self, edit: Edit) {
         if !self.edits.contains(&edit) {
@@ -220,15 +217,27 @@ impl<'a> Draft<'a> {
         Some(())
     }
 
-    /// A package-level name that nothing has yet. The same stem and place get the same name.
-    fn name(&mut self, stem: &str, place: Span) -> String {
-        let key = (stem.to_owned(), place);
+    /// A package-level name that nothing has yet: the first that is free of `stem` and the same
+    /// after the name of the function at `place`. The same stem and place get the same name.
+    fn name(&mut self, stem: &str, ending: &str, place: Span) -> String {
+        let key = (format!("{stem}{ending}"), place);
         if !self.names.contains_key(&key) {
             let is_taken = |name: &str| {
                 self.names.values().any(|it| it == name)
                     || self.texts.iter().any(|text| count_word(text, name) > 0)
             };
-            self.names.insert(key.clone(), fresh(stem, is_taken));
+            let decl = self
+                .file_at(place.lo)
+                .and_then(|(file, _)| Path::to(file, place))
+                .map(|it| &it.decl.kind);
+            let name = match decl {
+                Some(DeclKind::Func(func)) if is_taken(&key.0) => {
+                    let owner = func.name.name.as_str().trim_start_matches("Benchmark");
+                    fresh(&format!("{}{ending}", inputs::stem(owner)), is_taken)
+                }
+                _ => fresh(&key.0, is_taken),
+            };
+            self.names.insert(key.clone(), name);
         }
         self.names[&key].clone()
     }

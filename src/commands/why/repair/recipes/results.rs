@@ -1,11 +1,11 @@
 //! Steps that use the results of a statement.
 
 use frontend::syntax::ast::{Expr, ExprKind, Stmt, StmtKind};
-use ir::{Op, Span, Ty};
+use ir::{Span, Ty};
 
 use super::{Draft, Site, fresh};
-use crate::commands::why::repair::edit::{Edit, indent};
-use crate::commands::why::repair::syntax::count_word;
+use crate::commands::why::edit::{Edit, indent};
+use crate::commands::why::syntax::count_word;
 
 /// How a result is used: the text before it, and the text after.
 type Keeper = (String, &'static str);
@@ -108,17 +108,20 @@ impl<'a> Draft<'a> {
         self.edits.push(Edit::insert(stmt.span.hi, keeper.1.into()));
     }
 
-    /// A package-level variable that takes a pointer, or what `make` makes, at no extra cost.
+    /// A package-level variable that takes the result at no extra cost.
     fn sink(&mut self, site: Site<'a>) -> Option<Keeper> {
         let ty = match &site.expression()?.kind {
             ExprKind::Call { callee, args, .. } if self.text(callee.span) == "make" => {
                 self.text(args[0].span)
             }
+            _ if let Some([result]) = self.callee(site).map(|it| &it.signature.results[..]) => {
+                self.text(result.ty.span)
+            }
             _ if site.func.ty(site.value) != Ty::Ptr => return None,
             _ if site.version.0 >= 18 => "any",
             _ => "interface{}",
         };
-        let name = self.name("escaped", site.path()?.decl.span);
+        let name = self.name("heap", "Sink", site.path()?.decl.span);
         self.declare(
             site,
             &format!("// {name} keeps what is stored in it on the heap.\nvar {name} {ty}"),
@@ -127,16 +130,7 @@ impl<'a> Draft<'a> {
     }
 
     fn results(&self, site: Site<'a>) -> usize {
-        let returned = match site.func.op(site.value) {
-            Op::Call(callee) => self.program.funcs[callee].signature.results.len(),
-            _ => usize::from(site.func.ty(site.value) != Ty::Void),
-        };
-        // A large result comes back in a temporary, whose address is the last argument.
-        let is_temporary = |last| {
-            matches!(site.func.op(last), Op::Slot { .. })
-                && site.func.position(last) == site.func.position(site.value)
-        };
-        returned + usize::from(site.func.args(site.value).next_back().is_some_and(is_temporary))
+        why::results(self.program, site.func, site.value).unwrap_or(1)
     }
 }
 

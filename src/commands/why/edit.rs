@@ -3,7 +3,9 @@
 use std::sync::Arc;
 
 use frontend::syntax::ast::File;
-use ir::{SourceFile, SourceMap, Span};
+use ir::{Program, SourceFile, SourceMap, Span};
+
+use super::{Replaced, Toolchain};
 
 /// Puts `text` in the place of `span`, which may be empty.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -79,4 +81,42 @@ pub fn import(file: &File, path: &str) -> (String, Option<Edit>) {
         },
     };
     (path.into(), Some(edit))
+}
+
+/// The same, with each file that `gofmt` would have left alone still as it would have it.
+pub fn apply_tidily<'a>(
+    sources: &SourceMap,
+    repairs: impl Iterator<Item = &'a Repair>,
+    go: Option<&Toolchain>,
+) -> Option<Replaced> {
+    let mut files = Replaced::new();
+    for (file, text) in apply(sources, repairs)? {
+        // The edits are laid out as gofmt would, but they may shift a column of comments.
+        let tidy = go.filter(|go| go.format(&file.text).is_some_and(|it| it == file.text));
+        files.insert(file.name.clone(), tidy.and_then(|go| go.format(&text)).unwrap_or(text));
+    }
+    Some(files)
+}
+
+/// A unified diff, with paths from the current directory.
+pub fn diff(program: &Program, files: &Replaced) -> String {
+    let changed =
+        program.sources.files().iter().filter_map(|file| Some((file, files.get(&file.name)?)));
+    let diff = |(file, new): (&std::sync::Arc<ir::SourceFile>, &String)| {
+        // The loader drops a byte order mark, which the patch must match.
+        let on_disk = std::fs::read_to_string(&file.name).unwrap_or_default();
+        let mark = on_disk.strip_suffix(&file.text).unwrap_or("");
+        let (old, new) = (format!("{mark}{}", file.text), format!("{mark}{new}"));
+        let path = std::path::Path::new(&file.name);
+        let path = path.strip_prefix(std::env::current_dir().unwrap_or_default()).unwrap_or(path);
+        let name = path.to_string_lossy();
+        let name = name.trim_start_matches("./").trim_start_matches('/');
+        let end = if name.contains(' ') { "\t" } else { "" };
+        let lines = similar::TextDiff::from_lines(&old, &new);
+        lines
+            .unified_diff()
+            .header(&format!("a/{name}{end}"), &format!("b/{name}{end}"))
+            .to_string()
+    };
+    changed.map(diff).collect()
 }
