@@ -7,6 +7,7 @@ pub mod driver;
 mod explore;
 mod launch;
 mod output;
+mod profile;
 mod progress;
 mod report;
 mod select;

@@ -3,6 +3,7 @@
 mod bisect;
 mod build;
 mod explore;
+mod hot;
 mod opt;
 mod run;
 mod serve;
@@ -31,6 +32,8 @@ pub enum Command {
     Test(test::Flags),
     /// Say whether each benchmark measures its work, and why not
     Why(why::Flags),
+    /// List the checks, allocations and calls that Go leaves in the hot code
+    Hot(hot::Flags),
     /// Write web pages that show and explain what each pass did
     Explore(explore::Flags),
     /// Show those pages in a browser, following each edit of the source or the passes
@@ -52,6 +55,7 @@ pub fn run(command: Command) -> Result<ExitCode> {
         Command::Run(flags) => return run::run(&flags),
         Command::Test(flags) => return test::run(&flags),
         Command::Why(flags) => return why::run(&flags),
+        Command::Hot(flags) => hot::run(&flags)?,
         Command::Build(flags) => build::run(&flags)?,
         Command::Check(target) => {
             progress::during("checking", || frontend::check(&target.request()))

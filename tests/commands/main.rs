@@ -10,6 +10,7 @@ mod executables;
 mod explore;
 mod facts;
 mod generated;
+mod hot;
 mod like_go;
 mod limits;
 mod manual;
