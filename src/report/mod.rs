@@ -19,10 +19,11 @@ pub struct ReportFlags {
     /// Report on this function only: `f`, `(*T).m`, `pkg.f` or a glob
     #[arg(long, value_name = "NAME")]
     pub func: Option<String>,
-    /// Print each decision and each refusal
-    #[arg(short = 'm')]
-    pub decisions: bool,
-    /// Print the same as -m, in this format
+    /// Print the decisions that a programmer can act on. With -m=2, every decision and refusal
+    #[arg(short = 'm', value_name = "LEVEL", num_args = 0..=1, require_equals = true, default_missing_value = "1")]
+    #[arg(value_parser = clap::value_parser!(u8).range(1..=2))]
+    pub decisions: Option<u8>,
+    /// Print the same as -m=2, in this format
     #[arg(long, value_name = "FORMAT")]
     pub remarks: Option<Format>,
     /// Print each bounds check that is left, and why
@@ -49,13 +50,14 @@ impl ReportFlags {
     }
 
     pub fn format(&self) -> Option<Format> {
-        self.remarks.or(self.decisions.then_some(Format::Text))
+        self.remarks.or(self.decisions.map(|_| Format::Text))
     }
 
     /// What `-m`, `-remarks` and `-print-after` ask for.
     pub fn of_trace(&self, program: &Program, trace: &Trace) -> String {
         let stages = self.print_after.as_ref().map(|which| stages(program, trace, which));
-        let remarks = self.format().map(|format| remarks(program, trace, format));
+        let is_brief = self.decisions == Some(1);
+        let remarks = self.format().map(|format| remarks(program, trace, format, is_brief));
         stages.into_iter().chain(remarks).collect()
     }
 }

@@ -2,17 +2,20 @@
 
 use std::collections::HashSet;
 
-use ir::{Event, Function, Kind, Outcome, Program, Trace};
+use ir::{Event, Function, Kind, Op, Outcome, PassRole, Program, Trace};
 use serde_json::json;
 
 use super::Format;
 
-pub fn remarks(program: &Program, trace: &Trace, format: Format) -> String {
+pub fn remarks(program: &Program, trace: &Trace, format: Format, is_brief: bool) -> String {
     let mut lines = Vec::new();
     for function in &trace.functions {
         let func = function.latest();
         for (pass, event) in function.news().into_iter().filter(|&(pass, _)| pass != passes::LOWER)
         {
+            if is_brief && !is_actionable(program, func, pass, event) {
+                continue;
+            }
             let line = match format {
                 Format::Text => describe(program, func, event),
                 Format::Json => as_json(program, func, pass, event),
@@ -27,6 +30,22 @@ pub fn remarks(program: &Program, trace: &Trace, format: Format) -> String {
         .filter(|(_, line)| seen.insert(line))
         .map(|(_, line)| format!("{line}\n"))
         .collect()
+}
+
+/// Whether a programmer could change the outcome, and would gain by it. What happens inside an
+/// inlined function is told at that function.
+fn is_actionable(program: &Program, func: &Function, pass: &str, event: &Event) -> bool {
+    let is_done = event.outcome == Outcome::Done;
+    func.positions().get(event.pos).inlined.is_none()
+        && match passes::find(pass).map(|pass| pass.role) {
+            Ok(PassRole::Inlines) => {
+                is_done
+                    || matches!(func.op(event.subject), Op::Call(id) if program.funcs[id].attributes.target)
+            }
+            Ok(PassRole::SavesAllocations) => true,
+            Ok(PassRole::Vectorizes) => is_done,
+            _ => matches!(event.remark.kind, Kind::CheckKept { check, .. } if check.is_bounds()),
+        }
 }
 
 /// `file:line:col: message`.

@@ -52,7 +52,8 @@ fn everything_from(command: &mut Command) -> String {
 #[test]
 fn a_fact_is_about_the_values_that_are_checked() {
     let folder = folder_of(&[("p.go", SOURCE)]);
-    let remarks = everything_from(phiscope().args(["build", "-m"]).arg(folder.path().join("p.go")));
+    let remarks =
+        everything_from(phiscope().args(["build", "-m=2"]).arg(folder.path().join("p.go")));
     for wanted in [
         "nothing shows that `c < len(h)`",
         "nothing shows that `p.sp-1 < len(p.stack)`",
@@ -79,4 +80,17 @@ fn facts_about_the_standard_library_parse_and_say_something() {
     lint.arg("run").arg(root().join("tests/facts/lint.go")).arg(folder.path().join("remarks.json"));
     let report = output_of(&mut lint);
     assert!(report.trim().parse::<u32>().is_ok_and(|facts| facts > 1000), "{report}");
+}
+
+#[test]
+fn a_bare_m_leaves_out_what_a_programmer_cannot_act_on() {
+    let passes = "-passes=inline,fold,bce,cfg,dce";
+    let printed =
+        |level| everything_from(phiscope().args(["build", passes, level, "tests/hot/hot.go"]));
+    let (brief, full) = (printed("-m"), printed("-m=2"));
+    for (remark, is_brief) in
+        [("kept the bounds check", true), ("did not inline", true), ("joined two blocks", false)]
+    {
+        assert!(full.contains(remark) && brief.contains(remark) == is_brief, "{remark}: {brief}");
+    }
 }
