@@ -189,8 +189,7 @@ pub fn run(flags: &Flags) -> Result<ExitCode> {
 }
 
 fn choose_compiler(flags: &Flags) -> Result<(Compiler, Option<Toolchain>)> {
-    let find =
-        || Toolchain::find().map(|go| Toolchain { tags: flags.target.request().tags, ..go });
+    let find = || Toolchain::find().map(|go| Toolchain { tags: flags.target.request().tags, ..go });
     Ok(match flags.compiler {
         Some(Compiler::Phiscope) => (Compiler::Phiscope, None),
         Some(compiler) => (compiler, Some(find().context("this -compiler needs `go` on PATH")?)),

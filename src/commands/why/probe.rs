@@ -41,21 +41,22 @@ pub fn run(analysis: &mut Analysis<'_>) -> Result<()> {
                 &format!("-test.benchtime={size}x"),
                 &format!("-test.count={runs}"),
             ]);
-            let outcome = progress::during(&format!("probing {}", benchmark.name), || {
-                process::run(command, false, Some(LIMIT))
+            let mut printed = Vec::new();
+            let failure = progress::during(&format!("probing {}", benchmark.name), || {
+                process::run(command, Some(LIMIT), |bytes| {
+                    printed.extend(bytes);
+                    Ok(())
+                })
             })?;
-            counts.read(&String::from_utf8_lossy(&outcome.text));
+            counts.read(&String::from_utf8_lossy(&printed));
             case.probed = counts.fault(&analysis.program, benchmark);
-            if outcome.failure.is_some() || counts.is_empty() {
+            if failure.is_some() || counts.is_empty() {
                 break;
             }
         }
         case.was_probed = !counts.is_empty();
         if !case.was_probed {
-            warn(&format!(
-                "{} was not probed: it failed or skipped before its loop",
-                benchmark.name
-            ));
+            warn(&format!("{} was not probed: it did not reach its loop", benchmark.name));
         }
     }
     Ok(())

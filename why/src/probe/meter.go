@@ -30,7 +30,7 @@ func phiscopeEnter(b *phiscopeTesting.B) {
 
 func phiscopeBegin(loop int) {
 	phiscopeMeter.iteration, phiscopeMeter.sum, phiscopeMeter.most = 0, 0, 0
-	println("\nphiscope-probe begin", loop)
+	println("\nphiscope-probe begin", loop, phiscopeWork)
 }
 
 // Runs between iterations. It reports after 1, 2, 4 and so on, on those since the last report.

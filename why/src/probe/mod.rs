@@ -50,7 +50,11 @@ type Run = Vec<Stretch>;
 
 /// What the runs of one benchmark have printed, by its real name and the number of the loop.
 #[derive(Default)]
-pub struct Counts(BTreeMap<(String, u32), Vec<Run>>);
+pub struct Counts {
+    runs: BTreeMap<(String, u32), Vec<Run>>,
+    /// The most that a process had done when a loop began, which is mostly set-up.
+    before: u64,
+}
 
 impl Counts {
     /// Takes in the standard error of a run.
@@ -60,12 +64,13 @@ impl Counts {
             text.lines().filter_map(|it| it.strip_prefix("phiscope-probe ")?.split_once(' '))
         {
             let numbers: Vec<u64> = rest.split(' ').filter_map(|it| it.parse().ok()).collect();
-            let run = key.as_ref().and_then(|key| self.0.get_mut(key)?.last_mut());
+            let run = key.as_ref().and_then(|key| self.runs.get_mut(key)?.last_mut());
             match (word, &numbers[..], run) {
                 ("enter", ..) => name = rest,
-                ("begin", &[number], _) => {
+                ("begin", &[number, before], _) => {
+                    self.before = self.before.max(before);
                     let key = key.insert((name.to_owned(), number as u32));
-                    self.0.entry(key.clone()).or_default().push(Run::new());
+                    self.runs.entry(key.clone()).or_default().push(Run::new());
                 }
                 ("span", &[done, mean, most, allocations], Some(run)) => {
                     run.push(Stretch { done, mean, most, allocations, loops: BTreeMap::new() });
@@ -81,19 +86,20 @@ impl Counts {
     }
 
     pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
+        self.runs.is_empty()
     }
 
     /// The `b.N` to try after `tried`, unless that would take too long.
     pub fn next_size(&self, tried: u64) -> Option<u64> {
         let size = SIZES.into_iter().find(|&size| size > tried)?;
-        let last = self.0.values().filter_map(|runs| runs.last()?.last());
-        (last.map(|it| it.mean).sum::<u64>().saturating_mul(size) <= BUDGET).then_some(size)
+        let last = self.runs.values().filter_map(|runs| runs.last()?.last());
+        let work = last.map(|it| it.mean).sum::<u64>().saturating_mul(size);
+        (work.saturating_add(self.before) <= BUDGET).then_some(size)
     }
 
     pub fn fault(&self, program: &Program, benchmark: &Benchmark) -> Option<Fault> {
         benchmark.loops.iter().find_map(|timed| {
-            let own = self.0.iter().filter(|(key, _)| key.1 == number(program, timed));
+            let own = self.runs.iter().filter(|(key, _)| key.1 == number(program, timed));
             own.into_iter().find_map(|((name, _), runs)| {
                 let (kind, mut what) = judge(runs, &Inputs::new(program, timed))?;
                 if *name != benchmark.name {
