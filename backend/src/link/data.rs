@@ -48,6 +48,7 @@ impl Linker<'_> {
                     self.itabs.push([Symbol::Descriptor(interface), symbol]);
                 }
                 self.point(field!(at, Itab, ty), Symbol::Descriptor(concrete));
+                self.point(field!(at, Itab, ty_as_in_go), Symbol::Descriptor(concrete));
                 for (index, wanted) in (0..).zip(program.types.interface_methods(interface)) {
                     let code = program
                         .types

@@ -72,7 +72,7 @@ impl<'a> Checker<'a> {
     }
 
     /// A package-level object, which may not be resolved yet.
-    pub(super) fn member(&mut self, package: PackageId, name: Name) -> Option<ObjectId> {
+    pub fn member(&mut self, package: PackageId, name: Name) -> Option<ObjectId> {
         self.collect(package);
         self.packages[package.index()].members.get(&name).copied()
     }

@@ -17,6 +17,9 @@ use crate::syntax::ast::{Decl, DeclKind, Expr, ExprKind, File, Name};
 /// Begins the name of each embedded file, in messages and tracebacks.
 pub const PREFIX: &str = "<built-in>/";
 
+/// The package that has what modules take from Go's runtime by `//go:linkname`. Nothing imports it.
+pub const LINK_TARGETS: &str = "internal/philink";
+
 pub(super) const STAND_INS: &[&str] = &["context", "errors", "io", "os", "testing", "time"];
 const TWINS: &[&str] = &["fmt", "math", "math/bits"];
 

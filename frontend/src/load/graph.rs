@@ -61,6 +61,13 @@ impl Node {
         self.errors.push(Diagnostic::error(self.wanted_at, message));
     }
 
+    fn links_to_built_in(&self) -> bool {
+        let links = self.files.iter().flat_map(|file| &file.ast.linknames);
+        let mut paths = links.filter_map(|link| Some(link.target.as_ref()?.split_once('.')?.0));
+        (self.place.origin == Origin::User || self.place.path.starts_with("cmd/"))
+            && paths.any(builtin::has)
+    }
+
     pub fn is_program(&self) -> bool {
         self.files.first().is_some_and(|file| file.ast.package.name == "main")
     }
@@ -126,6 +133,9 @@ impl<'a> Graph<'a> {
             ));
         }
         wave.par_iter_mut().zip(sources).for_each(|(node, sources)| parse_package(node, &sources));
+        if self.library == Library::Fitted && wave.iter().any(Node::links_to_built_in) {
+            self.want(builtin::LINK_TARGETS, Span::NONE).expect("it is built in");
+        }
         let external_tests: Vec<_> = wave.iter_mut().filter_map(split_external_tests).collect();
         wave.extend(external_tests);
         self.add_nodes(wave);

@@ -4,7 +4,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::graph::{Graph, Node};
-use super::{Origin, Package, PackageFile, PackageId, Workspace, embed};
+use super::{Origin, Package, PackageFile, PackageId, Workspace, builtin, embed};
 use crate::diagnostic::{Diagnostic, Failure};
 use crate::syntax::ast::{Import, Name};
 
@@ -18,6 +18,7 @@ pub fn assemble(graph: Graph<'_>, main: Option<&str>) -> Result<Workspace, Failu
     let is_root =
         |node: &&Node| node.is_target && (!node.files.is_empty() || !node.errors.is_empty());
     nodes.values().filter(is_root).chain([&nodes["unsafe"]]).for_each(|node| walk.visit(node));
+    nodes.get(builtin::LINK_TARGETS).into_iter().for_each(|node| walk.visit(node));
     nodes.values().filter(is_root).for_each(|node| walk.visit_tests(node));
     if !walk.errors.is_empty() {
         return Err(Failure { diagnostics: walk.errors, sources });

@@ -5,11 +5,11 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::body::{Body, Source};
 use super::intrinsics::Intrinsic;
+use super::links::Claims;
 use super::wrappers::Wrapper;
 use super::{Job, Outcome, Unit, give_up};
 use crate::check::Declaration;
 use crate::diagnostic::Diagnostic;
-use crate::load::PackageId;
 use crate::syntax::ast::{DeclKind, Name};
 use crate::types::{
     MAX_TYPE_NESTING, ObjectId, ObjectKind, Signature, Style, Substitution, TypeId, TypeKind,
@@ -53,11 +53,9 @@ pub struct Functions<'a> {
     routines: FxHashMap<Routine, FuncId>,
     names: FxHashSet<String>,
     generic_instances: usize,
-    /// Both directions of every `//go:linkname` with a target. Gathered when first needed.
-    links: Option<FxHashMap<Symbol, Vec<Symbol>>>,
+    /// Gathered when first needed.
+    pub claims: Option<Claims<'a>>,
 }
-
-type Symbol = (PackageId, Name);
 
 impl<'a> Unit<'a> {
     /// Declares the instance, and queues its body if this is the first mention.
@@ -167,15 +165,15 @@ impl<'a> Unit<'a> {
         if let Some(intrinsic) = ast.directive("phiscope:intrinsic").and_then(Intrinsic::named) {
             return Code::Intrinsic(intrinsic);
         }
-        let header = self.header(instance);
-        let signature = self.signature(&header.params(), header.signature.results);
+        let signature = self.signature_of(instance);
         let linkage = match ast.directive("phiscope:runtime") {
             _ if is_defined(self.declaration_of(instance.func)) => Linkage::Go,
             Some(symbol) => self.linkage_of(symbol, &signature),
-            None => match self.linked_function(instance.func, &signature) {
-                Some(code) => return code,
+            None => match self.linked_function(instance.func) {
+                Some(twin) if self.signature_of(twin) == signature => return self.code(twin),
+                Some(_) => Linkage::Go,
                 None if self.workspace.runs_tests => Linkage::Go,
-                None => Linkage::Missing(ast.directive("phiscope:unsupported").map(str::to_owned)),
+                None => Linkage::Missing(self.missing_feature(instance.func)),
             },
         };
         if !is_defined(self.declaration_of(instance.func)) {
@@ -225,61 +223,28 @@ impl<'a> Unit<'a> {
         };
         if syntax.body.is_some() {
             Body::build(self, id, source, |body| body.declared_function(syntax, header));
+        } else if let Some(twin) = self.linked_function(instance.func) {
+            self.program.funcs[id].attributes.wrapper = true;
+            let (params, results) = (header.params(), header.signature.results);
+            Body::build(self, id, source, |body| body.forward_to(twin, &params, results));
         } else {
+            let needs = self.missing_feature(instance.func).unwrap_or("a body".into());
             let name = &self.program.funcs[id].name;
-            let needs = ast.directive("phiscope:unsupported").unwrap_or("assembly or Go's runtime");
             let message = format!("{name} needs {needs}, which phiscope does not support");
             Body::build(self, id, source, |body| body.refuse(&header.params(), &message));
         }
         Ok(())
     }
 
-    /// The code that `//go:linkname` gives to a function with no body.
-    fn linked_function(&mut self, func: ObjectId, signature: &ir::Signature) -> Option<Code> {
-        let twin = self.linked_objects(func).into_iter().find(|&twin| {
-            let declaration = self.declaration_of(twin);
-            let is_plain = matches!(
-                self.checker.object(twin).kind,
-                ObjectKind::Func { type_params: [], receiver: None }
-            );
-            let is_built_in = |name| declaration.ast.directive(name).is_some();
-            is_plain
-                && (is_defined(declaration)
-                    || is_built_in("phiscope:runtime")
-                    || is_built_in("phiscope:intrinsic"))
-        })?;
-        let instance = Instance { func: twin, args: &[] };
-        let theirs = self.header(instance).signature;
-        let theirs = self.signature(theirs.params, theirs.results);
-        let types = &self.program.types;
-        let fits = types.same_shapes(&signature.params, &theirs.params)
-            && types.same_shapes(&signature.results, &theirs.results);
-        fits.then(|| self.code(instance))
+    pub fn signature_of(&mut self, instance: Instance<'a>) -> ir::Signature {
+        let header = self.header(instance);
+        self.signature(&header.params(), header.signature.results)
     }
 
-    /// What `//go:linkname` lines join a package-level object to.
-    pub fn linked_objects(&mut self, object: ObjectId) -> Vec<ObjectId> {
-        let workspace = self.workspace;
-        let links = self.functions.links.get_or_insert_with(|| {
-            let mut links: FxHashMap<Symbol, Vec<Symbol>> = FxHashMap::default();
-            for id in workspace.ids() {
-                for link in workspace.package(id).files.iter().flat_map(|it| &it.ast.linknames) {
-                    if let Some((path, name)) =
-                        link.target.as_ref().and_then(|it| it.rsplit_once('.'))
-                        && let Some(package) = workspace.find(path)
-                    {
-                        let (local, target) = ((id, link.local), (package, Name::new(name)));
-                        links.entry(local).or_default().push(target);
-                        links.entry(target).or_default().push(local);
-                    }
-                }
-            }
-            links
-        });
-        let object = self.checker.object(object);
-        let twins = object.package.and_then(|package| links.get(&(package, object.name)));
-        let twins = twins.cloned().unwrap_or_default().into_iter();
-        twins.filter_map(|(package, name)| self.checker.lookup(package, name.as_str())).collect()
+    /// Why a function has no code, where that is known.
+    fn missing_feature(&mut self, func: ObjectId) -> Option<String> {
+        let declared = self.declaration_of(func).ast.directive("phiscope:unsupported");
+        declared.map(str::to_owned).or_else(|| self.missing_link(func))
     }
 }
 

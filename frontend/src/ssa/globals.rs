@@ -11,7 +11,6 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::body::{Body, Fragment, Source, Unfinished};
 use super::functions::{Code, Instance, symbol_prefix};
 use super::{Job, Outcome, Unit};
-use crate::check::Declaration;
 use crate::diagnostic::Diagnostic;
 use crate::load::PackageId;
 use crate::syntax::ast::DeclKind;
@@ -134,23 +133,6 @@ impl<'a> Unit<'a> {
         let object = self.checker.object(variable);
         let name = format!("{}.{}", self.workspace.package(object.package?).path, object.name);
         self.workspace.variables.get(&name).map(String::as_str)
-    }
-
-    /// The variable that `//go:linkname` makes this one another name for.
-    fn linked_variable(&mut self, variable: ObjectId) -> Option<ObjectId> {
-        let Declaration { file, ast, .. } = self.declaration_of(variable);
-        let name = self.checker.object(variable).name;
-        let is_link = file.ast.linknames.iter().any(|it| it.local == name && it.target.is_some());
-        if !is_link || matches!(&ast.kind, DeclKind::Var(it) if it.values.is_some()) {
-            return None;
-        }
-        // An import of the target initializes it first, and rules out a cycle of links.
-        let twins = self.linked_objects(variable).into_iter();
-        let object = |id| self.checker.object(id);
-        twins.filter(|&twin| matches!(object(twin).kind, ObjectKind::Global)).find(|&twin| {
-            let links = &self.declaration_of(twin).file.ast.linknames;
-            !links.iter().any(|it| it.local == object(twin).name && it.target.is_some())
-        })
     }
 
     fn initializer_of(&self, variable: ObjectId) -> Option<(DeclId, Option<usize>)> {

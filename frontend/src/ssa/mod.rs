@@ -9,6 +9,7 @@ mod data;
 mod functions;
 mod globals;
 mod intrinsics;
+mod links;
 mod methods;
 mod puns;
 mod types;

@@ -37,10 +37,9 @@ impl<'a> Unit<'a> {
         let Wrapper::Table(receiver, method) = wrapper else { return None };
         let selection = self.types.find_method(receiver, method.name)?;
         let Member::Declared(declared) = selection.member else { return None };
-        let lowered = self.lower(receiver);
         let is_direct = selection.path.is_empty()
             && declared.pointer_receiver == selection.indirect
-            && self.program.types.is_pointer_shaped(lowered);
+            && self.value_ty(receiver) == Some(ir::Ty::Ptr);
         let instance = self.method_instance(declared.func, selection.holder);
         match is_direct.then(|| self.code(instance))? {
             Code::Function(id) => {

@@ -291,16 +291,11 @@ impl Types {
         wanted.iter().all(|method| self.implementation(concrete, method).is_some())
     }
 
-    /// Whether an interface holds such a value in its data word, and not in a box.
+    /// Whether an interface holds such a value in its data word, and not in a box. That is so for
+    /// all that is just one pointer, as under Go: libraries that open interfaces count on it.
     pub fn is_pointer_shaped(&self, ty: TypeId) -> bool {
-        matches!(
-            self.kind(ty),
-            TypeKind::Basic(Basic::UnsafePointer)
-                | TypeKind::Pointer(_)
-                | TypeKind::Map { .. }
-                | TypeKind::Chan { .. }
-                | TypeKind::Func { .. }
-        )
+        let layout = self.layout(ty);
+        layout.size == 8 && layout.has_pointers
     }
 
     /// The greatest length or capacity of a string, slice or map. Memory bounds it, unless the

@@ -187,6 +187,8 @@ pub struct Method {
 #[repr(C)]
 pub struct Itab {
     pub ty: Ptr<Type>,
+    /// The same again, where Go has it and libraries that open interfaces read it.
+    pub ty_as_in_go: Ptr<Type>,
     /// The code of each of the interface's methods, in the order of [`Type::methods`].
     pub methods: [Word; 0],
 }

@@ -140,6 +140,9 @@ func ArrayOf(length int, elem Type) Type {
 		if t.Size > 0 {
 			t.Shape.Stride, t.Shape.PointerMap = element.Shape.Stride, element.Shape.PointerMap
 		}
+		if length == 1 {
+			t.Flags |= element.Flags & phitype.Direct
+		}
 	}))
 }
 

@@ -96,6 +96,9 @@ func layOutStruct(t *descriptor) {
 	if growTo(t, roundUp(t.Size, t.Align)); used < t.Size {
 		t.Flags &^= phitype.PlainMemory
 	}
+	if t.Size == 8 && len(pointerMap) > 0 {
+		t.Flags |= phitype.Direct
+	}
 	t.Shape = &phitype.Shape{Size: t.Size, Stride: t.Size, PointerMap: listOf(pointerMap)}
 }
 
@@ -134,7 +137,7 @@ func promoteMethods(t *descriptor, fieldNames map[string]bool) {
 			continue
 		}
 		for _, method := range field.Type.Methods.All() {
-			if i > 0 || field.Type.Has(phitype.Direct) || kindOf(field.Type) == Interface {
+			if i > 0 || field.Type.Has(phitype.Direct) != t.Has(phitype.Direct) || kindOf(field.Type) == Interface {
 				panic("reflect: embedded type with methods not implemented if type is not first field, or is a pointer or an interface")
 			}
 			if !fieldNames[method.Name] {

@@ -48,10 +48,19 @@ func fromWords(words phitype.Words) Value {
 	if words.Type == nil {
 		return Value{}
 	}
-	if words.Type.Has(phitype.Direct) {
+	if isPointerLike(words.Type) {
 		return Value{words.Type, words.Data, flag(words.Type.Kind)}
 	}
+	if words.Type.Has(phitype.Direct) {
+		return at(words.Type, unsafe.Pointer(new(words.Data)), 0)
+	}
 	return at(words.Type, words.Data, 0)
+}
+
+// isPointerLike leaves out the structs and arrays that are one pointer, since a Value finds their
+// parts by address.
+func isPointerLike(t *descriptor) bool {
+	return t.Has(phitype.Direct) && kindOf(t) != Struct && kindOf(t) != Array
 }
 
 // at returns the value that is stored at an address.
@@ -64,7 +73,7 @@ func variable(t *descriptor) Value { return at(t, allocate(t.Shape), addressable
 
 // copyOf returns the value that is stored at an address now.
 func copyOf(t *descriptor, address unsafe.Pointer) Value {
-	if t.Has(phitype.Direct) {
+	if isPointerLike(t) {
 		return Value{t, *(*unsafe.Pointer)(address), flag(t.Kind)}
 	}
 	return at(t, allocateCopy(t.Shape, address), 0)

@@ -60,10 +60,10 @@ unsafe fn build(interface: &Type, dynamic: *const Type) -> *const Itab {
     if dynamic.is_null() || missing_method(interface, &*dynamic).is_some() {
         return null();
     }
-    let words = malloc::persistent(8 + 8 * interface.methods.len).cast::<usize>();
-    *words = dynamic as usize;
+    let words = malloc::persistent(size_of::<Itab>() + 8 * interface.methods.len).cast::<usize>();
+    words.cast::<[*const Type; 2]>().write([dynamic; 2]);
     for (index, wanted) in methods(interface).iter().enumerate() {
-        *words.add(1 + index) = implementation(&*dynamic, wanted).map_or(0, |method| method.code);
+        *words.add(2 + index) = implementation(&*dynamic, wanted).map_or(0, |method| method.code);
     }
     words.cast()
 }

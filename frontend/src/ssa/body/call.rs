@@ -171,7 +171,7 @@ impl<'a> Body<'_, 'a> {
     }
 
     /// The results that live in memory go to `outputs`, or else to new temporaries.
-    pub(super) fn make_call(&mut self, call: &Call<'a>, outputs: Option<&[Value]>) -> Operands {
+    pub fn make_call(&mut self, call: &Call<'a>, outputs: Option<&[Value]>) -> Operands {
         let mut args: Values = call.args.iter().map(|arg| arg.value).collect();
         let mut returned = smallvec::SmallVec::<[TypeId; 4]>::new();
         for &ty in call.results {

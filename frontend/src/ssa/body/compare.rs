@@ -127,7 +127,7 @@ impl Body<'_, '_> {
         so_far.unwrap_or_else(|| self.bool(true))
     }
 
-    fn part(&mut self, whole: Operand, index: u32, ty: TypeId) -> Operand {
+    pub(super) fn part(&mut self, whole: Operand, index: u32, ty: TypeId) -> Operand {
         let address = match self.shape(whole.ty) {
             TypeKind::Array { .. } => self.nth_element(ty, whole.value, index.into()),
             _ if self.ty_of(whole.value) == Ty::Ptr => {

@@ -45,6 +45,11 @@ impl<'a> Body<'_, 'a> {
         values.into_iter().zip(types).map(|(value, &ty)| Operand { value, ty }).collect()
     }
 
+    /// Where the caller wants the results that live in memory.
+    pub fn outputs(&self) -> Values {
+        self.frame.outputs.clone()
+    }
+
     pub(super) fn bind_parameters<'f>(
         &mut self,
         fields: impl IntoIterator<Item = &'f Field>,

@@ -3,7 +3,7 @@
 use ir::{Builtin, Check, Cmp, Edge, Op, Ty, Value, part};
 
 use super::{Body, Operand};
-use crate::types::TypeId;
+use crate::types::{TypeId, TypeKind};
 
 impl Body<'_, '_> {
     pub(super) fn wrap_in_interface(&mut self, operand: Operand, ty: TypeId) -> Value {
@@ -14,13 +14,48 @@ impl Body<'_, '_> {
         let (concrete, interface) = (self.unit.lower(operand.ty), self.unit.lower(ty));
         let type_word = self.emit(Op::TypeWord { concrete, interface }, Ty::Ptr, &[]);
         let data = if self.unit.program.types.is_pointer_shaped(concrete) {
-            operand.value
+            self.sole_pointer(operand)
         } else if self.unit.value_ty(operand.ty).is_some() {
             self.emit(Op::Box(concrete), Ty::Ptr, &[operand.value])
         } else {
             self.copy_to_heap(operand)
         };
         self.emit(Op::Pack, Ty::Iface, &[type_word, data])
+    }
+
+    /// The pointer in a value that is nothing else.
+    fn sole_pointer(&mut self, operand: Operand) -> Value {
+        let Some((index, ty)) = self.sole_part(operand.ty) else { return operand.value };
+        let part = self.part(operand, index, ty);
+        self.sole_pointer(part)
+    }
+
+    /// The inverse of [`Body::sole_pointer`].
+    fn around_pointer(&mut self, pointer: Value, ty: TypeId) -> Operand {
+        let Some((index, part)) = self.sole_part(ty) else { return Operand { value: pointer, ty } };
+        let part = self.around_pointer(pointer, part);
+        if self.unit.value_ty(ty).is_some() {
+            let empty = self.zero(ty).value;
+            return Operand { value: self.with_field(empty, &[index], part.value), ty };
+        }
+        let whole = self.temporary(ty, false);
+        let address = match self.shape(ty) {
+            TypeKind::Struct(_) => self.field_address(ty, whole, index),
+            _ => self.nth_element(part.ty, whole, 0),
+        };
+        self.store(address, part);
+        Operand { value: whole, ty }
+    }
+
+    /// The index and type of the one part of such a struct or array that takes room.
+    fn sole_part(&mut self, ty: TypeId) -> Option<(u32, TypeId)> {
+        match self.shape(ty) {
+            TypeKind::Array { element, .. } => Some((0, element)),
+            TypeKind::Struct(fields) => {
+                (0..).zip(fields.iter().map(|it| it.ty)).find(|&(_, ty)| self.unit.size(ty) > 0)
+            }
+            _ => None,
+        }
     }
 
     /// Gives nil if the dynamic type lacks a method.
@@ -41,7 +76,9 @@ impl Body<'_, '_> {
     pub fn dynamic_value(&mut self, data: Value, ty: TypeId) -> Operand {
         let lowered = self.unit.lower(ty);
         match self.unit.value_ty(ty) {
-            _ if self.unit.program.types.is_pointer_shaped(lowered) => Operand { value: data, ty },
+            _ if self.unit.program.types.is_pointer_shaped(lowered) => {
+                self.around_pointer(data, ty)
+            }
             Some(held) => Operand { value: self.emit(Op::Unbox, held, &[data]), ty },
             None => self.own(Operand { value: data, ty }),
         }
@@ -73,6 +110,12 @@ impl Body<'_, '_> {
             return (changed, self.compare_with_nil(Cmp::Ne, changed.value));
         }
         let ok = self.has_type(subject, ty);
+        let lowered = self.unit.lower(ty);
+        if self.unit.value_ty(ty).is_none() && self.unit.program.types.is_pointer_shaped(lowered) {
+            let (data, nil) = (self.extract(subject.value, part::DATA_WORD), self.nil());
+            let pointer = self.select(ok, data, nil);
+            return (self.around_pointer(pointer, ty), ok);
+        }
         let Some(held) = self.unit.value_ty(ty) else {
             let data = self.extract(subject.value, part::DATA_WORD);
             let value = self.or_zero(ok, data, ty);

@@ -226,7 +226,7 @@ impl Body<'_, '_> {
     }
 
     /// A struct like `whole`, but with `new` at the end of a path of fields.
-    fn with_field(&mut self, whole: Value, fields: &[u32], new: Value) -> Value {
+    pub(super) fn with_field(&mut self, whole: Value, fields: &[u32], new: Value) -> Value {
         let [changed, rest @ ..] = fields else { return new };
         let ty = self.ty_of(whole);
         let count = self.unit.program.types.parts(ty).len() as u32;
