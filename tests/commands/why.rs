@@ -160,6 +160,18 @@ fn a_package_that_go_cannot_compile_is_not_checked_and_does_not_pass() {
 }
 
 #[test]
+fn a_benchmark_may_call_a_test_and_have_its_loop_in_another_package() {
+    if has("go") {
+        let suite = DROPPED.replace("package p", "package suite");
+        let own = "package p\n\nimport (\n\t\"example.com/m/suite\"\n\t\"testing\"\n)\n\n\
+            func TestUnused(*testing.T) {}\n\nfunc TestUsed(*testing.T) {}\n\n\
+            func BenchmarkShared(b *testing.B) {\n\tTestUsed(nil)\n\tsuite.BenchmarkSquare(b)\n}\n";
+        let folder = module("1.24", &[("suite/suite.go", &suite), ("a_test.go", own)]);
+        assert_eq!(findings(folder.path(), &[])[0]["go"], "gone");
+    }
+}
+
+#[test]
 fn a_baseline_lets_only_new_faults_fail() {
     let folder = module("1.24", &[("a_test.go", DROPPED), ("notes.json", "{}")]);
     let status = |args: &[&str]| why(folder.path(), &[&["-no-go"], args].concat()).status.code();

@@ -13,7 +13,7 @@ use why::{Benchmark, Blame, Fault, FaultKind, Finding, Judge};
 use super::Filter;
 use super::syntax::Files;
 use super::toolchain::{Toolchain, path_for_go};
-use super::twin::Twin;
+use super::twin::{Twin, without_tests};
 use crate::output::InputError;
 
 const INTENDED: &str = "//phiscope:intended";
@@ -143,7 +143,8 @@ impl<'a> Analysis<'a> {
         question: &'a Question<'a>,
     ) -> Result<Analysis<'a>> {
         let request = Request { targets: target.arguments.clone(), tests: true, ..settings };
-        let replaced = request.replaced.clone();
+        let replaced =
+            question.go.map(|_| without_tests(target, &request.replaced)).unwrap_or_default();
         let (analysis, assembly) = std::thread::scope(|scope| {
             let compile =
                 |go: &'a Toolchain| scope.spawn(|| go.messages(target, &replaced, Listing::FLAGS));
@@ -206,8 +207,14 @@ impl<'a> Analysis<'a> {
         let loops = self.cases.iter().flat_map(|case| &case.finding.benchmark.loops);
         let shared = loops.map(|it| &program.funcs[it.func]).filter(|func| !func.attributes.target);
         let others: BTreeSet<&str> = shared.map(|func| package_of(&func.name)).collect();
-        let compile =
-            |replaced: &Replaced| go.messages_with(self.target, &others, replaced, Listing::FLAGS);
+        let compile = |replaced: &Replaced| {
+            go.messages_with(
+                self.target,
+                &others,
+                &without_tests(self.target, replaced),
+                Listing::FLAGS,
+            )
+        };
         let fuller = (!others.is_empty()).then(|| compile(&self.request.replaced).ok()).flatten();
         let listing = Listing::parse(fuller.as_deref().unwrap_or(assembly), &paths, Some);
         let readings: Vec<Reading<'_>> =

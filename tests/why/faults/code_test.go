@@ -222,3 +222,19 @@ func BenchmarkSortedFromTheStart(b *testing.B) {
 		sort.Ints(xs)
 	}
 }
+
+func BenchmarkOneBatch(b *testing.B) {
+	var xs []int
+	for i := 0; i < b.N; i++ {
+		xs = append(xs, i)
+	}
+	b.ResetTimer()
+	sink = total(xs)
+}
+
+func BenchmarkResetTooLate(b *testing.B) {
+	for i := 0; i < b.N; i++ {
+		sink = work(i)
+	}
+	b.ResetTimer() // fault timer, no repair
+}

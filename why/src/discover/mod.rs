@@ -177,6 +177,7 @@ impl Walk<'_> {
         } else if mistakes::uses_count(&frame) {
             search.doubt.get_or_insert(NOT_A_BOUND);
         }
+        let has_excuse = timing.excuse.is_some();
         search.excuse = timing.excuse.or(search.excuse.take());
         for fault in timing.faults {
             if !search.faults.contains(&fault) {
@@ -188,20 +189,18 @@ impl Walk<'_> {
                 search.loops.push(found.clone());
             }
         }
-        for &(call, is_timed, clock) in &timing.other_calls {
-            self.call(search, &frame, call, (is_timed, clock));
+        for &(call, clock) in &timing.other_calls {
+            // What a helper prepared with the timer off may be for this call.
+            if clock.may_run && !has_excuse && frame.own_method(call).is_none() {
+                search.excuse.take_if(|it| it.kind == FaultKind::Timer);
+            }
+            self.call(search, &frame, call, clock);
         }
         self.loose_closures(search, &frame);
         self.path.pop();
     }
 
-    fn call(
-        &mut self,
-        search: &mut Search,
-        frame: &Frame<'_>,
-        call: Value,
-        (is_timed, clock): (bool, Clock),
-    ) {
+    fn call(&mut self, search: &mut Search, frame: &Frame<'_>, call: Value, clock: Clock) {
         let func = frame.func;
         let args: Vec<Known> = func.args(call).map(|arg| frame.known(arg).clone()).collect();
         match (testing_method(self.program, func, call), frame.callee(call)) {
@@ -214,13 +213,12 @@ impl Walk<'_> {
             (Some(_), _) => {}
             (None, Some(callee)) => {
                 let is_helper = is_in_test_file(self.program, &self.program.funcs[callee]);
-                let takes_count = is_helper && is_timed && args.iter().any(Known::holds_count);
+                let takes_count = is_helper && clock.may_run && args.iter().any(Known::holds_count);
                 if takes_count || args.iter().any(|it| it.holds_bench() || *it == Known::OuterBench)
                 {
                     self.function(search, callee, args, clock);
                 } else {
-                    // The loop over `b.N` may be in there, so an untimed one here is only set-up.
-                    if is_timed && args.contains(&Known::Extent) {
+                    if clock.may_run && args.contains(&Known::Extent) {
                         search.doubt = Some("`b.N` is handed to the code under test");
                     }
                     search.entered.insert(callee);

@@ -56,8 +56,8 @@ impl TimedLoop {
 #[derive(Default)]
 pub struct Timing {
     pub loops: Vec<TimedLoop>,
-    /// The calls outside those loops, whether their time may count, and the timer at each.
-    pub other_calls: Vec<(Value, bool, Clock)>,
+    /// The calls outside those loops, and the timer at each. One that is to be reset counts as off.
+    pub other_calls: Vec<(Value, Clock)>,
     pub faults: Vec<Fault>,
     /// What is wrong with a loop that is not timed, should the benchmark have no other.
     pub excuse: Option<Fault>,
@@ -75,7 +75,7 @@ pub fn analyze(frame: &Frame<'_>, entry: Clock) -> Timing {
     let Frame { func, cfg, .. } = frame;
     let layout = Layout::new(frame, entry);
     let Layout { loops, timer, .. } = &layout;
-    let mut timing = Timing::default();
+    let (mut timing, mut untimed) = (Timing::default(), None);
     let mut timed: Vec<(LoopId, TimedLoop)> = Vec::new();
     let is_inside = |timed: &[(LoopId, TimedLoop)], block: Block| {
         timed.iter().any(|&(outer, _)| loops.contains(outer, block))
@@ -95,6 +95,7 @@ pub fn analyze(frame: &Frame<'_>, entry: Clock) -> Timing {
             match timed_loop(&layout, id, exit) {
                 Some(found) => timed.push((id, found)),
                 None => {
+                    untimed = Some(func.position(func.arg(func.terminator(exit.from), 0)).span);
                     timing.excuse =
                         Some(mistakes::untimed_loop(&layout, func.terminator(exit.from)))
                 }
@@ -111,6 +112,18 @@ pub fn analyze(frame: &Frame<'_>, entry: Clock) -> Timing {
     let outside = cfg.order().iter().filter(|&&block| !is_inside(&timed, block));
     let calls: Vec<Value> =
         outside.flat_map(|&block| func.insts(block)).filter(|&it| func.op(it).is_call()).collect();
+    // A loop over `b.N` that is not timed may prepare a batch for what is.
+    let is_timed_later = |inst: Value| {
+        let is_later = untimed.is_some_and(|span: Span| func.position(inst).span.lo > span.lo);
+        is_later
+            && timer.runs[inst]
+            && !timer.is_reset_later[inst]
+            && frame.own_method(inst).is_none()
+    };
+    let tests = loops.ids().map(|id| func.terminator(loops[id].header));
+    if calls.iter().copied().chain(tests).any(is_timed_later) {
+        timing.excuse = None;
+    }
     timed.sort_by_key(|(_, found)| found.span);
     for (index, (id, found)) in timed.iter().enumerate() {
         let set_up =
@@ -128,7 +141,7 @@ pub fn analyze(frame: &Frame<'_>, entry: Clock) -> Timing {
             Some(fault) => timing.faults.push(fault),
             None => {
                 let may_count = timer.runs[call] && !timer.is_reset_later[call];
-                timing.other_calls.push((call, may_count, timer.at(call)));
+                timing.other_calls.push((call, Clock { may_run: may_count, ..timer.at(call) }));
             }
         }
     }

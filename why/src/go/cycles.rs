@@ -74,6 +74,11 @@ impl<'a> Cycles<'a> {
         self.all.iter().filter(is_inner).filter(|cycle| cycle.contains(&at)).count() as u32
     }
 
+    /// The instructions of the smallest loop that one is in.
+    pub fn innermost(&self, at: usize) -> Option<&Cycle> {
+        self.all.iter().find(|cycle| cycle.contains(&at))
+    }
+
     /// Whether it is the test of a check that the compiler added, or of the processor's features.
     pub fn is_guard(&self, at: usize) -> bool {
         let code = &self.routine.code;

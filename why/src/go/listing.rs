@@ -39,7 +39,7 @@ struct Preface {
 
 impl Listing {
     /// `-S` gives each instruction's own line. The table gives the calls that it was inlined through.
-    pub const FLAGS: &str = "-S -d=pctab=pctoinline";
+    pub const FLAGS: &str = "-S -d=pctab=pctoinline -dwarf=false";
 
     /// `paths` are those of the program's sources as Go names them. `origin` gives the line as
     /// written for one that Go compiled, or `None` for a line that was added.

@@ -174,12 +174,8 @@ impl<'a> Inquiry<'a> {
         let matters =
             if has_calls { total >= FOLDED_OF_THE_LOOP * (total + rest) } else { rest == 0.0 };
         let loss = |inst: Value| {
-            let is_constant = func.args(inst).all(|it| self.is_fixed(func, it, false, MAX_CHAIN));
             let is_unused = matches!(usage.of(inst), Usage::Discarded | Usage::Void);
-            self.whole(
-                inst,
-                if is_unused && !is_constant { Cause::Unused } else { Cause::Constant },
-            )
+            self.whole(inst, if is_unused { Cause::Unused } else { Cause::Constant })
         };
         folded.into_iter().filter(|_| matters).map(loss).collect()
     }

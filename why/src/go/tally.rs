@@ -154,12 +154,22 @@ impl<'a> Counter<'a> {
                 continue;
             }
             let depth = cycles.depth(at, cycle);
+            // A loop of the benchmark's own, around a call, is not that call's.
+            let is_of_site = |&other: &usize| {
+                let other = &routine.code[other];
+                other.role() != Role::Adding
+                    || self.site(routine, other).is_some_and(|it| it.0 == site)
+            };
+            let is_known = self.tally.0.get(&site).is_some_and(|it| it.has_loop);
+            let has_loop = is_known
+                || depth > 0
+                    && (is_own || cycles.innermost(at).is_some_and(|it| it.iter().all(is_of_site)));
             let work = self.tally.0.entry(site).or_default();
             // In the benchmark's own lines, the frame sees only spills and kept results.
             if role != Role::Frame || !is_own {
                 work.weight += TRIPS.powi(depth.min(2) as i32) * weight(self.listing, inst, 0);
             }
-            work.has_loop |= depth > 0;
+            work.has_loop = has_loop;
             work.stores += u32::from(inst.writes_memory());
             match role {
                 Role::Call => {
