@@ -1,28 +1,53 @@
-// The examples of `phiscope tour`. The comment on each names its pass, and becomes its caption.
+// The examples of `phiscope tour`. The comment on each names its page, and becomes its caption.
 package main
 
 import "os"
 
-// pagesFor shows how passes enable each other. Inlining reveals that the divisor is constant,
-// folding computes it, and strength reduction makes the division a shift. Untick `inline`, and the
-// others lose their work too.
-func pagesFor(bytes uint) uint {
-	return blocks(bytes, 4) + 1
+// perimeter shows tokens. A compiler starts with text, and first cuts it into tokens. Click one to
+// see where it came from. The comment leaves none, and some semicolons are nowhere in the source.
+func perimeter(width, height int) int {
+	half := width + height // two of the four sides
+	return 2 * half
 }
 
-func blocks(bytes, kilobytes uint) uint {
-	size := kilobytes * 1024
-	return (bytes + size - 1) / size
+// price shows ast. Tokens come in a row, but meaning is nested. The `*` stands below the `+` in the
+// tree, so it is computed first. Click a node to see the text that it covers.
+func price(base, each, count int) int {
+	return base + each*count
 }
 
-// minutes shows fold. `days` and `hours` are variables, but their values are known.
+// clamp shows ssa. The tree becomes blocks of simple steps, joined by jumps. Each step's result gets
+// a name of its own, which never changes. `level` is assigned on one path and not on the other, so
+// where they meet a phi (φ) says which value it has: one for each block that control can come from.
+func clamp(level, limit int) int {
+	if level > limit {
+		level = limit
+	}
+	return level
+}
+
+// triangle shows ssa. A loop is a meeting of paths too: the way in, and the way back from its end.
+// So `sum` and `i` each get a phi. Press `4` to see the graph. As every name has one definition,
+// the passes that follow can look up what a value is without tracing assignments.
+func triangle(n int) int {
+	sum := 0
+	for i := 1; i < n; i++ {
+		sum += i
+	}
+	return sum
+}
+
+// minutes shows fold. A pass rewrites that form into a faster one that means the same. This first
+// pass sees that `days` and `hours` are known, though they are variables. Press `.` to go one rewrite
+// at a time.
 func minutes(extra int) int {
 	days := 7
 	hours := days * 24
 	return hours*60 + extra
 }
 
-// square shows inline. The call to `area` would cost more than its body.
+// square shows inline. The call to `area` would cost more than its body. Untick `inline` in the bar
+// below to see the function without this pass.
 func square(side int) int {
 	return area(side, side) + 1
 }
@@ -36,7 +61,8 @@ func wasted(x int) int {
 	return x + 1
 }
 
-// total shows bce. The loop's own test proves the first index safe. Nothing proves the second.
+// total shows bce. The loop's own test proves the first index safe. Nothing proves the second. Click
+// each `[` for the proof, or for the fact that is missing.
 func total(prices, counts []int) (sum int) {
 	for i := 0; i < len(prices); i++ {
 		sum += prices[i] * counts[i]
@@ -48,6 +74,36 @@ func total(prices, counts []int) (sum int) {
 func digits(x uint32) (uint32, uint32) {
 	return x * 4096, x / 10
 }
+
+// pagesFor shows index. One pass enables another. Inlining reveals that the divisor is constant,
+// folding computes it, and strength reduction makes the division a shift. Untick `inline`, and the
+// others lose their work too.
+func pagesFor(bytes uint) uint {
+	return blocks(bytes, 4) + 1
+}
+
+func blocks(bytes, kilobytes uint) uint {
+	size := kilobytes * 1024
+	return (bytes + size - 1) / size
+}
+
+// element shows isel. The passes are over, and each operation needs an instruction of the machine.
+// One instruction can do several: finding `xs[i]` becomes the address of a load, and `4*i + base`
+// becomes one `lea`.
+func element(xs *[256]int, i uint8, base int) (int, int) {
+	return xs[i], 4*int(i) + base
+}
+
+// around shows regalloc. The IR has as many names as it likes, and the machine has sixteen integer
+// registers. Values whose lives do not overlap share one. A call may overwrite most of them, so what
+// is needed after it moves to one of the few that calls keep, or is spilled to the stack.
+func around(a, b, c, d, e, f int) int {
+	pause()
+	return a ^ b ^ c ^ d ^ e ^ f
+}
+
+//go:noinline
+func pause() { println() }
 
 // repeated shows cse. The product is written twice, and computed once.
 func repeated(x, y int) int {
@@ -282,12 +338,16 @@ func word(b *[4]byte) uint32 {
 		uint32(b[2])<<16 | uint32(b[3])<<24
 }
 
+// main shows executable. Last, the linker gives each function and variable an address, and joins
+// them to the runtime in one file. That is the whole way from text to a program.
 func main() {
 	n := len(os.Args)
 	numbers, p := []int{n, 2, 3}, corners(n)
 	high, low := digits(uint32(n))
 	println(pagesFor(uint(n)), minutes(n), square(n), wasted(n), total(numbers, numbers), high, low)
 	println(repeated(n, 3), traced(n), distance(n, 5), apply(byte(n), 7), covered([]shape{&tile{n}}), twentieth())
+	println(perimeter(n, 2), price(n, 2, 3), clamp(n, 9), triangle(n), around(n, 2, 3, 4, 5, 6))
+	println(element(&[256]int{1: n}, uint8(n), 3))
 	checked(n)
 	spell(byte(n))
 	reset(p, n)

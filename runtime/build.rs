@@ -18,12 +18,25 @@ fn main() -> Result<()> {
     for input in ["abi", "image", "go"] {
         println!("cargo::rerun-if-changed={input}");
     }
-    let archive = compile_image(&root, &out)?;
-    link_image(&root, &archive, &out.join("image.elf"))?;
+    if has_target()? {
+        let archive = compile_image(&root, &out)?;
+        link_image(&root, &archive, &out.join("image.elf"))?;
+    } else {
+        // All that only explains code works without a runtime. The linker says what is missing.
+        println!(
+            "cargo::warning=phiscope will write no executables: Rust lacks the target {TARGET}"
+        );
+        fs::write(out.join("image.elf"), [])?;
+    }
 
     let mut entries = String::new();
     list_sources(&root.join("go"), "", &mut entries)?;
     Ok(fs::write(out.join("go_sources.rs"), format!("&[{entries}]"))?)
+}
+
+fn has_target() -> Result<bool> {
+    let mut rustc = Command::new(env::var("RUSTC")?);
+    Ok(Path::new(run(rustc.args(["--print=target-libdir", "--target", TARGET]))?.trim()).is_dir())
 }
 
 /// Runs a second cargo, because the image has its own target, profile and flags.

@@ -53,7 +53,9 @@ mod host {
     use std::time::Duration;
 
     fn elsewhere() -> io::Error {
-        io::Error::other("compiled programs run only on x86-64 Linux")
+        io::Error::other(
+            "compiled programs run only on x86-64 Linux; `check`, `why`, `hot`, `explore`, `serve` and `tour` work here",
+        )
     }
 
     pub trait ChildExt {

@@ -7,6 +7,7 @@ pub mod driver;
 mod explore;
 mod launch;
 mod output;
+pub mod playground;
 mod profile;
 mod progress;
 mod report;

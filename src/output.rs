@@ -73,6 +73,8 @@ pub fn write_atomically(path: &Path, bytes: &[u8], mode: u32) -> io::Result<()> 
     let mut builder = tempfile::Builder::new();
     #[cfg(unix)]
     builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(mode));
+    #[cfg(not(unix))]
+    let _ = mode;
     let mut file = builder.prefix(TEMPORARY_PREFIX).tempfile_in(folder)?;
     file.as_file_mut().write_all(bytes)?;
     file.persist(path)?;

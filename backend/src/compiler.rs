@@ -14,6 +14,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::finish::{self, Assembly};
 use crate::layout::Layout;
+use crate::lives::{self, Life};
 use crate::sites::Sites;
 use crate::{Error, Options, clif};
 
@@ -31,6 +32,8 @@ pub struct Compiled {
     pub sites: Sites,
     pub(crate) assembly: Assembly,
     pub(crate) clif: Option<String>,
+    #[serde(skip)]
+    pub(crate) lives: Vec<Life>,
 }
 
 impl Compiled {
@@ -119,7 +122,17 @@ impl Compiler {
         let func = &program.funcs[id];
         let internal = |message: String| Error::Internal(format!("{}: {message}", func.name));
         let layout = Layout::new(func);
-        let legend = clif::translate(program, id, &layout, options.cpu_level, &mut self.clif)?;
+        let legend = clif::translate(
+            program,
+            id,
+            &layout,
+            options.cpu_level,
+            options.keep_clif,
+            &mut self.clif,
+        )?;
+        if options.keep_clif {
+            lives::label(&mut self.clif, &legend.holders);
+        }
         let isa = targets.choose(func, &layout, &self.clif);
         if options.verify {
             cranelift_codegen::verify_function(&self.clif, &**isa)
@@ -148,6 +161,7 @@ impl Compiler {
         Ok(Compiled {
             id,
             sites: Sites::new(program, id, &assembly.origins),
+            lives: lives::read(&emitted, &legend.holders, &assembly.account_rows),
             assembly,
             clif: options.keep_clif.then(|| clif::text(program, id, &self.clif, &legend)),
         })

@@ -14,6 +14,8 @@ pub enum Error {
     MissingBody { place: String, chain: Vec<String>, feature: Option<String> },
     /// The program is a library.
     NoEntry,
+    /// phiscope was built by a Rust that cannot compile for Linux.
+    NoRuntime,
     /// A fault of the compiler's own.
     Internal(String),
 }
@@ -46,6 +48,10 @@ impl fmt::Display for Error {
                     .try_for_each(|caller| write!(out, "\n\tcalled from {caller}"))
             }
             Error::NoEntry => write!(out, "there is no main function to link"),
+            Error::NoRuntime => write!(
+                out,
+                "executables are for x86-64 Linux, and this phiscope lacks their runtime; to write them, run `rustup target add x86_64-unknown-linux-gnu` and install phiscope again"
+            ),
             Error::Internal(message) => write!(out, "internal error in the backend: {message}"),
         }
     }

@@ -15,6 +15,7 @@ mod finish;
 mod layout;
 mod link;
 mod listing;
+mod lives;
 mod origin;
 mod sites;
 mod stand_in;
@@ -28,6 +29,7 @@ use compiler::{Compiler, Targets};
 pub use error::Error;
 pub use link::{Executable, Region, link, object};
 pub use listing::{Instruction, Listing};
+pub use lives::{Home, Life};
 pub use sites::Site;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -96,6 +98,11 @@ impl Code {
     /// Cranelift's instructions and what became of each, if [`Options::keep_clif`] was set.
     pub fn finishing(&self, id: FuncId) -> Option<&str> {
         self.function(id)?.assembly.account.as_deref()
+    }
+
+    /// Where the allocator keeps each value, if [`Options::keep_clif`] was set.
+    pub fn lives(&self, id: FuncId) -> &[Life] {
+        self.function(id).map_or(&[], |function| &function.lives)
     }
 
     /// The bytes that a function's machine code takes.

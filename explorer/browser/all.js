@@ -3,5 +3,9 @@
 import "./tasks.js";
 import "./pages.js";
 import "./faults.js";
+import "./truth.js";
+import "./packages.js";
+import "./course.js";
 import "./serve.js";
+import "./playground.js";
 import "./replay.js";

@@ -7,7 +7,7 @@ import { readdirSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 
-import { ROOT, launch, newFolder, phiscope, serve } from "./support.js";
+import { ROOT, hostFiles, launch, newFolder, phiscope, serve } from "./support.js";
 
 const FUNCTIONS = [
   ["compress/flate", "(*decompressor).huffmanBlock"],
@@ -21,7 +21,8 @@ const browser = await launch();
 console.log(
   "| Function | Tool | Write | Size | Open | Select, median | Select, slowest |\n|---|---|--:|--:|--:|--:|--:|",
 );
-for (const [path, name] of FUNCTIONS) {
+// With `--edits`, only the time to follow an edit is measured.
+for (const [path, name] of process.argv.includes("--edits") ? [] : FUNCTIONS) {
   const [ours, theirs] = [newFolder(), newFolder()];
   const ourTime = fastest(() => phiscope("explore", "-func", name, "-o", ours, path));
   const theirTime = fastest(goDumper(path, name, theirs));
@@ -45,38 +46,51 @@ for (const [path, name] of FUNCTIONS) {
     await visit(browser, html, ".ssa-value", 1),
   );
 }
+const server = await serve(join(ROOT, "examples/footprint.go"));
 console.log(
-  `\nUnder \`serve\`, the page follows an edit of \`examples/footprint.go\` in ${await followTime(browser)} ms (median).`,
+  `\nUnder \`serve\`, the page follows an edit of \`examples/footprint.go\` in ${await followTime(browser, server.address)} ms (median).`,
 );
+await server.stop();
+if (process.env.PHISCOPE_PLAYGROUND) {
+  const address = await hostFiles(process.env.PHISCOPE_PLAYGROUND);
+  console.log(`In the playground it takes ${await followTime(browser, address)} ms.`);
+}
 await browser.close();
 
 /**
  * The time from an edit to the end of the frame that shows it.
  * @param {Browser} browser
+ * @param {string} address
  */
-async function followTime(browser) {
-  const server = await serve("-func=footprint", join(ROOT, "examples/footprint.go"));
+async function followTime(browser, address) {
   const page = await browser.newPage({ viewport: { width: 1440, height: 900 } });
-  await page.goto(server.address);
-  await page.frameLocator("#pages").locator("body[data-ready]").waitFor();
+  await page.goto(address);
+  const frame = page.frameLocator("#pages");
+  await frame.locator('body[data-ready] [data-name="footprint"] a').click();
+  await frame.locator("body[data-ready].workspace").waitFor();
   const times = [];
   for (let edit = 0; edit < EDITS; edit++) {
     const time = page.evaluate(
       (factor) =>
         new Promise((done) => {
-          const area = /** @type {HTMLTextAreaElement} */ (document.getElementById("text"));
+          const view = Reflect.get(window, "CodeMirror").EditorView.findFromDOM(document.body);
+          const text = view.state.doc.toString();
+          const [old] = /\]\*\d+/.exec(text) ?? [""];
+          const index = text.indexOf(old);
           const start = performance.now();
           const shown = () =>
             requestAnimationFrame(() => setTimeout(() => done(performance.now() - start)));
-          frames[0].addEventListener("popstate", shown, { once: true });
-          area.value = area.value.replace(/\]\*\d+/, `]*${factor}`);
-          area.dispatchEvent(new Event("input"));
+          // A live page tells the editor where it is each time that it has drawn.
+          addEventListener("wish", shown, { once: true });
+          view.dispatch({
+            changes: { from: index, to: index + old.length, insert: `]*${factor}` },
+          });
         }),
       2 << edit,
     );
     times.push(await time);
   }
-  server.stop();
+  await page.close();
   return median(times).toFixed(0);
 }
 

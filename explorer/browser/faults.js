@@ -9,14 +9,8 @@ import { footprint, long } from "./programs.js";
 import { browserTest } from "./reader.js";
 import { explore, saved } from "./support.js";
 
-async function openStage(reader, site, name) {
-  await reader.open(site);
-  await reader.click(`#pipeline a[data-page="${name}"]`);
-  await reader.isOn(name);
-}
-
 browserTest("a removed row links to its reason", async (reader) => {
-  await openStage(reader, footprint(), "strength");
+  await reader.openStage(footprint(), "strength");
   await reader.click("#listing .row.removed .marker");
   await reader.sees("#why .card.current", /without multiplying/);
 });
@@ -24,7 +18,7 @@ browserTest("a removed row links to its reason", async (reader) => {
 browserTest(
   "inlining is a pass like any other, and selecting a call lights what it brought",
   async (reader) => {
-    await openStage(reader, footprint(), "inline");
+    await reader.openStage(footprint(), "inline");
     await reader.click(reader.token("bytes +=", "cells"));
     await reader.sees("#listing .row.removed.selected", "cells(n, 2)");
     await reader.sees("#listing .row.added.selected", "n * 2");
@@ -36,7 +30,7 @@ browserTest("lines of different files do not collide", async (reader) => {
   const caller = saved("a.go", "package p\nfunc F(x int) int {\n\ty := x ^ 77\n\treturn g(y)\n}\n");
   const callee = join(dirname(caller), "b.go");
   writeFileSync(callee, "package p\nfunc g(x int) int {\n\treturn x | 99\n}\n");
-  await openStage(reader, explore("-func=F", caller, callee), "final");
+  await reader.openStage(explore("-func=F", caller, callee), "final");
   await reader.click(reader.line("y :=").locator(".number"));
   await reader.sees("#listing .row.selected", "77");
   assert.equal(await reader.page.locator("#listing .row.selected").count(), 1);
@@ -46,7 +40,7 @@ browserTest("lines of different files do not collide", async (reader) => {
 browserTest("an id means the same operation on every page", async (reader) => {
   const operations = new Map();
   for (const name of ["ssa", "final", "lower"]) {
-    await openStage(reader, footprint(), name);
+    await reader.openStage(footprint(), name);
     await reader.press("r");
     await reader.press("3");
     await reader.sees("#listing .row", "const");
@@ -60,14 +54,14 @@ browserTest("an id means the same operation on every page", async (reader) => {
 });
 
 browserTest("an idle pass has a page of its own, which says so", async (reader) => {
-  await openStage(reader, footprint(), "switch");
+  await reader.openStage(footprint(), "switch");
   await reader.sees(".lesson", /jump table.*found nothing to do/s);
   await reader.sees("#pipeline .idle", "switch");
   assert.equal(await reader.page.locator('#pipeline .idle a[data-page="inline"]').count(), 0);
 });
 
 browserTest("a large graph opens at the selection, at full size", async (reader) => {
-  await openStage(reader, long(), "ssa");
+  await reader.openStage(long(), "ssa");
   await reader.click(reader.token("h / 10", "/"));
   await reader.press("4");
   await reader.sees(".node .row.selected", "/ 10");
@@ -80,7 +74,7 @@ browserTest("a large graph opens at the selection, at full size", async (reader)
 browserTest("a graph survives a loop that goto enters from the side", async (reader) => {
   const source =
     "package p\nfunc F(n int) {\n\tif n > 5 { goto b }\na:\n\tprintln(1)\nb:\n\tn--\n\tif n > 0 { goto a }\n}\n";
-  await openStage(reader, explore(saved("p.go", source)), "ssa");
+  await reader.openStage(explore(saved("p.go", source)), "ssa");
   await reader.press("4");
   await reader.sees(".graph text", "true");
   assert.equal(await reader.page.locator(".graph g.back").count(), 1);

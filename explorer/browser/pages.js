@@ -1,11 +1,10 @@
 // What holds on every page.
 
 import assert from "node:assert/strict";
-import { pathToFileURL } from "node:url";
 
 import { footprint } from "./programs.js";
 import { browserTest } from "./reader.js";
-import { explore, newFolder, phiscope, saved } from "./support.js";
+import { explore, saved } from "./support.js";
 
 const stagesOf = (page) =>
   page.locator("#pipeline a[data-page]").evaluateAll((links) => links.map((link) => link.href));
@@ -82,17 +81,6 @@ browserTest("a package ranks its functions by their findings", async (reader) =>
   assert.equal(await reader.page.locator("tr[data-name]:visible").count(), 1);
   await reader.click("tr[data-name]:visible a");
   await reader.sees(".crumb.name", "BenchmarkKept");
-});
-
-browserTest("the tour opens each example on its pass", async (reader) => {
-  const written = phiscope("tour", "-no-open", "-o", newFolder());
-  await reader.open(pathToFileURL(written.replace("wrote ", "").trim()).href);
-  await reader.click(reader.page.locator(".tour a").filter({ hasText: "Constant folding" }));
-  await reader.isOn("fold");
-  await reader.sees("#listing .row.removed", "7 * 24");
-  await reader.click(reader.page.getByText("Next example"));
-  await reader.isOn("inline");
-  await reader.sees(".caption", "would cost more than its body");
 });
 
 browserTest(

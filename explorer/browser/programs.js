@@ -1,6 +1,8 @@
 // The sites that several tests read. Each is written once, when it is first wanted.
 
-import { explore, saved } from "./support.js";
+import { pathToFileURL } from "node:url";
+
+import { explore, newFolder, phiscope, saved } from "./support.js";
 
 function once(write) {
   let address;
@@ -22,3 +24,13 @@ export const long = once(() => {
     ),
   );
 });
+
+export const tour = once(() => {
+  const written = phiscope("tour", "-no-open", "-o", newFolder());
+  return pathToFileURL(written.replace("wrote ", "").trim()).href;
+});
+
+/** The pages of these declarations. */
+export function pagesOf(source, ...flags) {
+  return explore("-no-go", ...flags, saved("p.go", `package p\n${source}\n`));
+}

@@ -3,27 +3,34 @@
 import assert from "node:assert/strict";
 import { after, test } from "node:test";
 
-import { launch } from "./support.js";
+import { IS_FIREFOX, launch } from "./support.js";
 
 const browser = await launch();
 after(() => browser.close());
 
-export function browserTest(name, body, options = {}) {
-  test(name, async () => {
+export function browserTest(name, body, { skip, ...options } = {}) {
+  if (IS_FIREFOX && ("colorScheme" in options || "javaScriptEnabled" in options))
+    skip = "Firefox cannot be told that from outside";
+  test(name, { skip }, async () => {
     const viewport = { width: 1440, height: 900 };
     const context = await browser.newContext({
       viewport,
-      permissions: ["clipboard-read", "clipboard-write"],
       ...options,
     });
+    // Firefox lets no script read the clipboard, so the tests get one of their own.
+    await context.addInitScript(() => {
+      const writeText = async (text) => void (top.copied = text);
+      Object.defineProperty(navigator, "clipboard", { value: { writeText } });
+    });
     const page = await context.newPage();
-    page.setDefaultTimeout(20_000);
+    page.setDefaultTimeout(Number(process.env.PHISCOPE_PATIENCE_MS ?? 20_000));
     const faults = [];
     page.on("pageerror", (error) => faults.push(error.stack));
-    page.on(
-      "console",
-      (message) => ["error", "warning"].includes(message.type()) && faults.push(message.text()),
-    );
+    page.on("console", (message) => {
+      // Some tests stop their server.
+      const isExpected = /ERR_(CONNECTION|EMPTY)_/.test(message.text());
+      if (["error", "warning"].includes(message.type()) && !isExpected) faults.push(message.text());
+    });
     page.on(
       "request",
       (request) =>
@@ -48,7 +55,7 @@ class Reader {
 
   async open(address) {
     await this.page.goto(address);
-    await this.page.waitForSelector("body[data-ready], body.report");
+    await this.page.waitForSelector("body[data-ready]");
   }
 
   async click(target) {
@@ -79,6 +86,24 @@ class Reader {
         `${selector} lacks ${pattern}:\n${(await this.page.locator(selector).allInnerTexts()).join("\n")}`,
       );
     });
+  }
+
+  async openStage(site, name) {
+    await this.open(site);
+    await this.click(`#pipeline a[data-page="${name}"]`);
+    await this.isOn(name);
+  }
+
+  /** Waits until some of an element is on the screen, with nothing in front of it. */
+  async hasInView(selector) {
+    const isInView = (selector) =>
+      [...document.querySelectorAll(selector)].some((element) => {
+        const { left, top, height } = element.getBoundingClientRect();
+        return element.contains(
+          document.elementFromPoint(Math.max(left, 0) + 20, top + Math.min(height / 2, 10)),
+        );
+      });
+    await this.page.waitForFunction(isInView, selector);
   }
 
   async isOn(page) {

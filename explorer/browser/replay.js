@@ -53,7 +53,7 @@ for (const program of ["examples/tour.go", "benches/programs/stackvm.go"]) {
     for (const folder of folders) {
       const window = {};
       runInNewContext(readFileSync(new URL(`${folder}/data.js`, site), "utf8"), { window, JSON });
-      const model = unpack(window.phiscope.base);
+      const model = unpack(JSON.parse(window.phiscope.base));
       const own = stages.filter((stage) =>
         stage.replaceAll('"', "").includes(`\nfunc main.${model.bodies[0].unit.name}(`),
       );

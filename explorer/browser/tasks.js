@@ -112,7 +112,7 @@ browserTest("10. send a colleague one rewrite in a 400-line function", async (re
   await reader.press("y");
   reader.tookAtMost(3);
   await reader.sees("#notice", "Copied the link");
-  const link = await reader.page.evaluate(() => navigator.clipboard.readText());
+  const link = await reader.page.evaluate(() => window.copied);
   await reader.page.goto("about:blank");
   await reader.open(link);
   await reader.sees("#why .card.current", "div-to-mul");

@@ -4,16 +4,27 @@
 //   v=12  a value    at=7  an expression    line=0.8  a line of a body    e=3  a rewrite
 //   span=4.9  offsets in the text    run=5  a run of the pass    view=graph    exact=1    off=inline,bce    y=120  the height
 
-/** @import { Loaded, Place, Rewrite, Value } from "./types.js" */
+/** @import { Loaded, Place, Rewrite, Value, Wish } from "./types.js" */
 /** @typedef {Record<string, string | number | null>} Patch */
 
 import { all } from "./dom.js";
+import { announce } from "./hints.js";
 
 export const NOTHING = { v: null, at: null, line: null, span: null, e: null, fixes: null };
 
 /** @returns {Loaded} */
 export function loaded() {
-  return Reflect.get(window, "phiscope") ?? {};
+  return Reflect.get(window, "phiscope");
+}
+
+export const IS_LIVE = document.body.matches(".live");
+
+/**
+ * Asks something of the editor around a live page. Returns false if that refuses.
+ * @param {Wish} detail
+ */
+export function wish(detail) {
+  return !IS_LIVE || parent.dispatchEvent(new CustomEvent("wish", { detail, cancelable: true }));
 }
 
 /**
@@ -24,7 +35,10 @@ export function loadScript(file) {
   return new Promise((done) => {
     const script = document.createElement("script");
     script.src = loaded().packedScript?.(file) ?? file;
-    script.onload = script.onerror = () => done(script.remove());
+    script.onload = script.onerror = () => {
+      URL.revokeObjectURL(script.src);
+      done(script.remove());
+    };
     document.head.append(script);
   });
 }
@@ -34,7 +48,7 @@ export function readAddress() {
 }
 
 /** @param {Patch} patch */
-function fragment(patch) {
+export function fragment(patch) {
   const entries = Object.entries({ ...readAddress(), y: null, ...patch });
   const kept = entries.filter(([, value]) => value !== null && value !== "");
   return `#${kept.map(([key, value]) => `${key}=${value}`).join("&")}`;
@@ -52,7 +66,8 @@ export function change(patch) {
  * @param {string} file
  */
 export function visit(file, hash = "") {
-  location.href = (loaded().packedPage?.(file) ?? file) + hash;
+  if (wish({ leave: true })) location.href = (loaded().packedPage?.(file) ?? file) + hash;
+  else announce("The server has stopped");
 }
 
 /**

@@ -112,3 +112,10 @@ export function remembered(compute) {
     return last.result;
   };
 }
+
+/** A short stand-in for a text: FNV-1a. @param {string} text */
+export function digest(text) {
+  let hash = 0x811c9dc5;
+  for (let at = 0; at < text.length; at++) hash = Math.imul(hash ^ text.charCodeAt(at), 0x1000193);
+  return hash >>> 0;
+}

@@ -1,16 +1,37 @@
-// The stages that are lists of lines: tokens, the syntax tree, CLIF and machine code.
+// The stages that are lists of lines: tokens, the syntax tree, and those of the backend.
 
-/** @import { Model, Place, Scene, Value } from "./types.js" */
+/** @import { Model, Place, RawCode, Scene, Value } from "./types.js" */
 
 /**
  * A line of a dump stands for a value, or for a span of the function's own text.
- * @typedef {{ draw: () => HTMLElement[], value?: Value, span?: [number, number] }} DumpLine
+ * @typedef {object} DumpLine
+ * @property {(scene: Scene) => HTMLElement[]} draw
+ * @property {Value} [value]
+ * @property {Value[]} [values] All that it shows, if it shows several.
+ * @property {[number, number]} [span]
  */
 
 import { loaded } from "./address.js";
+import { besideLines, drawBesideHeading } from "./beside.js";
 import { el, withTip } from "./dom.js";
 import { drawNow, drawSoon } from "./lazy.js";
+import { drawLifeHeading, lifeLines } from "./lives.js";
 import { inlineStack, lineName } from "./model.js";
+import { tileLines } from "./tiles.js";
+
+/** The lines of each page or view, and what stands above them.
+ * @type {Record<string, [(model: Model) => DumpLine[], ((pane: HTMLElement, model: Model) => (Node | string)[])?]>}
+ */
+export const DUMPS = {
+  tokens: [syntaxLines],
+  ast: [syntaxLines],
+  clif: [(model) => textLines(model, "clif")],
+  isel: [tileLines],
+  regalloc: [lifeLines, drawLifeHeading],
+  finish: [(model) => textLines(model, "finish")],
+  asm: [codeLines],
+  beside: [besideLines, drawBesideHeading],
+};
 
 const SECTION_LINES = 20;
 const SECTIONS_ON_SCREEN = 3;
@@ -22,12 +43,8 @@ const SECTIONS_ON_SCREEN = 3;
  * @param {string} page
  */
 export function drawDump(pane, model, page) {
-  const lines =
-    page === "asm"
-      ? codeLines(model)
-      : page === "clif" || page === "finish"
-        ? textLines(model, page)
-        : syntaxLines();
+  const [linesOf, drawHeading] = DUMPS[page];
+  const lines = linesOf(model);
   const sections = Array.from({ length: Math.ceil(lines.length / SECTION_LINES) }, (_, at) => {
     const element = el("section", `block dump ${page}`);
     const own = lines.slice(at * SECTION_LINES, (at + 1) * SECTION_LINES);
@@ -35,19 +52,23 @@ export function drawDump(pane, model, page) {
     return { element, own, lit: true };
   });
   const absent = lines.length === 0 ? el("p", "hint", "This function has no such stage.") : "";
-  pane.replaceChildren(absent, ...sections.map(({ element }) => element));
+  pane.replaceChildren(
+    absent,
+    ...(drawHeading?.(pane, model) ?? []),
+    ...sections.map(({ element }) => element),
+  );
 
   return (/** @type {Scene} */ scene) => {
     const spans = selectedSpans(scene).filter(({ body }) => !body.call);
-    const isChosen = (/** @type {DumpLine} */ { value, span }) =>
+    const isChosen = (/** @type {DumpLine} */ { value, values = [], span }) =>
       span
         ? spans.some(({ lo, hi }) => lo <= span[0] && span[1] <= hi)
-        : !!value && scene.selection.values.has(value);
+        : [value, ...values].some((it) => it && scene.selection.values.has(it));
     for (const section of sections) {
       const lit = section.own.some(isChosen);
       const draw = () =>
         section.element.replaceChildren(
-          ...section.own.map((line) => drawLine(line, isChosen(line))),
+          ...section.own.map((line) => drawLine(line, isChosen(line), scene)),
         );
       if (lit || section.lit) drawSoon(section.element, draw);
       section.lit = lit;
@@ -77,9 +98,9 @@ export function selectedSpans({ model, address, selection: { line, places } }) {
   ];
 }
 
-/** @param {DumpLine} line @param {boolean} chosen */
-function drawLine({ draw, value, span }, chosen) {
-  const row = el("div", `row ${chosen ? "selected" : ""}`, ...draw());
+/** @param {DumpLine} line @param {boolean} chosen @param {Scene} scene */
+function drawLine({ draw, value, span }, chosen, scene) {
+  const row = el("div", `row ${chosen ? "selected" : ""}`, ...draw(scene));
   if (value) row.dataset.value = String(value.id);
   if (span) row.dataset.span = span.join(".");
   return row;
@@ -124,12 +145,10 @@ function codeLines(model) {
   const lastReturn = model.raw.code.findLast(([, , text]) => text === "ret")?.[0] ?? Infinity;
   // What stands after the last return runs rarely, and jumps back without being a loop.
   const loops = [...backward].filter(([, end]) => end < lastReturn);
-  return model.raw.code.map(([offset, bytes, text, id, about]) => {
+  return model.raw.code.map((inst) => {
+    const [offset, bytes, , id] = inst;
     const value = model.values[id];
-    const [mnemonic, ...operands] = text.split(/ +/);
     const draw = () => {
-      const name = withTip(el("span", "mnemonic", mnemonic), model.raw.strings[about] ?? "");
-      name.tabIndex = 0;
       const address = el(
         "span",
         `offset ${landings.has(offset) ? "landing" : ""}`,
@@ -145,7 +164,7 @@ function codeLines(model) {
         address,
         el("span", "bytes", bytes),
         bars,
-        el("code", "", name, " ", operands.join(" ")),
+        drawInstruction(model, inst),
         origin(value, true),
       ];
     };
@@ -153,8 +172,18 @@ function codeLines(model) {
   });
 }
 
+/** @param {Model} model @param {RawCode} inst */
+export function drawInstruction(model, [, , text, id, about]) {
+  const [mnemonic, ...operands] = text.split(/ +/);
+  const name = withTip(el("span", "mnemonic", mnemonic), model.raw.strings[about] ?? "");
+  name.tabIndex = 0;
+  const element = el("code", "", name, " ", operands.join(" "));
+  if (id >= 0) element.dataset.value = String(id);
+  return element;
+}
+
 /** @param {Value | undefined} value */
-function origin(value, quoted = false) {
+export function origin(value, quoted = false) {
   const place = value?.place;
   if (!place) return el("span", "where");
   const text =

@@ -28,7 +28,8 @@ export function announce(text) {
 
 /** @param {string} text @param {string} what */
 export function copy(text, what) {
-  navigator.clipboard.writeText(text).then(
+  // A page that came over plain HTTP has no clipboard.
+  (navigator.clipboard?.writeText(text) ?? Promise.reject()).then(
     () => announce(`Copied the ${what}`),
     () => prompt(`Copy the ${what}:`, text),
   );

@@ -2,7 +2,7 @@
 
 /** @import { Scene } from "./types.js" */
 
-import { NOTHING, change, openPage, openRewrite, selectValue } from "./address.js";
+import { IS_LIVE, NOTHING, change, openPage, openRewrite, selectValue, wish } from "./address.js";
 import { byId, hit } from "./dom.js";
 import { announce, copy } from "./hints.js";
 import { snapshotsOf } from "./middle.js";
@@ -27,11 +27,11 @@ const ACTIONS = {
   2: () => change({ view: "sides" }),
   3: () => change({ view: "full" }),
   4: () => change({ view: "graph" }),
-  t: (scene) => document.querySelector(`input[value="${scene.page}"]`) && toggle(scene.page, scene),
+  t: togglePass,
   r: ({ address }) => change({ exact: address.exact ? null : 1 }),
   "/": () => showDialog("search"),
   "?": () => showDialog("help"),
-  y: () => copy(location.href, "link"),
+  y: () => (IS_LIVE ? wish({ share: true }) : copy(location.href, "link")),
   c: ({ address }) => copy(commandFor(address), "command"),
   i: () => openPage("index"),
   Escape: () => change(NOTHING),
@@ -51,6 +51,17 @@ export function watchKeys(scene) {
     ACTIONS[hit(event, "[data-key]")?.dataset.key ?? ""]?.(scene());
     if (event.target instanceof HTMLDialogElement) event.target.close();
   });
+}
+
+/**
+ * Switches the pass that has the focus in the bar, or else that of this page.
+ * @param {Scene} scene
+ */
+function togglePass(scene) {
+  const focused = document.activeElement?.closest("#pipeline li")?.querySelector("input");
+  const box = focused ?? document.querySelector(`input.switch[value="${scene.page}"]`);
+  if (box) toggle(box.getAttribute("value") ?? "", scene);
+  else announce("Open a pass's page first");
 }
 
 /** @param {string} id */

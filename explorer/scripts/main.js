@@ -2,9 +2,11 @@
 
 /** @import { Model, Scene } from "./types.js" */
 
-import { NOTHING, change, loadScript, loaded, openPage, readAddress, visit } from "./address.js";
+import { IS_LIVE, NOTHING, change, fragment, loadScript, loaded } from "./address.js";
+import { openPage, readAddress, visit, wish } from "./address.js";
+import { bookmarkOf, findBookmark } from "./bookmark.js";
 import { drawChanges, showStepInChanges } from "./changes.js";
-import { all, byId, hit, remembered } from "./dom.js";
+import { all, byId, hit, remembered, reveal } from "./dom.js";
 import { selectedSpans } from "./dumps.js";
 import { drawGrid } from "./grid.js";
 import { colour } from "./highlight.js";
@@ -16,13 +18,16 @@ import { watchSearch } from "./search.js";
 import { selectionOf } from "./selection.js";
 import { drawSource, watchSource } from "./source.js";
 import { moment, showStepper, watchStepper } from "./steps.js";
-import { dataFor, lineOnly, showSwitches, toggle } from "./switches.js";
+import { dataFor, showSwitches, switchOff, toggle } from "./switches.js";
 import { drawWhy } from "./why.js";
 
 const PAGE = document.body.dataset.page ?? "";
 
 /** In lines. */
 const SHORT_FUNCTION = 16;
+
+/** Where `narrow.css` stacks the panes. */
+const STACKED = matchMedia("(width < 1000px)");
 
 const lastModel = remembered(unpack);
 const lastSwitches = remembered(showSwitches);
@@ -40,10 +45,18 @@ document.addEventListener("click", followLink);
 document.getElementById("filter")?.addEventListener("input", filterRows);
 for (const code of all("pre.go")) colour(code);
 if (loaded().base) start();
-else addEventListener("recompiled", () => location.reload());
+else {
+  loaded().reload = () => location.reload();
+  wish({ spot: { symbol: null, page: "index", hash: "" } });
+  document.body.dataset.ready = "";
+}
 
 function start() {
   const scene = () => current;
+  // All of a function's pages share these. The templates that wrote them escaped them.
+  byId("pipeline").innerHTML = loaded().frame.bar;
+  document.body.insertAdjacentHTML("beforeend", loaded().dialogs);
+  document.querySelector(`#pipeline [data-page="${PAGE}"]`)?.setAttribute("aria-current", "page");
   watchKeys(scene);
   watchSearch(() => current.model);
   watchSource(byId("source"));
@@ -53,28 +66,27 @@ function start() {
     box.addEventListener("change", () => toggle(box.getAttribute("value") ?? "", current));
   }
   addEventListener("popstate", refresh);
-  addEventListener("recompiled", reloadData);
+  Object.assign(loaded(), { reload: reloadData, bookmark: () => fragment(bookmarkOf(current)) });
+  refresh();
+  reveal(document.querySelector("#pipeline [aria-current]"));
+}
+
+/** Beside an editor, follows an edit without loading the page again. */
+async function reloadData() {
+  const before = loaded().base;
+  const files = ["data.js", ...(loaded().syntax ? [`${PAGE}.js`] : [])];
+  await Promise.all(files.map((file) => loadScript(`${file}?${Date.now()}`)));
+  if (loaded().base !== before) history.replaceState(null, "", fragment(bookmarkOf(current)));
   refresh();
 }
 
-/** Under `phiscope serve`, follows an edit without loading the page again. */
-async function reloadData() {
-  const files = all("script[src]").map((script) => script.getAttribute("src") ?? "");
-  await Promise.all(
-    files
-      .filter((file) => /^(data|tokens|ast)\.js$/.test(file))
-      .map((file) => loadScript(`${file}?${Date.now()}`)),
-  );
-  const { file, line } = loaded().base?.units[0] ?? {};
-  document.querySelector(".location")?.replaceChildren(`${file}:${line}`);
-  change(lineOnly(current.selection));
-}
-
 function refresh() {
-  const address = readAddress();
-  const data = dataFor(address);
-  if (data instanceof Promise) data.then(refresh);
-  else show(sceneOf(lastModel(data), address));
+  const data = dataFor(readAddress());
+  if (data instanceof Promise) return void data.then(refresh);
+  const [model, { near }] = [lastModel(data), readAddress()];
+  if (near) history.replaceState(null, "", fragment(findBookmark(model, near)));
+  show(sceneOf(model, readAddress()));
+  wish({ spot: { symbol: loaded().frame.symbol, page: PAGE, hash: location.hash } });
 }
 
 /** @param {Model} model @param {Record<string, string>} address @returns {Scene} */
@@ -97,7 +109,10 @@ function show(scene) {
   current = scene;
   const { model, address, selection, run, step } = scene;
   document.body.classList.toggle("short", model.bodies[0].lineStarts.length <= SHORT_FUNCTION);
-  lastSwitches(model, PAGE, address.off ?? "");
+  document.body.classList.toggle("selecting", selection.values.size > 0 || selection.line !== null);
+  const { file, line } = model.bodies[0].unit;
+  if (file) document.querySelector(".location")?.replaceChildren(`${file}:${line}`);
+  lastSwitches(model, PAGE, IS_LIVE ? loaded().frame.off.join(",") : (address.off ?? ""));
   const count =
     PAGE === "index" ? model.optimized : Math.min(run?.end ?? moment(scene), model.optimized);
   const showInSource = lastSource(model, count);
@@ -109,7 +124,20 @@ function show(scene) {
   if (PAGE !== "index") showMiddle(scene);
   showInSource(selection, selectedSpans(scene));
   if (run) showStepInChanges(byId("changes"), step);
+  if (STACKED.matches) showAboveSheet();
   document.body.dataset.ready = "";
+}
+
+/** The explanation covers the bottom of a narrow screen, so the page scrolls to the selection. */
+function showAboveSheet() {
+  const sheet = all(".explanation")[0].getBoundingClientRect();
+  const rows = all("#listing .selected").concat(all("#source .selected"));
+  const isClear = (/** @type {Element} */ row) => {
+    const { top, bottom } = row.getBoundingClientRect();
+    return top >= 0 && bottom <= sheet.top;
+  };
+  if (rows.length > 0 && !rows.some(isClear))
+    scrollBy(0, rows[0].getBoundingClientRect().top - sheet.top / 2);
 }
 
 /**
@@ -122,9 +150,13 @@ function followLink(event) {
   event.preventDefault();
   const [file, hash = ""] = (link.getAttribute("href") ?? "").split("#");
   const patch = hash ? { ...NOTHING, ...Object.fromEntries(new URLSearchParams(hash)) } : {};
-  if (link.dataset.page) openPage(link.dataset.page, patch);
+  if (link.dataset.symbol) wish({ open: link.dataset.symbol });
+  else if (link.dataset.off) switchOff(link.dataset.off.split(","), current);
+  else if (link.dataset.page) openPage(link.dataset.page, patch);
   else if (file) visit(file, hash && `#${hash}`);
   else change(patch);
+  // Beside an editor, asking for fixes is enough to have them sought.
+  if (link.matches(".fixes")) wish({ fixes: true });
 }
 
 /**

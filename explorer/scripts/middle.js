@@ -5,13 +5,11 @@
 import { NOTHING, change, openRewrite, selectValue } from "./address.js";
 import { diffOf } from "./diff.js";
 import { all, byId, hit, remembered, reveal } from "./dom.js";
-import { drawDump } from "./dumps.js";
+import { DUMPS, drawDump } from "./dumps.js";
 import { flowOf } from "./flow.js";
 import { drawGraph } from "./graph.js";
 import { drawListing } from "./listing.js";
 import { moment } from "./steps.js";
-
-const DUMPS = ["tokens", "ast", "clif", "finish", "asm"];
 
 const lastDiff = remembered(diffOf);
 const lastDump = remembered(drawDump);
@@ -40,18 +38,23 @@ export function snapshotsOf(scene) {
 export function showMiddle(scene) {
   const { model, page, address, selection } = scene;
   let section;
-  if (DUMPS.includes(page)) section = lastDump(byId("listing"), model, page)(scene);
+  const tabs = all("[data-view]");
+  const view = (tabs.find((tab) => tab.dataset.view === address.view) ?? tabs[0])?.dataset.view;
+  for (const tab of tabs) tab.ariaPressed = String(tab.dataset.view === view);
+  const isWide = view === "graph" || view === "sides" || page === "isel" || page === "regalloc";
+  document.body.classList.toggle("wide", isWide);
+  if (page in DUMPS)
+    section = lastDump(byId("listing"), model, view === "sides" ? "beside" : page)(scene);
   else {
-    const tabs = all("[data-view]");
-    const view = (tabs.find((tab) => tab.dataset.view === address.view) ?? tabs[0]).dataset.view;
-    for (const tab of tabs) tab.ariaPressed = String(tab.dataset.view === view);
-    document.body.classList.toggle("wide", view === "graph" || view === "sides");
     byId("exact").ariaPressed = String("exact" in address);
     section = lastView(diffOnShow(scene), view ?? "full")(selection);
   }
   const own = section?.querySelector(`.row[data-value="${selection.value?.id}"]`);
   const row = own ?? section?.querySelector(".selected") ?? section;
-  reveal(row, address.y ? Number(address.y) : undefined);
+  const show = () => row?.isConnected && reveal(row, address.y ? Number(address.y) : undefined);
+  show();
+  // Blocks out of sight have only guessed heights, until a frame has drawn them.
+  requestAnimationFrame(() => requestAnimationFrame(show));
 }
 
 /** @param {() => Scene} scene */

@@ -21,6 +21,11 @@ export function unpack(raw) {
     if (pass !== "lower") model.optimized = run.end;
     model.runs.push(run);
   });
+  for (const [id, heir, number] of raw.merges) {
+    const [value, rewrite] = [values[id], model.rewrites[number]];
+    value.merge = { heir: values[heir], rewrite };
+    if (!value.rewrites.includes(rewrite)) value.rewrites.push(rewrite);
+  }
   return model;
 }
 
@@ -108,12 +113,14 @@ function unpackValues(raw, places) {
   for (const [, , , name] of raw.values) holders[name] += 1;
   return raw.values.map(([form, type, place, name, declared, ...args], id) => {
     const variable = strings[name] ?? "";
+    // The function's parameters all have the position of its name.
+    const isDeclared = declared >= 0 && raw.blocks[0][0].includes(id);
     /** @type {Value} */
     const value = {
       ...{ id, form: forms[form], type: strings[type] ?? "", args, variable },
       label: variable ? (holders[name] > 1 ? `${variable}.${id}` : variable) : `v${id}`,
-      place: places[place] ?? places[declared] ?? null,
-      ...{ born: null, died: null, replacement: null, rewrites: [] },
+      place: places[isDeclared ? declared : place] ?? places[declared] ?? null,
+      ...{ born: null, died: null, replacement: null, merge: null, rewrites: [] },
     };
     for (const at of new Set([place, declared])) places[at]?.values.push(value);
     return value;

@@ -6,11 +6,13 @@ import { el } from "./dom.js";
 
 /** @param {HTMLElement} list @param {Step[]} steps @param {(steps: Step[]) => void} changed */
 export function drawOrder(list, steps, changed) {
+  const boxes = () => [...list.querySelectorAll("input")];
+  if (list.dataset.steps === JSON.stringify(steps)) return;
+  list.dataset.steps = JSON.stringify(steps);
   let dragged = -1;
   const update = (/** @type {Step[]} */ next, /** @type {number} */ focus) => {
-    drawOrder(list, next, changed);
-    list.querySelectorAll("input")[focus]?.focus();
     changed(next);
+    boxes()[focus]?.focus();
   };
   const move = (/** @type {number} */ from, /** @type {number} */ to) => {
     if (steps[from] && steps[to])
@@ -24,16 +26,24 @@ export function drawOrder(list, steps, changed) {
     });
     box.addEventListener("change", () => update(steps.with(at, { pass, on: box.checked }), at));
     box.addEventListener("keydown", (event) => {
+      if (event.key === "t" && !event.ctrlKey && !event.metaKey) box.click();
       const direction = { ArrowLeft: -1, ArrowUp: -1, ArrowRight: 1, ArrowDown: 1 }[event.key];
-      if (!event.altKey || !direction) return;
+      if (!direction) return;
       event.preventDefault();
-      move(at, at + direction);
+      if (event.altKey) move(at, at + direction);
+      else boxes()[at + direction]?.focus();
     });
     const item = el("li", "", el("label", "", box, pass));
     item.draggable = true;
-    item.addEventListener("dragstart", () => (dragged = at));
+    item.addEventListener("dragstart", (event) => {
+      event.dataTransfer?.setData("application/x-pass", pass);
+      dragged = at;
+    });
     item.addEventListener("dragover", (event) => event.preventDefault());
-    item.addEventListener("drop", () => move(dragged, at));
+    item.addEventListener("drop", (event) => {
+      event.preventDefault();
+      move(dragged, at);
+    });
     return item;
   });
   list.replaceChildren(...items);

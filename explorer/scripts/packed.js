@@ -1,43 +1,41 @@
-// Opens one page of a site that is packed into a single file. `?page=` says which.
+// Opens one page of a site that is not in files: it is packed into this page, or the playground
+// around this frame has just compiled it. `?page=` says which.
 
 /** @import { Loaded } from "./types.js" */
 
-/** @type {Record<string, string>} */
-const FILES = JSON.parse(document.getElementById("files")?.textContent ?? "{}");
-const WANTED = new URLSearchParams(location.search).get("page") ?? "";
-const SHOWN = Object.hasOwn(FILES, WANTED) ? WANTED : "index.html";
+import { inflate } from "./compression.js";
 
-/** @param {string} file Relative to the page on show. */
-function packedPath(file) {
-  return new URL(file, new URL(SHOWN, "file:///")).pathname.slice(1);
-}
+addEventListener("DOMContentLoaded", async () => {
+  const packed = document.getElementById("files")?.textContent;
+  const unpacked = packed && Object.fromEntries(JSON.parse(await inflate(packed)));
+  /** @type {() => Record<string, string>} */
+  const files = () => unpacked || Reflect.get(parent, "phiscopePages");
+  const wanted = new URLSearchParams(location.search).get("page") ?? "";
+  const shown = wanted.endsWith(".html") && Object.hasOwn(files(), wanted) ? wanted : "index.html";
+  const pathOf = (/** @type {string} */ file) =>
+    new URL(file, new URL(shown, "file:///")).pathname.slice(1);
+  const type = "text/javascript;charset=utf-8";
 
-/** @param {string} file @param {string} type */
-function packedAddress(file, type) {
-  return URL.createObjectURL(new Blob([FILES[packedPath(file)]], { type }));
-}
-
-/** @type {Loaded} */
-const HOOKS = {
-  packedScript: (file) => packedAddress(file, "text/javascript;charset=utf-8"),
-  packedPage: (file) => `?page=${packedPath(file)}`,
-};
-
-addEventListener("DOMContentLoaded", () => {
-  Reflect.set(window, "phiscope", HOOKS);
-  const page = new DOMParser().parseFromString(FILES[SHOWN], "text/html");
+  /** @type {Partial<Loaded>} */
+  const hooks = {
+    packedScript: (file) => URL.createObjectURL(new Blob([files()[pathOf(file)]], { type })),
+    packedPage: (file) => `?page=${pathOf(file)}`,
+  };
+  Reflect.set(window, "phiscope", hooks);
+  const page = new DOMParser().parseFromString(files()[shown], "text/html");
   for (const unneeded of page.querySelectorAll("noscript")) unneeded.remove();
   const scripts = [...page.querySelectorAll("script")].map(
     (script) => script.getAttribute("src") ?? "",
   );
   const style = document.createElement("style");
-  style.textContent = FILES["app.css"];
+  style.textContent = files()["app.css"];
   document.head.append(style);
   document.title = page.title;
   document.body = document.adoptNode(page.body);
+  document.getElementById(location.hash.slice(1) || "top")?.scrollIntoView();
   for (const file of scripts) {
     const script = document.createElement("script");
-    Object.assign(script, { async: false, src: HOOKS.packedScript?.(file) });
+    Object.assign(script, { async: false, src: hooks.packedScript?.(file) });
     document.head.append(script);
   }
 });

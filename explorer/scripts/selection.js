@@ -2,6 +2,8 @@
 
 /** @import { Model, Place, Rewrite, Selection, Value } from "./types.js" */
 
+import { isWork } from "./model.js";
+
 /** @param {Model} model @param {Record<string, string>} address @returns {Selection} */
 export function selectionOf(model, { v, at, line, span, e }) {
   const [body, number] = (line ?? "-1").split(".").map(Number);
@@ -20,7 +22,15 @@ export function selectionOf(model, { v, at, line, span, e }) {
     const [lo, hi] = span.split(".").map(Number);
     const inside = model.bodies[0].places.filter((each) => lo <= each.lo && each.hi <= hi);
     const places = inside.filter((each) => each.lo === lo && each.hi === hi);
-    return selecting({ ...none, places }, inside.flatMap(valuesAt));
+    const values = inside.flatMap(valuesAt);
+    if (values.some((value) => isWork(value) || value.variable))
+      return selecting({ ...none, places }, values);
+    // A token such as `+` computes nothing alone, so it stands for the expression that it is in.
+    const around = model.bodies[0].places.filter(
+      (each) => each.lo <= lo && hi <= each.hi && valuesAt(each).some(isWork),
+    );
+    const smallest = around.sort((a, b) => a.hi - a.lo - (b.hi - b.lo)).slice(0, 1);
+    return selecting({ ...none, places: smallest }, values.concat(smallest.flatMap(valuesAt)));
   }
   if (rewrite) return selecting({ ...none, value: rewrite.subject }, lineage(rewrite.subject));
   return selecting(none, []);
@@ -43,10 +53,14 @@ export function valuesAt(place) {
 function selecting(chosen, values) {
   const rewrites = [...new Set(values.flatMap((value) => value.rewrites))];
   const places = chosen.value?.place ? [chosen.value.place] : chosen.places;
+  // Once a value is merged into another, that one is what is left of it.
+  const family = new Set(values);
+  for (const { merge } of family)
+    for (const heir of merge ? lineage(merge.heir) : []) family.add(heir);
   return {
     ...chosen,
     places,
-    values: new Set(values),
+    values: family,
     rewrites: rewrites.sort((a, b) => a.id - b.id),
   };
 }

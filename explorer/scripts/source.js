@@ -157,7 +157,7 @@ function fateOfPlace(place, count) {
   const isDead = (/** @type {typeof work[0]} */ value) => {
     let last = value;
     while (last.replacement && !livesAt(last, count)) last = last.replacement;
-    return !livesAt(last, count);
+    return !livesAt(last, count) && !last.merge;
   };
   const discarded = work.some((value) => value.type !== "" || value.form.kind !== "check");
   return left.length === 0 && discarded && work.every(isDead) ? "gone" : "";

@@ -6,7 +6,7 @@ import { NOTHING, change, openPage, openRewrite } from "./address.js";
 import { all, button, byId, counted } from "./dom.js";
 import { announce } from "./hints.js";
 
-const LATE_PAGES = ["clif", "finish", "asm"];
+const LATE_PAGES = ["clif", "isel", "regalloc", "finish", "asm"];
 
 /**
  * Shows the next rewrite, or for `direction` -1 the one before. With a selection it is the next
@@ -58,9 +58,7 @@ export function stepPass(scene, rewrites, direction) {
     ast: -2,
     ssa: -1,
     final: lowering - 0.5,
-    clif: lowering + 1,
-    finish: lowering + 2,
-    asm: lowering + 3,
+    ...Object.fromEntries(LATE_PAGES.map((page, at) => [page, lowering + 1 + at])),
   };
   const stages = Object.entries(times).map(([pass, at]) => ({ pass, at }));
   const from = scene.run?.at ?? stages.find(({ pass }) => pass === scene.page)?.at ?? -0.5;

@@ -1,124 +1,170 @@
-// The page of `phiscope serve`: it sends edits to the server, and shows each state that follows.
+// An editor and the pipeline, beside the pages. It sends each edit to its host, which compiles, and
+// shows each state that comes back.
 
-/** @import { Edit, State } from "./types.js" */
+/** @import { Host, SourceFile, State, Step, Wish } from "./types.js" */
 
-import { button, byId, counted, el } from "./dom.js";
-import { goToProblem, paint, watchIndentation } from "./editor.js";
+import { all, button, byId, counted, el } from "./dom.js";
+import { draftOf, keepDraft, keepSteps, keptSteps, savedText } from "./drafts.js";
+import { createEditor } from "./editor.js";
+import { copy } from "./hints.js";
 import { drawOrder } from "./order.js";
+import { createViewer } from "./viewer.js";
 
-const RETRY_MS = 1000;
+/** In pixels. A lower window starts with the passes folded away. */
+const ROOMY_HEIGHT = 700;
 
-const area = /** @type {HTMLTextAreaElement} */ (byId("text"));
-const picker = /** @type {HTMLSelectElement} */ (byId("file"));
-const adder = /** @type {HTMLSelectElement} */ (byId("add"));
-const frame = /** @type {HTMLIFrameElement} */ (byId("pages"));
+/** @param {Host} host @param {State} state The first. */
+export function openStudio(host, state) {
+  const picker = /** @type {HTMLSelectElement} */ (byId("file"));
+  const adder = /** @type {HTMLSelectElement} */ (byId("add"));
+  const viewer = createViewer(host.addressOf);
+  const editor = createEditor(byId("editor"), setText);
+  const file = () => state.files.find(({ name }) => name === picker.value) ?? state.files[0];
+  const textOf = (/** @type {SourceFile} */ it) => draftOf(state, it)?.text ?? savedText(it);
+  const steps = () => keptSteps(state) ?? state.first_steps;
+  let lastEdit = "";
 
-/** @type {?State} */
-let state = null;
-/** Edits go out one at a time, so that they arrive in order. */
-let sending = Promise.resolve();
-/** The last edit sent. A state from before it must not overwrite what the reader has typed. */
-let lastEdit = "";
-
-watchIndentation(area);
-area.addEventListener("input", () => {
-  paint(byId("painted"), area.value, []);
-  send({ source: { file: picker.value, text: area.value } });
-});
-picker.addEventListener("change", showFile);
-adder.addEventListener("change", () =>
-  send({ steps: state?.steps.concat({ pass: adder.value, on: true }) }),
-);
-byId("revert").addEventListener("click", () =>
-  send({ source: { file: picker.value, text: null } }),
-);
-byId("reset").addEventListener("click", () => send({ steps: state?.first_steps }));
-follow();
-
-/** @param {Omit<Edit, "id">} edit */
-function send(edit) {
-  lastEdit = String(Math.random());
-  const request = { method: "POST", body: JSON.stringify({ ...edit, id: lastEdit }) };
-  const refused = () => {
-    lastEdit = "";
-    byId("status").textContent = "The edit did not reach the server";
-  };
-  sending = sending
-    .then(() => fetch("edit", request))
-    .then(({ ok }) => (ok ? undefined : refused()), refused);
-}
-
-/** The server answers once there is a state other than the one that we have. */
-async function follow() {
-  for (;;) {
-    const reply = await fetch(`state?${state?.version ?? ""}`).then(
-      (answer) => answer.json(),
-      () => null,
-    );
-    if (!reply) {
-      byId("status").textContent = "The server has stopped";
-      await new Promise((wake) => setTimeout(wake, RETRY_MS));
-    } else if (reply.version !== state?.version) showState(reply);
+  function send(wants_fixes = false) {
+    lastEdit = String(Math.random());
+    const sent = host.isOneFile ? [file()] : state.files.filter((it) => draftOf(state, it));
+    const drafts = Object.fromEntries(sent.map((it) => [it.name, textOf(it)]));
+    const focus = viewer.spot().symbol;
+    host.send({ id: lastEdit, drafts, steps: keptSteps(state), focus, wants_fixes });
+    showControls();
   }
-}
 
-/** @param {State} next */
-function showState(next) {
-  const previous = state;
-  state = next;
-  if (next.edits.includes(lastEdit)) lastEdit = "";
-  const failing = next.problems.length > 0;
-  byId("status").textContent = failing
-    ? counted(next.problems.length, "error")
-    : `Compiled in ${next.milliseconds} ms`;
-  document.body.classList.toggle("failing", failing);
-  if (!lastEdit) showControls(next);
-  if (!frame.src) {
-    if (next.layout) frame.src = "pages/index.html";
-  } else if (next.layout !== previous?.layout) frame.contentWindow?.location.reload();
-  else if (!failing) frame.contentWindow?.dispatchEvent(new Event("recompiled"));
-}
+  /** @param {string} text */
+  function setText(text) {
+    keepDraft(state, file(), text);
+    send();
+  }
 
-/** @param {State} state */
-function showControls({ files, steps, passes, problems }) {
-  const chosen = picker.value;
-  picker.replaceChildren(
-    ...files.map(({ name }) => new Option(name, name, false, name === chosen)),
+  /** @param {?Step[]} next */
+  function setSteps(next) {
+    keepSteps(state, next);
+    send();
+  }
+
+  function showControls() {
+    const options = state.files.map(({ name }) => name);
+    if (options.join("\n") !== [...picker.options].map(({ value }) => value).join("\n")) {
+      const chosen = picker.value;
+      picker.replaceChildren(...options.map((it) => new Option(it, it, false, it === chosen)));
+    }
+    if (adder.length !== state.passes.length + 1)
+      adder.replaceChildren(
+        new Option("Add a pass", ""),
+        ...state.passes.map((it) => new Option(it)),
+      );
+    drawOrder(byId("steps"), steps(), setSteps);
+    const draft = draftOf(state, file());
+    editor.show(file().name, textOf(file()));
+    byId("revert").hidden = !draft;
+    byId("conflict").hidden = !draft || draft.base === savedText(file());
+    // Errors in an earlier text would be on the wrong lines.
+    if (state.edit === lastEdit)
+      editor.mark(state.problems.filter((it) => it.file === file().name));
+  }
+
+  function showProblems() {
+    const { problems, milliseconds } = state;
+    const failing = problems.length > 0;
+    document.body.classList.toggle("failing", failing);
+    byId("status").textContent = failing
+      ? counted(problems.length, "error")
+      : `Compiled in ${milliseconds} ms`;
+    const items = problems.map((problem) => {
+      const go = () => {
+        if (!state.files.some(({ name }) => name === problem.file)) return;
+        picker.value = problem.file;
+        showControls();
+        editor.goTo(problem);
+      };
+      const place = problem.file && `${problem.file}:${problem.line}: `;
+      return el("li", "", button("", go, place, problem.message));
+    });
+    byId("errors").replaceChildren(...items);
+  }
+
+  /** Drops the drafts that have been saved since, and says whether there were any. */
+  function dropSavedDrafts() {
+    const saved = state.files.filter((it) => draftOf(state, it)?.text === savedText(it));
+    for (const it of saved) keepDraft(state, it, savedText(it));
+    return saved.length > 0;
+  }
+
+  /** @param {Event} event */
+  function grant(event) {
+    const wish = /** @type {CustomEvent<Wish>} */ (event).detail;
+    // The browser would put its own error page in the frame.
+    if (wish.leave && document.body.matches(".offline")) event.preventDefault();
+    if (wish.spot) viewer.note(wish.spot);
+    if (wish.open) viewer.ask({ symbol: wish.open });
+    if (wish.open || wish.fixes) send(wish.fixes);
+    if (wish.share) share();
+    const { on = [], off = [] } = wish;
+    const switched = (/** @type {Step} */ step) => ({
+      ...step,
+      on: on.includes(step.pass) || (step.on && !off.includes(step.pass)),
+    });
+    if (on.length + off.length > 0) setSteps(steps().map(switched));
+  }
+
+  function share() {
+    if (host.share) host.share(file().name, textOf(file()), keptSteps(state), viewer.spot());
+    else copy(location.href, "link");
+  }
+
+  const discard = () => setText(savedText(file()));
+  const clicks = {
+    revert: () =>
+      confirm(`Discard your edits of ${file().name}? Undo brings them back.`) && discard(),
+    take: discard,
+    keep: () => (keepDraft(state, file(), textOf(file()), savedText(file())), showControls()),
+    reset: () => setSteps(null),
+    share,
+  };
+  for (const [id, action] of Object.entries(clicks))
+    document.getElementById(id)?.addEventListener("click", action);
+  picker.addEventListener("change", () =>
+    host.isOneFile ? (viewer.ask({}), send()) : showControls(),
   );
-  adder.replaceChildren(new Option("Add a pass", ""), ...passes.map((pass) => new Option(pass)));
-  const list = byId("steps");
-  const boxes = [...list.querySelectorAll("input")].map(({ value, checked }) => ({
-    pass: value,
-    on: checked,
-  }));
-  if (JSON.stringify(boxes) !== JSON.stringify(steps))
-    drawOrder(list, steps, (next) => send({ steps: next }));
-  const items = problems.map((problem) => {
-    const go = () => {
-      if (!files.some(({ name }) => name === problem.file)) return;
-      picker.value = problem.file;
-      showFile();
-      goToProblem(area, problem);
-    };
-    return el(
-      "li",
-      "",
-      button("", go, problem.file && `${problem.file}:${problem.line}: `, problem.message),
-    );
+  adder.addEventListener("change", () => {
+    setSteps(steps().concat({ pass: adder.value, on: true }));
+    adder.value = "";
   });
-  byId("errors").replaceChildren(...items);
-  showFile();
-}
+  for (const tab of all(".sides button")) {
+    tab.addEventListener("click", () => {
+      document.body.dataset.side = tab.getAttribute("value") ?? "";
+      for (const other of all(".sides button")) other.ariaPressed = String(other === tab);
+    });
+  }
+  all(".order")[0].toggleAttribute("open", innerHeight >= ROOMY_HEIGHT);
+  addEventListener("wish", grant);
+  // Other tabs share the drafts, and other browsers the server.
+  addEventListener("storage", () => (host.isOneFile ? send() : showControls()));
+  addEventListener("focus", () => state.edit !== lastEdit && !host.isOneFile && send());
 
-function showFile() {
-  const file = state?.files.find(({ name }) => name === picker.value);
-  if (!state || !file) return;
-  const text = file.text.replaceAll("\r\n", "\n");
-  if (area.value !== text) area.value = text;
-  byId("revert").hidden = !file.is_edited;
-  paint(
-    byId("painted"),
-    area.value,
-    state.problems.filter((problem) => problem.file === file.name),
-  );
+  if (host.spot) viewer.ask(host.spot);
+  dropSavedDrafts();
+  send();
+  return {
+    /** @param {State} next */
+    show(next) {
+      state = next;
+      const wasOffline = document.body.matches(".offline");
+      document.body.classList.remove("offline");
+      // A server that has just started knows of no edit.
+      if (dropSavedDrafts() || wasOffline || !state.edit) return send();
+      showControls();
+      showProblems();
+      const isFailing = state.problems.length > 0;
+      if (state.contents && !isFailing) viewer.follow(state.contents, state.edit === lastEdit);
+    },
+    /** @param {string} message */
+    goOffline(message) {
+      document.body.classList.add("offline");
+      byId("status").textContent = message;
+    },
+  };
 }

@@ -1,20 +1,23 @@
-// Turning passes off. What each setting gives was compiled beforehand, so this works offline.
+// Turning passes off. What each setting gives was compiled beforehand, so this works offline. Beside
+// an editor, it is compiled on the spot.
 
 /** @import { Model, RawFunction, Scene } from "./types.js" */
 
-import { NOTHING, change, loadScript, loaded, readAddress } from "./address.js";
-import { all, button, byId, el, prose } from "./dom.js";
+import { IS_LIVE, NOTHING, change, loadScript, loaded, readAddress, wish } from "./address.js";
+import { bookmarkOf } from "./bookmark.js";
+import { all, button, byId, el, prose, remembered } from "./dom.js";
 import { copy } from "./hints.js";
-import { inlineStack } from "./model.js";
 
 /** @type {Map<number, RawFunction>} */
 const variants = new Map();
+const lastBase = remembered((/** @type {string} */ json) => JSON.parse(json));
 
 /** @param {Record<string, string>} address */
 function passesOff({ off = "" }) {
+  const named = IS_LIVE ? loaded().frame.off : off.split(",");
   return switchBoxes()
     .map(({ value }) => value)
-    .filter((pass) => off.split(",").includes(pass))
+    .filter((pass) => named.includes(pass))
     .sort();
 }
 
@@ -27,19 +30,18 @@ function switchBoxes() {
  * @param {string} pass
  * @param {Scene} scene
  */
-export function toggle(pass, { selection }) {
-  const off = new Set(passesOff(readAddress()));
-  if (!off.delete(pass)) off.add(pass);
-  change({ ...lineOnly(selection), off: [...off].sort().join(",") });
+export function toggle(pass, scene) {
+  const off = passesOff(readAddress());
+  if (!off.includes(pass)) switchOff([pass], scene);
+  else if (IS_LIVE) wish({ on: [pass] });
+  else change({ ...bookmarkOf(scene), off: off.filter((other) => other !== pass).join(",") });
 }
 
-/**
- * Ids differ between two compilations, but the lines of the source do not.
- * @param {Scene["selection"]} selection
- */
-export function lineOnly({ places }) {
-  const place = inlineStack(places[0]).at(-1);
-  return { ...NOTHING, run: null, line: place ? `0.${place.line}` : null };
+/** @param {string[]} passes @param {Scene} scene */
+export function switchOff(passes, scene) {
+  const off = [...new Set(passesOff(readAddress()).concat(passes))].sort();
+  if (IS_LIVE) wish({ off });
+  else change({ ...bookmarkOf(scene), off: off.join(",") });
 }
 
 /**
@@ -48,20 +50,26 @@ export function lineOnly({ places }) {
  * @returns {Promise<RawFunction> | RawFunction}
  */
 export function dataFor(address) {
-  const base = /** @type {RawFunction} */ (loaded().base);
-  const variant = loaded().switches?.[passesOff(address).join(",")];
-  if (variant === undefined) return base;
-  const keep = () => variants.set(variant, loaded().variant ?? base).get(variant) ?? base;
+  const { base = "", switches } = loaded();
+  const variant = switches?.[passesOff(address).join(",")];
+  if (variant === undefined) return lastBase(base);
+  const keep = () => {
+    const pieces = loaded().variant ?? [base];
+    const texts = pieces.map((it) => (Array.isArray(it) ? base.slice(it[0], it[0] + it[1]) : it));
+    variants.set(variant, JSON.parse(texts.join("")));
+    return dataFor(address);
+  };
   return variants.get(variant) ?? loadScript(`variant-${variant}.js`).then(keep);
 }
 
 /**
- * The command that writes these pages with the passes as they are switched.
+ * A command, with the passes as they are switched. The usual one writes these pages.
  * @param {Record<string, string>} address
  */
-export function commandFor(address) {
-  const { command = "", passes = "" } = document.body.dataset;
-  const list = [passes, ...passesOff(address).map((pass) => `-${pass}`)].join(",");
+export function commandFor(address, command = loaded().frame.command) {
+  // A live page was compiled with its switches as they are.
+  const off = IS_LIVE ? [] : passesOff(address);
+  const list = [loaded().frame.passes, ...off.map((pass) => `-${pass}`)].join(",");
   return list === "default" ? command : `${command} -passes=${list}`;
 }
 
@@ -73,7 +81,7 @@ export function commandFor(address) {
  */
 export function showSwitches({ raw }, page, off) {
   const passes = passesOff({ off });
-  const known = passes.length === 0 || passes.join(",") in (loaded().switches ?? {});
+  const known = IS_LIVE || passes.length === 0 || passes.join(",") in (loaded().switches ?? {});
   const isOff = (/** @type {string} */ pass) => known && passes.includes(pass);
   for (const box of switchBoxes()) box.checked = !passes.includes(box.value);
   for (const link of all("#pipeline a[data-page]")) {
@@ -98,9 +106,9 @@ export function showSwitches({ raw }, page, off) {
   unknown.append(button("link", () => copy(command, "command"), el("code", "", command)));
   if (Object.keys(loaded().switches ?? {}).length === 0)
     unknown.append(prose(". With `-what-if`, the switches work here too."));
-  const same = el("p", "", "Nothing changes for this function.");
+  const same = el("p", "", "The machine code is the same for this function.");
   const restore = button("", () => change({ ...NOTHING, off: null, run: null }), "Switch all on");
   const title = el("h2", "", `Without ${passes.join(", ")}`);
   byId("what-if").replaceChildren(title, !known ? unknown : raw.effects ? effects : same, restore);
-  byId("what-if").hidden = passes.length === 0;
+  byId("what-if").hidden = IS_LIVE || passes.length === 0;
 }

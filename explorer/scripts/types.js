@@ -28,9 +28,17 @@
  * @property {string[]} pipeline
  * @property {[text: string, value: number][]} clif
  * @property {[text: string, value: number][]} finish
+ * @property {string[]} homes The registers and stack slots in use.
+ * @property {[value: number, part: number, home: number, first: number, end: number][]} lives
+ *   In lines of `finish`.
+ * @property {[value: number, part: number, cause: number][]} spills
  * @property {RawCode[]} code
+ * @property {[file: string, line: number, text: string][]} go_code What Go's compiler made.
  * @property {[place: number, kind: Kind, text: string][]} opinions What Go's compiler decided.
+ * @property {number[]} checks The places of the bounds checks that are left.
  * @property {Fix[]} fixes
+ * @property {[place: number, tried: number][]} searches The checks for which fixes were sought.
+ * @property {[value: number, heir: number, rewrite: number][]} merges
  * @property {Record<string, [badge: string, sentence: string]>} pages
  * @property {string} findings HTML.
  * @property {string} effects HTML: how a variant differs.
@@ -52,12 +60,26 @@
 /**
  * What the data scripts of a page leave in `window.phiscope`.
  * @typedef {object} Loaded
- * @property {RawFunction} [base]
+ * @property {string} [base] A `RawFunction`, as JSON.
  * @property {Record<string, number>} [switches] The variant for each set of passes left out.
  * @property {SyntaxLine[]} [syntax]
- * @property {RawFunction} [variant] The one that was loaded last.
+ * @property {(string | [from: number, length: number])[]} [variant] The last one loaded, in pieces of `base`.
+ * @property {Frame} frame
+ * @property {string} dialogs HTML.
+ * @property {() => void} [reload] For the editor: shows the data of a new compilation.
+ * @property {() => string} [bookmark] For the editor: a fragment that will mean the same then.
  * @property {(file: string) => string} [packedScript] In a single file: a script's address.
  * @property {(file: string) => string} [packedPage] In a single file: a page's address.
+ */
+
+/**
+ * @typedef {object} Frame
+ * @property {string} symbol
+ * @property {string} command It writes these pages.
+ * @property {string} own_command It tries every fix and switch for this function.
+ * @property {string} passes
+ * @property {string[]} off The passes that a live compilation left out.
+ * @property {string} bar HTML.
  */
 
 /**
@@ -97,6 +119,7 @@
  * @property {?Rewrite} born
  * @property {?Rewrite} died
  * @property {?Value} replacement
+ * @property {?{ heir: Value, rewrite: Rewrite }} merge What does its work, if it was merged into that.
  * @property {Rewrite[]} rewrites
  */
 
@@ -190,21 +213,48 @@
  */
 
 /**
- * What `phiscope serve` and its page tell each other. `src/serve/session.rs` has the other side.
+ * What the editor and the compiler tell each other. `src/explore/live.rs` has the other side.
  * @typedef {{ pass: string, on: boolean }} Step
  * @typedef {{ file: string, line: number, from: number, to: number, message: string }} Problem
- * @typedef {{ id: string, source?: { file: string, text: ?string }, steps?: Step[] }} Edit
+ * @typedef {{ functions: Record<string, string>, pages: Record<string, string> }} Contents
  *
- * @typedef {object} State
- * @property {string} version
- * @property {string[]} edits The ids of the latest edits.
- * @property {{ name: string, text: string, is_edited: boolean }[]} files
- * @property {Step[]} steps
+ * @typedef {object} Edit
+ * @property {string} id
+ * @property {Record<string, string>} drafts
+ * @property {?Step[]} steps
+ * @property {?string} focus The symbol of the function on show.
+ * @property {boolean} wants_fixes
+ *
+ * @typedef {object} Outcome
+ * @property {string} edit The id of the edit that it answers.
  * @property {Step[]} first_steps
  * @property {string[]} passes
  * @property {Problem[]} problems
- * @property {string} layout Changes when pages come or go. Empty while there are none.
- * @property {number} milliseconds
+ * @property {?string} contents `Contents` as JSON, if there are pages.
+ *
+ * @typedef {{ name: string, text: string }} SourceFile As it is saved.
+ * @typedef {Outcome & { version: string, project: string, files: SourceFile[], milliseconds: number }} State
+ */
+
+/**
+ * Where the reader is. With no symbol, that is the list of functions.
+ * @typedef {{ symbol: ?string, page: string, hash: string }} Spot
+ *
+ * @typedef {object} Host What compiles for the editor.
+ * @property {(edit: Edit) => void} send
+ * @property {(path: string) => string} addressOf
+ * @property {boolean} [isOneFile] Whether the open file is the whole program.
+ * @property {Spot} [spot] Where to start.
+ * @property {(name: string, text: string, steps: ?Step[], spot: Spot) => void} [share]
+ *
+ * @typedef {object} Wish What a live page asks of the editor.
+ * @property {Spot} [spot] It has moved there.
+ * @property {boolean} [leave] It is about to load another page.
+ * @property {string} [open] The symbol of a function that has no pages yet.
+ * @property {string[]} [on]
+ * @property {string[]} [off]
+ * @property {boolean} [fixes]
+ * @property {boolean} [share]
  */
 
 export {};

@@ -1,9 +1,10 @@
 // The explanation of the selection: each rewrite with its rule, its proof and its causes.
 
-/** @import { Model, Place, Rewrite, Scene, Value } from "./types.js" */
+/** @import { Model, Rewrite, Scene, Value } from "./types.js" */
 
-import { openPage, openRewrite, selectPlace, selectValue, visit } from "./address.js";
+import { NOTHING, openPage, openRewrite, selectPlace, selectValue, visit } from "./address.js";
 import { button, counted, el, fileUnder, prose, withTip } from "./dom.js";
+import { drawFixes } from "./fixes.js";
 import { drawHistory } from "./history.js";
 import { lineName, signOf } from "./model.js";
 import { markClass, sign } from "./rows.js";
@@ -33,7 +34,8 @@ export function drawWhy(pane, scene) {
   const parts = [
     drawSubject(scene),
     !chosen && scene.page === "index" && drawGlance(model),
-    ...selection.places.flatMap((place) => drawFixes(model, place, "fixes" in scene.address)),
+    drawMerge(scene),
+    ...selection.places.flatMap((place) => drawFixes(scene, place)),
     ...cards,
     more > 0 && el("p", "hint", `And ${counted(more, "other")}. Select less to see them.`),
     (!chosen || cards.length === 0) && el("p", "hint", quiet || invitation),
@@ -177,16 +179,18 @@ function causesOf(rewrite) {
   return distinct.filter((_, at) => at < LONGEST_CHAIN - 1 || at === distinct.length - 1);
 }
 
-/** @param {Model} model @param {Place} place @param {boolean} open */
-function drawFixes(model, place, open) {
-  const fixes = model.raw.fixes.filter((fix) => fix.place === place.id);
-  if (fixes.length === 0) return [];
-  const items = fixes.map(({ line, statement, caveat }) =>
-    el("li", "", `Before line ${line}, add`, el("pre", "", statement), prose(caveat)),
+/**
+ * Says where the work of a selected expression went, if it became part of other work.
+ * @param {Scene} scene
+ */
+function drawMerge({ selection: { places, value } }) {
+  const own = value ? [value] : places.flatMap((place) => place.values);
+  const { heir, rewrite } = own.find(({ merge }) => merge)?.merge ?? {};
+  if (!heir || !rewrite) return null;
+  const link = button(
+    "link",
+    () => openRewrite(rewrite, { ...NOTHING, v: heir.id }),
+    `what ${rewrite.run.pass} made`,
   );
-  const title = el("summary", "", `${counted(fixes.length, "way")} to remove this check`);
-  const proof = el("p", "credit", "Each was compiled by phiscope, and the check went.");
-  const card = el("details", "card fixes", title, el("ul", "", ...items), proof);
-  card.toggleAttribute("open", open);
-  return [card];
+  return el("p", "merge", "Merged into ", link, heir.place && ` on ${lineName(heir.place)}`, ".");
 }

@@ -1,8 +1,9 @@
 // The edges of a graph whose blocks the browser has already placed.
 
-/** @import { Diff } from "./types.js" */
+/** @import { Diff, Snapshot } from "./types.js" */
 /** @import { Item, Wire } from "./layers.js" */
 
+import { argsOf } from "./replay.js";
 import { markClass } from "./rows.js";
 
 /** @param {string} tag @param {Record<string, string | number>} attributes */
@@ -46,7 +47,12 @@ export function drawWires(canvas, diff, wires, elements) {
     const group = svg("g", {
       class: `${markClass(mark)} ${wire.loop || wire.stray ? "back" : ""}`,
     });
-    const text = svg("text", { x: x + 5, y: source.bottom + 13 });
+    // The edges of a switch leave close together, so their cases stand where they arrive.
+    const isCrowded = siblings.length > 2 && !around;
+    const at = isCrowded
+      ? { x: path.x + 7, y: measure(target).top - 5 }
+      : { x: x + 5, y: source.bottom + 13 };
+    const text = svg("text", at);
     text.textContent = label;
     group.append(
       svg("path", { d: path.line }),
@@ -82,7 +88,7 @@ function route(start, floor, lanes, loop, target, stray) {
   }
   if (!loop) {
     bendTo(Math.min(Math.max(x, target.left + 24), target.right - 24), target.top - 7);
-    return { line, arrow: `M${x - 4} ${y}h8l-4 7z` };
+    return { x, line, arrow: `M${x - 4} ${y}h8l-4 7z` };
   }
   // Into a `goto` cycle it comes from above, as other blocks may stand beside its target.
   const [side, bottom, top] = stray
@@ -90,8 +96,8 @@ function route(start, floor, lanes, loop, target, stray) {
     : [loop.left + 9, loop.bottom - 9, target.top + 12];
   line += `V${bottom - 6}q0 6 -6 6H${side + 6}q-6 0 -6 -6V${top + 6}q0 -6 6 -6`;
   return stray
-    ? { line: `${line}H${target.left + 10}v9`, arrow: `M${target.left + 6} ${top + 9}h8l-4 7z` }
-    : { line: `${line}H${target.left - 7}`, arrow: `M${target.left - 7} ${top - 4}v8l7 -4z` };
+    ? { x, line: `${line}H${target.left + 10}v9`, arrow: `M${target.left + 6} ${top + 9}h8l-4 7z` }
+    : { x, line: `${line}H${target.left - 7}`, arrow: `M${target.left - 7} ${top - 4}v8l7 -4z` };
 }
 
 /** @param {Diff} diff @param {Wire} wire @returns {{ label: string, mark: "" | "+" | "-" }} */
@@ -102,10 +108,41 @@ function describeEdge({ before, after }, { from, to }) {
     const last = snapshot.model.values[snapshot.blocks[from]?.insts.at(-1) ?? -1];
     if (index < 0 || last.form.kind === "jump") return index < 0 ? null : "";
     if (last.form.name === "branch") return index === 0 ? "true" : "false";
-    return index === edges.length - 1 ? "else" : String(index);
+    if (edges.at(-1)?.[0] === to) return "else";
+    return caseLabel(
+      snapshot,
+      last.id,
+      [...edges.keys()].filter((at) => edges[at][0] === to),
+    );
   });
   return {
     label: now ?? old ?? "",
     mark: (old === null) === (now === null) ? "" : old === null ? "+" : "-",
   };
+}
+
+/**
+ * The cases of one edge. A table counts from its lowest case, and the reader from zero.
+ * @param {Snapshot} snapshot
+ * @param {number} id The switch.
+ * @param {number[]} indices
+ */
+function caseLabel(snapshot, id, indices) {
+  const operands = (/** @type {number} */ of) =>
+    argsOf(snapshot, of).map((it) => snapshot.model.values[it]);
+  let [subject] = operands(id);
+  let lowest = 0n;
+  const [shifted, constant] = operands(subject.id);
+  const sign = { sub: 1n, add: -1n }[subject.form.name];
+  if (sign && constant.form.name === "const")
+    [subject, lowest] = [shifted, sign * BigInt(constant.form.readable[0])];
+  if (subject.form.name === "convert") [subject] = operands(subject.id);
+  const wrap = subject.type.startsWith("i") ? BigInt.asIntN : BigInt.asUintN;
+  const spelled = (/** @type {number} */ index) => wrap(64, lowest + BigInt(index));
+  const starts = indices.filter((index) => !indices.includes(index - 1));
+  const ends = indices.filter((index) => !indices.includes(index + 1));
+  const runs = starts.map((start, at) =>
+    start === ends[at] ? `${spelled(start)}` : `${spelled(start)}…${spelled(ends[at])}`,
+  );
+  return `${subject.label} = ${runs.join(", ")}`;
 }

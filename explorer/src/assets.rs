@@ -1,8 +1,13 @@
 //! The scripts and styles, which the executable carries, and the pages that hold them inside.
 
+use std::io::Write;
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use flate2::Compression;
+use flate2::write::ZlibEncoder;
 use tera::context;
 
-use crate::{Files, templates};
+use crate::{Files, data, templates};
 
 /// Is in the first line of every file, so that a later run knows what it may replace.
 pub const SIGNATURE: &str = "Written by phiscope explore";
@@ -12,36 +17,76 @@ macro_rules! sources {
 }
 
 pub fn script() -> String {
-    bundle(&sources!("scripts", ".js":
+    data::script("dialogs", &include_str!("../templates/dialogs.html"))
+        + &bundle(&sources!("scripts", ".js":
         "dom" "address" "replay" "model" "selection" "print" "diff" "flow" "layers" "lazy" "highlight" "hints" "rows" "wires" "graph"
-        "listing" "dumps" "steps" "middle" "changes" "source" "grid" "history" "why" "search" "switches" "keys" "main"))
+        "listing" "tiles" "lives" "beside" "dumps" "steps" "middle" "changes" "source" "grid" "history" "fixes" "why" "search" "bookmark" "switches" "keys" "main"))
 }
 
 pub fn style() -> String {
-    minify(&sources!("styles", ".css": "theme" "frame" "stages" "source" "listing" "graph" "why" "overview" "reports" "dialogs" "narrow").concat())
+    minify(&sources!("styles", ".css": "theme" "frame" "stages" "source" "listing" "machine" "graph" "why" "overview" "reports" "dialogs" "narrow").concat())
 }
 
 /// The whole site as one page.
 pub fn pack(files: &Files) -> String {
-    // With no `<` left, nothing in the data can end its element.
-    let json = serde_json::to_string(files).expect("names are strings").replace('<', "\\u003c");
-    let script = bundle(&sources!("scripts", ".js": "packed"));
+    // Pages of one stage are much alike, and deflate finds only what is near.
+    let mut sorted: Vec<_> = files.iter().collect();
+    sorted.sort_by_key(|(path, _)| path.ends_with(".html").then(|| path.rsplit('/').next()));
+    let json = serde_json::to_vec(&sorted).expect("these are strings");
+    let mut encoder = ZlibEncoder::new(Vec::new(), Compression::default());
+    let deflated = encoder.write_all(&json).and_then(|()| encoder.finish());
+    let packed = BASE64_STANDARD.encode(deflated.expect("writing to memory cannot fail"));
+    let script = bundle(&sources!("scripts", ".js": "compression" "packed"));
     templates::render(
         "packed.html",
-        &context! { signature => SIGNATURE, files => &json, script => &script },
+        &context! { signature => SIGNATURE, files => &packed, script => &script },
     )
 }
 
-/// The editor that `phiscope serve` puts around the pages.
-pub fn studio(title: &str) -> Files {
-    let page = templates::render("studio.html", &context! { title => title });
-    let script = bundle(&sources!("scripts", ".js": "dom" "highlight" "editor" "order" "studio"));
-    let style = minify(&sources!("styles", ".css": "theme" "frame" "studio").concat());
-    Files::from([
-        ("index.html".into(), page),
+/// What compiles for the editor.
+#[derive(Clone, Copy)]
+pub enum Host<'a> {
+    /// `phiscope serve`.
+    Server,
+    /// WebAssembly in the browser, which offers these files, each a name and a text.
+    Playground(&'a [(&'a str, &'a str)]),
+}
+
+/// The editor that stands beside live pages.
+pub fn studio(title: &str, host: Host<'_>) -> Files {
+    let common =
+        sources!("scripts", ".js": "dom" "hints" "drafts" "editor" "order" "viewer" "studio");
+    let mut files = Files::new();
+    let script = match host {
+        Host::Server => bundle(&[&common[..], &sources!("scripts", ".js": "server")].concat()),
+        Host::Playground(examples) => {
+            let frame = bundle(&sources!("scripts", ".js": "compression" "packed"));
+            let context = context! { signature => SIGNATURE, files => "", script => &frame };
+            files.insert("frame.html".into(), templates::render("packed.html", &context));
+            files.insert("worker.js".into(), bundle(&sources!("scripts", ".js": "worker")));
+            let own = sources!("scripts", ".js": "compression" "link" "playground");
+            data::script("examples", &examples) + &bundle(&[&common[..], &own].concat())
+        }
+    };
+    let is_playground = matches!(host, Host::Playground(_));
+    let context =
+        context! { signature => SIGNATURE, title => title, is_playground => &is_playground };
+    let style = sources!("styles", ".css": "theme" "frame" "dialogs" "studio").concat();
+    files.extend([
+        ("index.html".into(), templates::render("studio.html", &context)),
         ("studio.js".into(), script),
-        ("studio.css".into(), style),
-    ])
+        ("studio.css".into(), minify(&style)),
+        ("codemirror.js".into(), include_str!("../editor/codemirror.js").into()),
+    ]);
+    sign(&mut files);
+    files
+}
+
+/// The templates sign the pages.
+pub fn sign(files: &mut Files) {
+    for (_, text) in files.iter_mut().filter(|(name, _)| !name.ends_with(".html")) {
+        text.insert_str(0, &format!("/* {SIGNATURE} */\n"));
+    }
 }
 
 /// Browsers load no modules from the disk, so the modules become one script with one scope.

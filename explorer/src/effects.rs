@@ -1,4 +1,4 @@
-//! What the other passes can no longer do once some are off. Ids differ between two compilations,
+//! What the passes no longer do once some are off. Ids differ between two compilations,
 //! so rewrites are matched by their pass and by the source that they are about.
 
 use ir::{Frame, Op};
@@ -43,8 +43,12 @@ pub fn compare(base: &History<'_>, variant: &History<'_>) -> Option<Effects> {
         .filter(|it| it.1 != it.2)
         .collect();
     let knock_ons: Vec<_> =
-        variant.passes().into_iter().filter_map(|pass| knock_on(base, variant, pass)).collect();
-    (!totals.is_empty() || !knock_ons.is_empty()).then_some(Effects { totals, knock_ons })
+        base.passes().into_iter().filter_map(|pass| knock_on(base, variant, pass)).collect();
+    let code = |history: &History<'_>| {
+        Vec::from_iter(history.compiled.code.iter().map(|it| it.text.clone()))
+    };
+    let is_same = totals.is_empty() && knock_ons.is_empty() && code(base) == code(variant);
+    (!is_same).then_some(Effects { totals, knock_ons })
 }
 
 fn knock_on(base: &History<'_>, variant: &History<'_>, pass: &'static str) -> Option<KnockOn> {

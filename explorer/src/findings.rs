@@ -39,7 +39,10 @@ pub struct Finding {
     page: &'static str,
     line: Option<u32>,
     selection: String,
-    has_fixes: bool,
+    /// What its link to the fixes says, if it has one.
+    fixes: Option<&'static str>,
+    /// The passes without which a benchmark's work is back.
+    remedy: Vec<&'static str>,
     go: Option<String>,
 }
 
@@ -79,7 +82,8 @@ fn benchmark(verdict: &Verdict) -> Finding {
         page: verdict.pass.unwrap_or("final"),
         line: verdict.line,
         selection: verdict.line.map_or(String::new(), |line| format!("line=0.{line}")),
-        has_fixes: false,
+        fixes: None,
+        remedy: verdict.remedy.clone(),
         go: verdict.go.clone(),
     }
 }
@@ -146,11 +150,23 @@ fn costs(
             page: refusal.map_or("final", |_| pass),
             line: Some(line),
             selection: format!("at={}{step}", places.of(pos)),
-            has_fixes: is_check && subject.fixes.iter().any(|fix| fix.point == point),
+            fixes: is_check.then(|| offer(subject, func.position(inst))),
+            remedy: Vec::new(),
             go: topic.and_then(|topic| opinion(history, subject, pos, topic)),
         })
     };
     insts.into_iter().filter_map(describe).collect()
+}
+
+fn offer(subject: &Subject, check: Position) -> &'static str {
+    let is_own = |point: u32| check.inlined.is_none() && point == check.point;
+    match () {
+        () if subject.fixes.iter().any(|fix| is_own(fix.point)) => "Fixes",
+        () if check.inlined.is_some() || subject.searches.iter().any(|it| is_own(it.0)) => {
+            "Why no fix?"
+        }
+        () => "Find a fix",
+    }
 }
 
 /// What an instruction is, if it is worth a finding, and the pass that might have removed it.
@@ -230,7 +246,8 @@ fn success(
         line: Some(line),
         page: pass,
         selection: format!("at={}&e={}", places.of(pos), entry.id),
-        has_fixes: false,
+        fixes: None,
+        remedy: Vec::new(),
         go: topic.and_then(|topic| opinion(history, subject, pos, topic)),
     })
 }

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 use serde::Serialize;
 use tera::{Context, context};
 
@@ -11,10 +12,11 @@ use crate::findings;
 use crate::history::{History, LOWER};
 use crate::ranking::Row;
 use crate::site::Layout;
-use crate::{Purpose, Subject, effects, lessons, plain, summary, templates};
+use crate::tour::Tour;
+use crate::{Subject, effects, lessons, plain, summary, templates};
 
 const EARLY: [&str; 3] = ["tokens", "ast", "ssa"];
-const LATE: [&str; 5] = ["final", LOWER, "clif", "finish", "asm"];
+const LATE: [&str; 7] = ["final", LOWER, "clif", "isel", "regalloc", "finish", "asm"];
 
 /// A stage, as the bar at the top of each page shows it.
 #[derive(Serialize)]
@@ -25,13 +27,16 @@ struct Tab<'a> {
     is_pass: bool,
 }
 
+/// What the scripts need to know of the site: the `Frame` of `types.js`.
 #[derive(Serialize)]
-struct Example<'a> {
-    number: usize,
-    total: usize,
-    caption: &'a str,
-    previous: Option<String>,
-    next: Option<String>,
+struct Frame<'a> {
+    symbol: &'a str,
+    command: &'a str,
+    own_command: &'a str,
+    passes: &'a str,
+    /// The passes that a live compilation left out altogether.
+    off: Vec<&'static str>,
+    bar: &'a str,
 }
 
 pub struct Folder<'a> {
@@ -41,19 +46,25 @@ pub struct Folder<'a> {
     history: History<'a>,
     pipeline: Vec<&'static str>,
     /// Each page, with its file.
-    pages: Vec<(&'static str, String)>,
+    pub pages: Vec<(&'static str, String)>,
 }
 
 impl<'a> Folder<'a> {
     pub fn new(layout: &'a Layout<'a>, row: &'a Row<'a>) -> Folder<'a> {
         let subject = row.subject;
         let history = History::new(layout.site.program, &subject.compiled);
-        let names = EARLY.into_iter().chain(history.passes()).chain(LATE);
+        let mut pipeline: Vec<_> = subject.compiled.trace.stages.iter().map(|it| it.pass).collect();
+        for &(at, pass) in layout.live().iter().flat_map(|live| &live.skipped) {
+            // Lowering stays last.
+            pipeline.insert(at.min(pipeline.len() - 1), pass);
+        }
+        let mut seen = FxHashSet::default();
+        let passes = pipeline.iter().copied().filter(|&pass| pass != LOWER && seen.insert(pass));
+        let names = EARLY.into_iter().chain(passes).chain(LATE);
         let pages = names
             .enumerate()
             .map(|(number, name)| (name, format!("{number:02}-{name}.html")))
             .collect();
-        let pipeline = subject.compiled.trace.stages.iter().map(|stage| stage.pass).collect();
         Folder { layout, row, subject, history, pipeline, pages }
     }
 
@@ -62,33 +73,8 @@ impl<'a> Folder<'a> {
         self.path(self.file_of(page))
     }
 
-    /// All functions go through one pipeline, so this is the same for each.
     fn file_of(&self, page: &str) -> &str {
         self.pages.iter().find(|(name, _)| *name == page).map_or("index.html", |(_, file)| file)
-    }
-
-    /// If the function is an example of the tour: its caption, and the way to its neighbours.
-    fn example(&self) -> Option<Example<'a>> {
-        let Purpose::Tour(stops) = &self.layout.site.purpose else { return None };
-        let at = stops.iter().position(|stop| stop.function == self.row.name)?;
-        let link = |at: usize| {
-            let stop = stops.get(at)?;
-            let folder = self
-                .layout
-                .with_pages()
-                .iter()
-                .find(|row| row.name == stop.function)?
-                .folder
-                .as_ref()?;
-            Some(format!("../{folder}{}", self.file_of(stop.pass.unwrap_or("index"))))
-        };
-        Some(Example {
-            number: at + 1,
-            total: stops.len(),
-            caption: &stops[at].caption,
-            previous: at.checked_sub(1).and_then(link),
-            next: link(at + 1),
-        })
     }
 
     fn path(&self, file: &str) -> String {
@@ -96,16 +82,21 @@ impl<'a> Folder<'a> {
     }
 
     /// The files, by their paths from the site's folder.
-    pub fn render(&self) -> Vec<(String, String)> {
-        let (data, words) = self.data(&self.history, "base");
-        let (variants, switches) = self.variants();
+    pub fn render(&self, tour: &Tour<'_>) -> Vec<(String, String)> {
+        let (base, words) = self.data(&self.history, false);
+        let (variants, switches) = self.variants(&base);
         let unit = Unit::new(self.history.program, self.subject.compiled.trace.id, None);
         let syntax =
             [("tokens", &self.subject.tokens), ("ast", &self.subject.tree)].map(|(page, lines)| {
                 (format!("{page}.js"), data::script("syntax", &data::encode_syntax(&unit, lines)))
             });
-        let shared = self.context(&words);
-        let mut files = vec![("data.js".to_owned(), data + &data::script("switches", &switches))];
+        let mut shared = self.context(&words);
+        shared.insert("example", &tour.caption(self.row.name, self.layout.to_root()));
+        let bar = templates::render("bar.html", &shared);
+        let data = data::text_script("base", &base)
+            + &data::script("switches", &switches)
+            + &data::script("frame", &self.frame(&bar));
+        let mut files = vec![("data.js".to_owned(), data)];
         files.push(("index.html".to_owned(), self.page("overview.html", "index", &shared, &words)));
         files.par_extend(
             self.pages
@@ -116,14 +107,27 @@ impl<'a> Folder<'a> {
         files.into_iter().map(|(file, text)| (self.path(&file), text)).collect()
     }
 
-    /// The script that sets `field` to the data of one compilation.
-    fn data(&self, history: &History<'_>, field: &str) -> (String, Words) {
+    fn frame<'b>(&'b self, bar: &'b str) -> Frame<'b> {
+        let (site, ran) = (self.layout.site, self.history.passes());
+        let names = self.pages.iter().map(|&(name, _)| name);
+        Frame {
+            symbol: self.row.symbol,
+            command: &site.command,
+            own_command: &self.subject.command,
+            passes: &site.passes,
+            off: names.filter(|name| is_switchable(name) && !ran.contains(name)).collect(),
+            bar,
+        }
+    }
+
+    /// The data of one compilation, as JSON.
+    fn data(&self, history: &History<'_>, is_variant: bool) -> (String, Words) {
         let page_of = |id| Some(format!("../{}index.html", self.layout.folder_of(id)?));
         let mut places =
             Places::new(history.program, history.compiled.trace.id, history.latest, &page_of);
         let findings = findings::find(self.layout.site, history, self.subject, &mut places);
         let files: BTreeMap<_, _> = self.pages.iter().map(|(name, file)| (name, file)).collect();
-        let effects = (field != "base").then(|| effects::compare(&self.history, history)).flatten();
+        let effects = is_variant.then(|| effects::compare(&self.history, history)).flatten();
         let words = Words {
             pages: summary::pages(history, self.subject),
             findings: templates::render(
@@ -145,13 +149,18 @@ impl<'a> Folder<'a> {
             places,
             &words,
         );
-        (data::script(field, &raw), words)
+        (data::json(&raw), words)
     }
 
     /// A file for each distinct result, and the number of the file for each setting of the switches.
-    fn variants(&self) -> (Vec<(String, String)>, BTreeMap<String, usize>) {
+    fn variants(&self, base: &str) -> (Vec<(String, String)>, BTreeMap<String, usize>) {
+        if self.subject.variants.is_empty() {
+            return Default::default();
+        }
+        let base = data::delta::Base::new(base);
         let script = |variant: &crate::Variant| {
-            self.data(&History::new(self.history.program, &variant.compiled), "variant").0
+            let (json, _) = self.data(&History::new(self.history.program, &variant.compiled), true);
+            data::script("variant", &base.pieces(&json))
         };
         let scripts: Vec<String> = self.subject.variants.par_iter().map(script).collect();
         let (mut distinct, mut switches) = (Vec::new(), BTreeMap::new());
@@ -174,14 +183,14 @@ impl<'a> Folder<'a> {
         let stops = self.pages.iter().map(|&(name, ref file)| Tab {
             name,
             file,
-            badge: &words.pages[name].0,
+            badge: words.pages.get(name).map_or("", |(badge, _)| badge),
             is_pass: is_switchable(name),
         });
         let mut context = self.layout.context(self.layout.to_root());
         context.insert("name", self.row.name);
         context.insert("location", &self.history.location());
         context.insert("stops", &stops.collect::<Vec<_>>());
-        context.insert("example", &self.example());
+        context.insert("has_go_code", &!self.subject.go_code.is_empty());
         context.insert("findings", &words.findings);
         context
     }
@@ -193,8 +202,9 @@ impl<'a> Folder<'a> {
         context.insert("lesson", &lessons::of(name, summary.map_or("", |(_, summary, _)| summary)));
         context.insert("yours", words.pages.get(name).map_or("", |(_, sentence)| sentence));
         context.insert("is_pass", &is_switchable(name));
-        context
-            .insert("plain", &plain::text(&self.history, &self.layout.printer, self.subject, name));
+        // Beside an editor, scripts always run.
+        let plain = || plain::text(&self.history, &self.layout.printer, self.subject, name);
+        context.insert("plain", &self.layout.live().map_or_else(plain, |_| String::new()));
         templates::render(template, &context)
     }
 }

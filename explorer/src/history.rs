@@ -79,6 +79,14 @@ impl<'a> History<'a> {
         Some(format!("{}:{}", at.file.rsplit('/').next()?, at.line))
     }
 
+    /// Whether a value is work that the passes left.
+    pub fn lasts(&self, value: Value) -> bool {
+        let func = self.optimized;
+        ir::EntityRef::index(value) < func.value_ids()
+            && !func.is_removed(value)
+            && is_work(func.op(value))
+    }
+
     pub fn code_size(&self) -> usize {
         self.compiled.code.iter().map(|instruction| instruction.bytes.len()).sum()
     }

@@ -1,7 +1,11 @@
 //! What the explorer is given. It compiles nothing itself.
 
+use std::ops::Range;
+
 use ir::{FunctionTrace, Program, Span, Value};
 use serde::Serialize;
+
+use crate::merges::Merges;
 
 pub struct Site<'a> {
     /// Gives the sources, types and names. The functions' bodies are in the traces.
@@ -23,19 +27,31 @@ pub struct Site<'a> {
 pub enum Purpose {
     /// Pages to open from the disk.
     Report,
-    /// Pages inside `phiscope serve`, which has its own switches.
-    Live,
+    /// Pages beside an editor, where each switch compiles them anew.
+    Live(Live),
     /// The examples for a class, in the order in which to show them.
     Tour(Vec<Stop>),
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Live {
+    /// The steps that are switched off, each with its place among all steps. They keep their pages.
+    pub skipped: Vec<(usize, &'static str)>,
+    /// The symbol of the function on show, which gets pages however it ranks.
+    pub focus: Option<String>,
+    /// Whether the reader has asked for fixes in it.
+    pub wants_fixes: bool,
 }
 
 /// One example of the tour.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Stop {
     pub function: String,
-    /// The pass that it shows, unless it shows several.
-    pub pass: Option<&'static str>,
+    /// The stage or pass that it opens on, `index` for the overview, or `executable`.
+    pub page: String,
     pub caption: String,
+    /// Whether it is a lesson of the course, and not further reading.
+    pub is_lesson: bool,
 }
 
 /// A function that gets pages.
@@ -46,7 +62,13 @@ pub struct Subject {
     pub tokens: Vec<SyntaxLine>,
     pub tree: Vec<SyntaxLine>,
     pub opinions: Vec<Opinion>,
+    /// The machine code that Go's compiler makes of it: each instruction's file, line and text.
+    pub go_code: Vec<(String, u32, String)>,
     pub fixes: Vec<Fix>,
+    /// The `[` of each check for which fixes were sought, with the number of statements tried.
+    pub searches: Vec<(u32, usize)>,
+    /// The command that tries all there is to try for this function, without `-passes`.
+    pub command: String,
 }
 
 pub struct Variant {
@@ -57,11 +79,32 @@ pub struct Variant {
 /// What one pipeline made of one function.
 pub struct Compiled {
     pub trace: FunctionTrace,
+    /// From [`crate::find_merges`].
+    pub merges: Merges,
     pub clif: String,
     /// Cranelift's instructions, with a comment on each one that was changed afterwards.
     pub finishing: String,
+    pub lives: Vec<Life>,
     pub code: Vec<Instruction>,
     pub verdicts: Vec<Verdict>,
+}
+
+/// A stretch of Cranelift's instructions in which one word of a value stays in one place.
+pub struct Life {
+    pub value: Value,
+    pub part: u32,
+    pub bank: Bank,
+    /// As instructions name it: `rbx`, `[rsp+8]`.
+    pub home: String,
+    /// Lines of [`Compiled::finishing`].
+    pub rows: Range<u32>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Bank {
+    Integer,
+    Vector,
+    Stack,
 }
 
 pub struct Instruction {
@@ -69,6 +112,13 @@ pub struct Instruction {
     pub bytes: Vec<u8>,
     pub text: String,
     pub value: Option<Value>,
+}
+
+impl Instruction {
+    /// Whether it is an entry of a table, or a constant, which the processor only reads.
+    pub fn is_data(&self) -> bool {
+        self.text.starts_with('.')
+    }
 }
 
 /// A token, or a node of the syntax tree.
@@ -91,6 +141,8 @@ pub struct Verdict {
     pub pass: Option<&'static str>,
     /// What Go's compiler does with the same work.
     pub go: Option<String>,
+    /// The passes without which the work is back, if such a setting is known.
+    pub remedy: Vec<&'static str>,
 }
 
 /// What Go's own compiler decided about a check or a call.

@@ -14,7 +14,15 @@ pub struct Lesson {
 
 /// A pass with no lesson opens with the summary from its table.
 pub fn of(page: &'static str, summary: &'static str) -> Lesson {
-    let written = LESSONS.split("\n\n").find_map(|lesson| {
+    written(page).unwrap_or(Lesson { title: page, opening: summary, example: Vec::new() })
+}
+
+pub fn title(page: &str) -> Option<&'static str> {
+    Some(written(page)?.title)
+}
+
+fn written(page: &str) -> Option<Lesson> {
+    LESSONS.split("\n\n").find_map(|lesson| {
         let mut lines = lesson.lines();
         let title = lines.next()?.strip_prefix(page)?.strip_prefix(": ")?;
         Some(Lesson {
@@ -22,6 +30,5 @@ pub fn of(page: &'static str, summary: &'static str) -> Lesson {
             opening: lines.next()?,
             example: lines.filter_map(|line| line.split_at_checked(2)).collect(),
         })
-    });
-    written.unwrap_or(Lesson { title: page, opening: summary, example: Vec::new() })
+    })
 }

@@ -2,6 +2,7 @@
 
 use std::sync::LazyLock;
 
+use ir::Op;
 use rustc_hash::FxHashMap;
 
 static MEANINGS: LazyLock<FxHashMap<&str, &str>> = LazyLock::new(|| {
@@ -9,9 +10,23 @@ static MEANINGS: LazyLock<FxHashMap<&str, &str>> = LazyLock::new(|| {
     entries.flat_map(|(names, meaning)| names.split(' ').map(move |name| (name, meaning))).collect()
 });
 
+/// `op` is the operation that the instruction came from.
+pub fn explain(instruction: &str, op: Option<Op>) -> Option<String> {
+    let bytes = if instruction.contains("ymm") { "32" } else { "16" };
+    let meaning = meaning(instruction)?.replace("{bytes}", bytes);
+    let is_unsigned_jump = instruction.starts_with("ja") || instruction.starts_with("jb");
+    Some(match op {
+        Some(Op::Check(check)) if check.is_bounds() && is_unsigned_jump => {
+            meaning
+                + " This one is a bounds check: a negative index looks huge, so one test covers both ends."
+        }
+        _ => meaning,
+    })
+}
+
 /// An entry that ends in `*` stands for each mnemonic that starts so, and the longest wins.
 /// AVX's `v` changes only the encoding.
-pub fn explain(instruction: &str) -> Option<&'static str> {
+fn meaning(instruction: &str) -> Option<&'static str> {
     let mnemonic = instruction.split(' ').next()?;
     let names = || [mnemonic].into_iter().chain(mnemonic.strip_prefix('v'));
     let family = |name: &str| {
@@ -26,10 +41,10 @@ mod tests {
 
     #[test]
     fn the_closest_entry_explains_an_instruction() {
-        assert!(explain("jmp 0x10").unwrap().starts_with("Jumps, always"));
-        assert!(explain("jae 0x10").unwrap().contains("unsigned"));
-        assert_eq!(explain("vaddsd xmm0, xmm1, xmm2"), explain("addsd xmm0, xmm1"));
-        assert_ne!(explain("addsd xmm0, xmm1"), explain("add rax, 1"));
-        assert_eq!(explain("hlt"), None);
+        assert!(meaning("jmp 0x10").unwrap().starts_with("Jumps, always"));
+        assert!(meaning("jae 0x10").unwrap().contains("unsigned"));
+        assert_eq!(meaning("vaddsd xmm0, xmm1, xmm2"), meaning("addsd xmm0, xmm1"));
+        assert_ne!(meaning("addsd xmm0, xmm1"), meaning("add rax, 1"));
+        assert_eq!(meaning("hlt"), None);
     }
 }

@@ -22,9 +22,15 @@ pub fn text(history: &History<'_>, printer: &Printer<'_>, subject: &Subject, pag
         "ssa" => listing(printer, &compiled.trace.initial),
         "final" => listing(printer, history.optimized),
         "clif" => first_rows(compiled.clif.lines().map(|line| split_origin(line).0.to_owned())),
+        "regalloc" => first_rows(compiled.lives.iter().map(|life| {
+            format!("{} is in {} for instructions {:?}", life.value, life.home, life.rows)
+        })),
         "finish" => {
             first_rows(compiled.finishing.lines().map(|line| split_origin(line).0.to_owned()))
         }
+        "isel" => first_rows(compiled.code.iter().filter_map(|it| {
+            Some(format!("{:40}{}", it.text, printer.inst(history.latest, it.value?)))
+        })),
         "asm" => {
             first_rows(compiled.code.iter().map(|it| format!("{:04x}  {}", it.offset, it.text)))
         }

@@ -16,6 +16,7 @@ pub struct Row<'a> {
     #[serde(skip)]
     pub subject: &'a Subject,
     pub name: &'a str,
+    pub symbol: &'a str,
     /// With a closing slash, if it gets pages. A lone function has the empty one.
     pub folder: Option<String>,
     location: Option<String>,
@@ -32,23 +33,29 @@ impl Row<'_> {
     }
 }
 
+/// The indices of the functions, the weightiest first.
+pub fn order(site: &Site<'_>) -> Vec<usize> {
+    ranked(site).into_iter().map(|(index, _)| index).collect()
+}
+
 pub fn rank<'a>(site: &'a Site<'a>) -> Vec<Row<'a>> {
+    ranked(site).into_iter().map(|(_, row)| row).collect()
+}
+
+fn ranked<'a>(site: &'a Site<'a>) -> Vec<(usize, Row<'a>)> {
+    let (program, functions) = (site.program, &site.functions);
     let qualified = |subject: &'a Subject| without_folders(&subject.compiled.trace.initial.name);
     let package =
         |subject| qualified(subject).split('.').next().map(|name| name.trim_end_matches("_test"));
-    let is_one_package = site.functions.iter().all(|it| package(it) == package(&site.functions[0]));
+    let is_one_package = functions.iter().all(|it| package(it) == package(&functions[0]));
     let row = |subject: &'a Subject| {
-        let (history, trace) =
-            (History::new(site.program, &subject.compiled), &subject.compiled.trace);
-        let mut places = Places::new(site.program, trace.id, history.latest, &|_| None);
+        let (history, trace) = (History::new(program, &subject.compiled), &subject.compiled.trace);
+        let mut places = Places::new(program, trace.id, history.latest, &|_| None);
         let findings = findings::find(site, &history, subject, &mut places);
         Row {
             subject,
-            name: if is_one_package {
-                site.program.short_name(trace.id)
-            } else {
-                qualified(subject)
-            },
+            name: if is_one_package { program.short_name(trace.id) } else { qualified(subject) },
+            symbol: &trace.initial.name,
             folder: None,
             location: history.location(),
             costs: findings
@@ -61,7 +68,13 @@ pub fn rank<'a>(site: &'a Site<'a>) -> Vec<Row<'a>> {
             bytes: history.code_size(),
         }
     };
-    let mut rows: Vec<_> = site.functions.par_iter().map(row).collect();
-    rows.sort_by_key(|row| Reverse((row.top.as_ref().map(|top| (top.tone, top.rank)), row.costs)));
+    let mut rows: Vec<_> = functions.par_iter().map(row).enumerate().collect();
+    rows.sort_by_key(|(_, row)| {
+        let top = row.top.as_ref().map(|top| (top.tone, top.rank));
+        let file = program.sources.file(program.funcs[row.id()].span.lo);
+        // Nobody tunes a test, so of tests only a broken benchmark is news.
+        let is_test = file.is_some_and(|file| file.name.ends_with("_test.go"));
+        Reverse((matches!(top, Some((Tone::Broken, _))), !is_test, top, row.costs))
+    });
     rows
 }

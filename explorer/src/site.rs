@@ -6,15 +6,18 @@ use ir::FuncId;
 use ir::text::Printer;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
-use serde::Serialize;
 use tera::{Context, context};
 
 use crate::function::Folder;
 use crate::ranking::{self, Row};
-use crate::{Purpose, SIGNATURE, Site, Stop, assets, executable, lessons, templates};
+use crate::tour::Tour;
+use crate::{Live, Purpose, SIGNATURE, Site, assets, executable, templates};
 
 /// The text of each file, by its path from the site's folder.
 pub type Files = BTreeMap<String, String>;
+
+/// The file of a live site that says where its pages are.
+pub const CONTENTS: &str = "contents.json";
 
 /// How many functions get pages. The index lists the rest, which have fewer findings.
 const MOST_FOLDERS: usize = 200;
@@ -24,30 +27,27 @@ pub fn render(site: &Site<'_>) -> Files {
     let layout = Layout::new(site);
     let folders: Vec<Folder<'_>> =
         layout.with_pages().iter().map(|row| Folder::new(&layout, row)).collect();
-    let mut files: Files = folders.par_iter().flat_map(Folder::render).collect();
+    let tour = Tour::new(site, &folders);
+    let mut files: Files = folders.par_iter().flat_map(|folder| folder.render(&tour)).collect();
     files.extend([("app.js".into(), assets::script()), ("app.css".into(), assets::style())]);
     let mut context = layout.context("");
     if let Some(executable) = &site.executable {
-        let is_of =
-            |folder: &&Folder<'_>, symbol: &str| site.program.funcs[folder.row.id()].name == symbol;
         let page_of =
-            |symbol: &str| Some(folders.iter().find(|it| is_of(it, symbol))?.link_to("asm"));
+            |symbol: &str| Some(folders.iter().find(|it| it.row.symbol == symbol)?.link_to("asm"));
         context.insert("elf", &executable::Page::new(executable, page_of));
+        context.insert("example", &tour.caption_of_executable());
         files.insert("elf.html".into(), templates::render("elf.html", &context));
     }
-    if let Purpose::Tour(stops) = &site.purpose {
-        let cards: Vec<_> =
-            stops.iter().filter_map(|stop| Card::new(site, stop, &folders)).collect();
-        context.insert("cards", &cards);
+    if let Purpose::Tour(_) = site.purpose {
+        context.insert("tour", &tour);
         files.insert("index.html".into(), templates::render("tour.html", &context));
     } else if layout.rows.len() > 1 {
         context.insert("rows", &layout.rows);
         context.insert("with_pages", &folders.len());
         files.insert("index.html".into(), templates::render("functions.html", &context));
     }
-    for (_, text) in files.iter_mut().filter(|(name, _)| !name.ends_with(".html")) {
-        text.insert_str(0, &format!("/* {SIGNATURE} */\n"));
-    }
+    assets::sign(&mut files);
+    files.extend(layout.live().map(|_| (CONTENTS.into(), contents(&folders))));
     files
 }
 
@@ -60,7 +60,15 @@ pub struct Layout<'a> {
 impl<'a> Layout<'a> {
     fn new(site: &'a Site<'a>) -> Layout<'a> {
         let (mut rows, mut taken) = (ranking::rank(site), FxHashSet::default());
-        let most = if site.purpose == Purpose::Live { MOST_LIVE_FOLDERS } else { MOST_FOLDERS };
+        let (most, focus) = match &site.purpose {
+            Purpose::Live(live) => (MOST_LIVE_FOLDERS, live.focus.as_deref()),
+            _ => (MOST_FOLDERS, None),
+        };
+        if let Some(at) =
+            rows.iter().position(|row| Some(row.symbol) == focus).filter(|&at| at >= most)
+        {
+            rows[most - 1..=at].rotate_right(1);
+        }
         let mut chosen: Vec<_> = rows.iter_mut().take(most).collect();
         chosen.sort_by_key(|row| row.id());
         for row in chosen {
@@ -73,6 +81,10 @@ impl<'a> Layout<'a> {
                 name.map(|name| if site.functions.len() == 1 { String::new() } else { name + "/" });
         }
         Layout { site, printer: Printer::new(site.program), rows }
+    }
+
+    pub fn live(&self) -> Option<&'a Live> {
+        if let Purpose::Live(live) = &self.site.purpose { Some(live) } else { None }
     }
 
     pub fn with_pages(&self) -> &[Row<'a>] {
@@ -95,10 +107,8 @@ impl<'a> Layout<'a> {
             signature => SIGNATURE,
             root => root,
             title => &site.title,
-            command => &site.command,
-            passes => &site.passes,
             has_executable => &site.executable.is_some(),
-            is_live => &(site.purpose == Purpose::Live),
+            is_live => &self.live().is_some(),
         }
     }
 }
@@ -112,25 +122,11 @@ fn folder_name(symbol: &str) -> String {
     if name.is_empty() { "func".into() } else { name }
 }
 
-/// An example of the tour.
-#[derive(Serialize)]
-struct Card<'a> {
-    pass: Option<&'static str>,
-    title: &'static str,
-    caption: &'a str,
-    source: &'a str,
-    page: String,
-}
-
-impl<'a> Card<'a> {
-    fn new(site: &'a Site<'a>, stop: &'a Stop, folders: &[Folder<'_>]) -> Option<Card<'a>> {
-        let folder = folders.iter().find(|folder| folder.row.name == stop.function)?;
-        Some(Card {
-            pass: stop.pass,
-            title: stop.pass.map_or("Passes enable each other", |pass| lessons::of(pass, "").title),
-            caption: &stop.caption,
-            source: site.program.sources.text(site.program.funcs[folder.row.id()].span),
-            page: folder.link_to(stop.pass.unwrap_or("index")),
-        })
-    }
+/// The `Contents` of `types.js`.
+fn contents(folders: &[Folder<'_>]) -> String {
+    let functions: BTreeMap<_, _> =
+        folders.iter().map(|it| (it.row.symbol, &it.row.folder)).collect();
+    // All functions go through one pipeline, so each has the same pages.
+    let pages: BTreeMap<_, _> = folders[0].pages.iter().cloned().collect();
+    serde_json::json!({ "functions": functions, "pages": pages }).to_string()
 }

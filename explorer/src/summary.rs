@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use ir::{Change, Op, Pos};
 
-use crate::Subject;
 use crate::history::{Entry, History, LOWER, counted, is_work, operations, sentence};
+use crate::{Subject, registers};
 
 pub fn pages(history: &History<'_>, subject: &Subject) -> BTreeMap<&'static str, (String, String)> {
     let compiled = history.compiled;
@@ -24,11 +24,20 @@ pub fn pages(history: &History<'_>, subject: &Subject) -> BTreeMap<&'static str,
     let finishing = || compiled.finishing.lines();
     let changed = finishing().filter(|line| line.contains("  ; ")).count();
     let emitted = counted(finishing().count(), "instruction");
-    let (size, instructions) = (history.code_size(), counted(compiled.code.len(), "instruction"));
+    let (data, code): (Vec<_>, Vec<_>) = compiled.code.iter().partition(|it| it.is_data());
+    let (size, instructions) = (history.code_size(), counted(code.len(), "instruction"));
+    let instructions = match data.iter().map(|it| it.bytes.len()).sum() {
+        0 => instructions,
+        bytes => format!("{instructions} and {} of data", counted(bytes, "byte")),
+    };
     let lowered = operations(history.latest);
+    let selected =
+        format!("{} became {}.", counted(lowered, "operation"), counted(code.len(), "instruction"));
     let mut pages = BTreeMap::from([
         ("tokens", (String::new(), tokens)),
         ("ast", (String::new(), tree)),
+        ("isel", (String::new(), selected)),
+        ("regalloc", registers::summary(history)),
         ("ssa", (first.to_string(), ssa(history, first))),
         ("final", (last.to_string(), left(history, first, last))),
         (LOWER, (lowered.to_string(), format!("{} became {lowered}.", counted(last, "operation")))),
@@ -78,7 +87,18 @@ fn left(history: &History<'_>, first: usize, last: usize) -> String {
             .filter_map(|value| history.line(func.pos(value)))
             .collect()
     };
-    let gone = &lines(&history.compiled.trace.initial) - &lines(history.optimized);
+    let mut gone = &lines(&history.compiled.trace.initial) - &lines(history.optimized);
+    // Work that other work now stands for is not gone.
+    let replaced =
+        history.entries.iter().flat_map(|entry| &entry.event.changes).filter_map(|it| match *it {
+            Change::Replace { old, new } if history.lasts(new) => Some(old),
+            _ => None,
+        });
+    for value in replaced.chain(history.compiled.merges.keys().copied()) {
+        if let Some(line) = history.line(history.latest.pos(value)) {
+            gone.remove(&line);
+        }
+    }
     let names: Vec<String> = gone.iter().map(u32::to_string).collect();
     let emptied = match &names[..] {
         [] => String::new(),

@@ -74,19 +74,8 @@ impl SubjectFlags {
         passes: &'a PassFlags,
         purpose: Purpose,
     ) -> Exploration<'a> {
-        let func = self.func.iter().map(|name| format!("-func={name}"));
-        let arguments =
-            ["explore".to_owned()].into_iter().chain(func).chain(request.targets.clone()).collect();
-        Exploration {
-            request,
-            func: self.func.as_deref(),
-            passes,
-            what_if: false,
-            with_go: false,
-            purpose,
-            title: self.title(),
-            arguments,
-        }
+        let exploration = Exploration::new(request, passes, purpose, self.title());
+        Exploration { func: self.func.as_deref(), ..exploration }
     }
 }
 

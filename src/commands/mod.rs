@@ -5,6 +5,7 @@ mod build;
 mod explore;
 mod hot;
 mod opt;
+mod playground;
 mod run;
 mod serve;
 mod test;
@@ -38,8 +39,10 @@ pub enum Command {
     Explore(explore::Flags),
     /// Show those pages in a browser, following each edit of the source or the passes
     Serve(serve::Flags),
-    /// Open a tour for a class: an example for each pass
+    /// Open a short course on compilers, and an example for each pass
     Tour(tour::Flags),
+    #[command(hide = true)]
+    Playground(playground::Flags),
     /// Run passes on textual IR, and print the result
     Opt(opt::Flags),
     /// Find the first rewrite that breaks a program
@@ -64,6 +67,7 @@ pub fn run(command: Command) -> Result<ExitCode> {
         Command::Explore(flags) => return explore::run(&flags),
         Command::Serve(flags) => serve::run(&flags)?,
         Command::Tour(flags) => tour::run(&flags)?,
+        Command::Playground(flags) => playground::run(&flags)?,
         Command::Opt(flags) => opt::run(&flags)?,
         Command::Bisect(flags) => bisect::run(&flags)?,
         Command::Passes => {

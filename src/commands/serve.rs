@@ -13,7 +13,7 @@ use crate::serve::{Session, listen};
 pub struct Flags {
     #[command(flatten)]
     subject: SubjectFlags,
-    /// The port to listen on, at 127.0.0.1 [default: a free one]
+    /// The port to listen on, at 127.0.0.1 [default: the same as last time, if it is free]
     #[arg(long)]
     port: Option<u16>,
     /// Open the page in a browser
@@ -24,8 +24,8 @@ pub struct Flags {
 }
 
 pub fn run(flags: &Flags) -> Result<()> {
-    let pages = |request: &frontend::Request, passes: &PassFlags, program| {
-        flags.subject.exploration(request, passes, Purpose::Live).pages(program)
+    let pages = |request: &frontend::Request, passes: &PassFlags, live, program| {
+        flags.subject.exploration(request, passes, Purpose::Live(live)).pages(program)
     };
     let session = Session::start(flags.subject.request().0, &flags.passes, &pages)?;
     let (address, edits) = listen(flags.port, &flags.subject.title(), session.board())?;

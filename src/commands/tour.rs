@@ -4,14 +4,25 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::Args;
-use explorer::{Purpose, Stop};
+use explorer::{Files, Purpose, Stop};
+use frontend::Request;
 
 use super::explore::announce;
 use crate::cli::PassFlags;
 use crate::explore::{Exploration, folder};
 use crate::output::{self};
 
-const SOURCE: &str = include_str!("../../examples/tour.go");
+pub const SOURCE: &str = include_str!("../../examples/tour.go");
+/// Only a test file can hold a benchmark.
+const BENCHMARK: &str = include_str!("../../examples/tour_test.go");
+
+/// The examples that make up the course, in order. The others are further reading.
+#[rustfmt::skip]
+const COURSE: &[&str] = &[
+    "perimeter", "price", "clamp", "triangle",
+    "minutes", "square", "wasted", "total", "digits", "pagesFor", "BenchmarkMixBits",
+    "element", "around", "main",
+];
 
 #[derive(Args)]
 pub struct Flags {
@@ -32,23 +43,20 @@ pub fn run(flags: &Flags) -> Result<()> {
     if flags.source {
         return output::print(SOURCE);
     }
-    let request = frontend::Request::of_text("tour.go", SOURCE);
-    let program = crate::driver::load(&request)?.program;
-    let exploration = Exploration {
-        request: &request,
-        func: None,
-        passes: &flags.passes,
-        what_if: true,
-        with_go: false,
-        purpose: Purpose::Tour(stops()),
-        title: "tour".into(),
-        arguments: vec!["tour".into()],
-    };
-    folder::write(&flags.output, &exploration.pages(program)?)?;
+    folder::write(&flags.output, &pages(&flags.passes, true)?)?;
     announce(&flags.output.join("index.html"), !flags.no_open)
 }
 
-/// An example's comment reads `// NAME shows PASS. CAPTION`.
+/// With `what_if`, every switch works in every example.
+pub fn pages(passes: &PassFlags, what_if: bool) -> Result<Files> {
+    let mut request = Request { tests: true, ..Request::of_text("tour.go", SOURCE) };
+    request.replaced.insert("tour_test.go".into(), BENCHMARK.into());
+    let program = crate::driver::load(&request)?.program;
+    let exploration = Exploration::new(&request, passes, Purpose::Tour(stops()), "tour".into());
+    Exploration { what_if, ..exploration }.pages(program)
+}
+
+/// An example's comment reads `// NAME shows PAGE. CAPTION`.
 fn stops() -> Vec<Stop> {
     let stop = |paragraph: &str| {
         let comment = paragraph
@@ -57,13 +65,19 @@ fn stops() -> Vec<Stop> {
             .collect::<Vec<_>>()
             .join(" ");
         let (function, rest) = comment.split_once(" shows ")?;
-        let (subject, caption) = rest.split_once(". ")?;
-        let pass = passes::find(subject).ok().map(|pass| pass.name);
+        let (page, caption) = rest.split_once(". ")?;
         (!function.contains(' ')).then(|| Stop {
             function: function.into(),
-            pass,
+            page: page.into(),
             caption: caption.into(),
+            is_lesson: COURSE.contains(&function),
         })
     };
-    SOURCE.split("\n\n").filter_map(stop).collect()
+    // A checkout on Windows may have other line endings.
+    let text = [SOURCE, BENCHMARK].join("\n").replace('\r', "");
+    let mut stops: Vec<Stop> = text.split("\n\n").filter_map(stop).collect();
+    stops.sort_by_key(|stop| {
+        COURSE.iter().position(|&it| it == stop.function).unwrap_or(usize::MAX)
+    });
+    stops
 }

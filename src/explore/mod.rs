@@ -4,14 +4,17 @@ mod benchmarks;
 mod fixes;
 pub mod folder;
 mod gc;
+mod guesses;
+pub mod live;
+mod problem;
 mod syntax;
 mod variants;
 
 use std::collections::BTreeMap;
 
 use anyhow::{Result, ensure};
-use explorer::{Compiled, Files, Purpose, Site, Subject, Verdict};
-use ir::{FuncId, FunctionTrace, Program, Span};
+use explorer::{Bank, Compiled, Files, Purpose, Site, Subject, Verdict};
+use ir::{FuncId, FunctionTrace, Program, Span, without_folders};
 use passes::Pipeline;
 
 use crate::driver::{Compilation, PassFlags};
@@ -31,11 +34,19 @@ pub struct Exploration<'a> {
     pub with_go: bool,
     pub purpose: Purpose,
     pub title: String,
-    /// The words after `phiscope`, but for `-passes`.
-    pub arguments: Vec<String>,
 }
 
-impl Exploration<'_> {
+impl<'a> Exploration<'a> {
+    /// Of all the functions, with no extras.
+    pub fn new(
+        request: &'a frontend::Request,
+        passes: &'a PassFlags,
+        purpose: Purpose,
+        title: String,
+    ) -> Exploration<'a> {
+        Exploration { request, func: None, passes, what_if: false, with_go: false, purpose, title }
+    }
+
     pub fn pages(self, program: Program) -> Result<Files> {
         let mut selected = select::functions(&program, self.func)?;
         // What has no source, such as the code that sets a package's variables, is shown on request.
@@ -47,17 +58,27 @@ impl Exploration<'_> {
             self.title,
             selected.len()
         );
-        let varied = match self.purpose {
-            Purpose::Live => Vec::new(),
-            _ if self.what_if => selected.clone(),
-            _ => variants::affordable(&program, &selected),
+        let pipeline = &self.passes.passes;
+        let mut settings = match &self.purpose {
+            Purpose::Live(_) => Default::default(),
+            Purpose::Tour(stops) => {
+                variants::of_tour(&program, &selected, stops, pipeline, self.what_if)
+            }
+            Purpose::Report if self.what_if => variants::settings(pipeline, &selected),
+            Purpose::Report => {
+                variants::settings(pipeline, &variants::affordable(&program, &selected))
+            }
         };
         let mut benchmarks = Benchmarks::new(&program, &selected);
         let consulted =
             self.with_go.then(|| gc::consult(self.request, &program, &selected, &mut benchmarks));
-        let mut opinions = consulted.unwrap_or_default();
-        let mut verdicts = benchmarks.judge(&program, &self.passes.passes);
-        let mut variants = variants::compile(&program, &varied, &benchmarks, self.passes)?;
+        let mut under_go = consulted.unwrap_or_default();
+        benchmarks.find_remedies(&program);
+        let mut verdicts = benchmarks.judge(&program, pipeline);
+        if !matches!(self.purpose, Purpose::Live(_)) {
+            variants::add_remedies(&mut settings, &verdicts, &selected);
+        }
+        let mut variants = variants::compile(&program, settings, &benchmarks, self.passes)?;
 
         let mut compilation = Compilation::new(program, Vec::new(), self.passes);
         let entry = Vec::from_iter(compilation.program.entry);
@@ -80,37 +101,47 @@ impl Exploration<'_> {
         let syntax = syntax::Syntax::new(&program, &selected);
         let subject = |trace: FunctionTrace| {
             let (tokens, tree) = syntax.of(&program, trace.id);
+            let (opinions, go_code) = under_go.remove(&trace.id).unwrap_or_default();
             Subject {
                 variants: variants.remove(&trace.id).unwrap_or_default(),
-                opinions: opinions.remove(&trace.id).unwrap_or_default(),
+                opinions,
+                go_code,
+                command: self.command(&["-what-if"], Some(without_folders(&trace.initial.name))),
                 compiled: compiled(&program, &code, &mut verdicts, trace),
                 fixes: Vec::new(),
+                searches: Vec::new(),
                 tokens,
                 tree,
             }
         };
-        let mut functions: Vec<Subject> = trace.functions.into_iter().map(subject).collect();
-        let mut to_fix: Vec<_> =
-            functions.iter_mut().filter(|it| varied.contains(&it.compiled.trace.id)).collect();
-        fixes::suggest(&program, &mut to_fix, &self);
-
-        let words = self.arguments.iter().map(|word| quoted(word));
-        Ok(explorer::render(&Site {
+        let mut site = Site {
+            functions: trace.functions.into_iter().map(subject).collect(),
             program: &program,
-            command: std::iter::once("phiscope".to_owned())
-                .chain(words)
-                .collect::<Vec<_>>()
-                .join(" "),
+            command: self.command(&[], self.func),
             passes: spelled(&self.passes.passes),
             catalog: passes::PASSES
                 .iter()
                 .map(|pass| (pass.name, pass.summary, pass.role))
                 .collect(),
             executable: executable.map(describe),
-            title: self.title,
-            purpose: self.purpose,
-            functions,
-        }))
+            title: self.title.clone(),
+            purpose: self.purpose.clone(),
+        };
+        fixes::suggest(&mut site, &self);
+        Ok(explorer::render(&site))
+    }
+
+    /// The command that writes these pages, without `-passes`.
+    fn command(&self, flags: &[&str], func: Option<&str>) -> String {
+        if let Purpose::Tour(_) = self.purpose {
+            return "phiscope tour".into();
+        }
+        let func = func.map(|name| format!("-func={name}"));
+        let tags = Some(&self.request.tags).filter(|tags| !tags.is_empty());
+        let tags = tags.map(|tags| format!("-tags={}", tags.join(",")));
+        let rest = func.iter().chain(&tags).chain(&self.request.targets).map(String::as_str);
+        let words = ["phiscope", "explore"].into_iter().chain(flags.iter().copied()).chain(rest);
+        words.map(quoted).collect::<Vec<_>>().join(" ")
     }
 }
 
@@ -119,7 +150,7 @@ fn compiled(
     program: &Program,
     code: &backend::Code,
     verdicts: &mut BTreeMap<FuncId, Vec<Verdict>>,
-    trace: FunctionTrace,
+    mut trace: FunctionTrace,
 ) -> Compiled {
     let instructions =
         code.disassemble(program, trace.id).into_iter().flat_map(|listing| listing.instructions);
@@ -130,12 +161,24 @@ fn compiled(
         value,
     };
     Compiled {
+        merges: explorer::find_merges(&program.sources, &mut trace),
         clif: code.clif(trace.id).unwrap_or_default().to_owned(),
         finishing: code.finishing(trace.id).unwrap_or_default().to_owned(),
+        lives: code.lives(trace.id).iter().map(life).collect(),
         code: instructions.map(convert).collect(),
         verdicts: verdicts.remove(&trace.id).unwrap_or_default(),
         trace,
     }
+}
+
+fn life(life: &backend::Life) -> explorer::Life {
+    let backend::Life { value, part, home, rows } = life.clone();
+    let bank = match home {
+        backend::Home::Integer(_) => Bank::Integer,
+        backend::Home::Vector(_) => Bank::Vector,
+        backend::Home::Stack(_) => Bank::Stack,
+    };
+    explorer::Life { value, part, bank, home: home.to_string(), rows }
 }
 
 fn describe(executable: backend::Executable) -> explorer::Executable {

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use anyhow::Result;
-use explorer::Variant;
-use ir::{FuncId, Program};
+use explorer::{Stop, Variant, Verdict};
+use ir::{FuncId, Function, Program};
 use passes::{PASSES, Pipeline};
 use rayon::prelude::*;
 
@@ -15,18 +15,27 @@ use crate::driver::{Compilation, PassFlags};
 const COMBINED: usize = 5;
 
 /// In values. There are some fifty settings, and each takes a compilation and a file.
-const LARGEST_FUNCTION: usize = 300;
+pub const LARGEST_FUNCTION: usize = 300;
 const LARGEST_WITH_CALLEES: usize = 12_000;
 const MOST_FUNCTIONS: usize = 40;
 
-/// The functions that are small enough to be compiled many times without being asked.
+/// The functions to compile without each set of passes, which is sorted.
+type Settings = BTreeMap<Vec<&'static str>, Vec<FuncId>>;
+
+/// A closure counts with the function around it, which is what the reader came for.
+fn small(program: &Program, selected: &[FuncId]) -> impl Iterator<Item = FuncId> {
+    let is_large = |func: &&Function| func.value_ids() > LARGEST_FUNCTION;
+    let large: Vec<_> = selected.iter().map(|&id| &program.funcs[id]).filter(is_large).collect();
+    let is_small =
+        move |&id: &FuncId| !large.iter().any(|it| it.span.contains(program.funcs[id].span));
+    selected.iter().copied().filter(is_small)
+}
+
+/// The functions that are few and small enough to be compiled many times without being asked.
 pub fn affordable(program: &Program, selected: &[FuncId]) -> Vec<FuncId> {
     let size = |id: FuncId| program.funcs[id].value_ids();
     let mut chosen = Vec::new();
-    for &id in selected
-        .iter()
-        .filter(|&&id| selected.len() <= MOST_FUNCTIONS && size(id) <= LARGEST_FUNCTION)
-    {
+    for id in small(program, selected).filter(|_| selected.len() <= MOST_FUNCTIONS) {
         chosen.push(id);
         if program.reachable(&chosen).into_iter().map(size).sum::<usize>() > LARGEST_WITH_CALLEES {
             chosen.pop();
@@ -37,14 +46,14 @@ pub fn affordable(program: &Program, selected: &[FuncId]) -> Vec<FuncId> {
 
 pub fn compile(
     program: &Program,
-    funcs: &[FuncId],
+    settings: Settings,
     benchmarks: &Benchmarks,
     flags: &PassFlags,
 ) -> Result<BTreeMap<FuncId, Vec<Variant>>> {
-    let settings = if funcs.is_empty() { Vec::new() } else { settings(&flags.passes) };
-    let one = |off: Vec<&'static str>| -> Result<Vec<Variant>> {
+    let one = |(off, funcs): (Vec<&'static str>, Vec<FuncId>)| -> Result<Vec<Variant>> {
+        let funcs = &funcs[..];
         let passes = off.iter().fold(flags.passes.clone(), |pipeline, pass| pipeline.without(pass));
-        let mut verdicts = benchmarks.judge(program, &passes);
+        let mut verdicts = benchmarks.of(funcs).judge(program, &passes);
         let mut compilation =
             Compilation::new(program.clone(), Vec::new(), &PassFlags { passes, ..flags.clone() });
         compilation.optimize(&[], funcs);
@@ -65,7 +74,7 @@ pub fn compile(
     Ok(variants)
 }
 
-fn settings(pipeline: &Pipeline) -> Vec<Vec<&'static str>> {
+pub fn settings(pipeline: &Pipeline, funcs: &[FuncId]) -> Settings {
     let running = |passes: &'static [passes::Pass]| {
         passes.iter().map(|pass| pass.name).filter(|name| pipeline.contains(name))
     };
@@ -79,5 +88,56 @@ fn settings(pipeline: &Pipeline) -> Vec<Vec<&'static str>> {
             .map(|(_, &name)| name)
             .collect()
     };
-    (1..1 << first.len()).map(subset).chain(running(rest).map(|name| vec![name])).collect()
+    let all = (1..1 << first.len()).map(subset).chain(running(rest).map(|name| vec![name]));
+    all.filter(|_| !funcs.is_empty()).map(|off| (sorted(off), funcs.to_vec())).collect()
+}
+
+/// The setting that brings a benchmark's work back is compiled, however large the package is.
+pub fn add_remedies(
+    settings: &mut Settings,
+    verdicts: &BTreeMap<FuncId, Vec<Verdict>>,
+    selected: &[FuncId],
+) {
+    for (id, verdicts) in verdicts.iter().filter(|(id, _)| selected.contains(id)) {
+        for verdict in verdicts.iter().filter(|verdict| !verdict.remedy.is_empty()) {
+            add(settings, verdict.remedy.clone(), *id);
+        }
+    }
+}
+
+/// Without `what_if`, further reading has only the switch of its own pass, which keeps it small.
+pub fn of_tour(
+    program: &Program,
+    selected: &[FuncId],
+    stops: &[Stop],
+    pipeline: &Pipeline,
+    what_if: bool,
+) -> Settings {
+    // The function that leads to the executable only calls the examples, and is none itself.
+    let is_example = |stop: &&Stop| stop.function != "main";
+    let stop_of =
+        |id| stops.iter().filter(is_example).find(|it| it.function == program.short_name(id));
+    let is_varied = |&id: &FuncId| stop_of(id).is_some_and(|stop| what_if || stop.is_lesson);
+    let mut settings =
+        settings(pipeline, &Vec::from_iter(selected.iter().copied().filter(is_varied)));
+    for &id in selected {
+        if let Some(pass) =
+            stop_of(id).and_then(|it| pipeline.0.iter().find(|pass| pass.name == it.page))
+        {
+            add(&mut settings, vec![pass.name], id);
+        }
+    }
+    settings
+}
+
+fn add(settings: &mut Settings, off: Vec<&'static str>, id: FuncId) {
+    let funcs = settings.entry(sorted(off)).or_default();
+    if let Err(at) = funcs.binary_search(&id) {
+        funcs.insert(at, id);
+    }
+}
+
+fn sorted(mut passes: Vec<&'static str>) -> Vec<&'static str> {
+    passes.sort_unstable();
+    passes
 }

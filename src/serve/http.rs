@@ -2,22 +2,24 @@
 
 use std::io::{BufReader, Read};
 use std::net::{Ipv4Addr, SocketAddr, TcpListener};
+use std::ops::Range;
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, Sender};
 
 use anyhow::{Context, Result};
-use explorer::Files;
+use explorer::{Files, Host};
 use oxhttp::model::header::{
-    CACHE_CONTROL, CONTENT_SECURITY_POLICY, CONTENT_TYPE, HOST, LOCATION, ORIGIN,
-    X_CONTENT_TYPE_OPTIONS,
+    CACHE_CONTROL, CONTENT_SECURITY_POLICY, CONTENT_TYPE, HOST, ORIGIN, X_CONTENT_TYPE_OPTIONS,
 };
 use oxhttp::model::{Body, Method, Request, Response, StatusCode};
 
 use super::Board;
-use super::session::Edit;
+use crate::explore::live::Edit;
 
 const LARGEST_EDIT: u64 = 16 << 20;
-const POLICY: &str = "default-src 'self'; img-src data:; frame-ancestors 'self'";
+/// The editor brings its own style sheets.
+const POLICY: &str =
+    "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src data:; frame-ancestors 'self'";
 
 struct Server {
     port: u16,
@@ -33,17 +35,31 @@ pub fn listen(
     board: Arc<Board>,
 ) -> Result<(SocketAddr, Receiver<Edit>)> {
     // The server does not tell which port it was given, so we ask for one first.
-    let wanted = SocketAddr::from((Ipv4Addr::LOCALHOST, port.unwrap_or(0)));
-    let failed = || format!("cannot listen on {wanted}");
+    let wanted = [port.unwrap_or_else(|| usual_port(title)), port.unwrap_or(0)]
+        .map(|port| SocketAddr::from((Ipv4Addr::LOCALHOST, port)));
+    let failed = || format!("cannot listen on {}", wanted[1]);
     let address =
-        TcpListener::bind(wanted).and_then(|probe| probe.local_addr()).with_context(failed)?;
+        TcpListener::bind(&wanted[..]).and_then(|probe| probe.local_addr()).with_context(failed)?;
     let (edits, received) = mpsc::channel();
-    let server = Server { port: address.port(), studio: explorer::studio(title), board, edits };
+    let server = Server {
+        port: address.port(),
+        studio: explorer::studio(title, Host::Server),
+        board,
+        edits,
+    };
     oxhttp::Server::new(move |request| server.answer(request))
         .bind(address)
         .spawn()
         .with_context(failed)?;
     Ok((address, received))
+}
+
+/// A browser keeps drafts for each port, so the same command gets the same one while it is free.
+fn usual_port(title: &str) -> u16 {
+    const PORTS: Range<u16> = 20_000..30_000;
+    let place = std::env::current_dir().unwrap_or_default().join(title);
+    let hash = xxhash_rust::xxh3::xxh3_64(place.as_os_str().as_encoded_bytes());
+    PORTS.start + (hash % PORTS.len() as u64) as u16
 }
 
 impl Server {
@@ -92,37 +108,11 @@ impl Server {
     fn file(&self, path: &str) -> Response<Body> {
         let pages = self.board.latest().pages;
         let page = path.strip_prefix("pages/");
-        if let Some(text) = page.map_or(self.studio.get(path), |page| pages.get(page)) {
-            return reply(StatusCode::OK, path, text);
+        match page.map_or(self.studio.get(path), |page| pages.get(page)) {
+            Some(text) => reply(StatusCode::OK, path, text),
+            None => reply(StatusCode::NOT_FOUND, "", "there is no such page"),
         }
-        let Some(nearest) = page.and_then(|page| nearest_page(&pages, page)) else {
-            return reply(StatusCode::NOT_FOUND, "", "there is no such page");
-        };
-        let mut response = reply(StatusCode::SEE_OTHER, "", "");
-        response.headers_mut().insert(
-            LOCATION,
-            format!("/pages/{nearest}").parse().expect("our pages have plain names"),
-        );
-        response
     }
-}
-
-/// After an edit, a stage's page may have another number or folder, or be gone.
-fn nearest_page<'a>(pages: &'a Files, gone: &str) -> Option<&'a String> {
-    let parts = |path: &'_ str| {
-        let (folder, file) = path.rsplit_once('/').unwrap_or(("", path));
-        (
-            folder.to_owned(),
-            file.trim_start_matches(|letter: char| letter.is_ascii_digit()).to_owned(),
-        )
-    };
-    let (folder, stage) = parts(gone);
-    let is_stage = stage == "index.html" || stage.starts_with('-') && stage.ends_with(".html");
-    let wanted = [(&*folder, &*stage), (&folder, "index.html"), ("", &stage), ("", "index.html")];
-    let find = |(folder, stage): (&str, &str)| {
-        pages.keys().find(|page| parts(page) == (folder.into(), stage.into()))
-    };
-    wanted.into_iter().filter(|_| is_stage).find_map(find)
 }
 
 fn reply(status: StatusCode, name: &str, text: &str) -> Response<Body> {

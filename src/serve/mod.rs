@@ -4,7 +4,7 @@
 //! Nothing here runs the user's program or writes a file.
 
 mod http;
-mod problem;
+mod saved;
 mod session;
 
 use std::sync::{Arc, Condvar, Mutex};

@@ -112,6 +112,15 @@ fn the_tour_shows_each_pass_at_work_and_has_its_lesson() {
     );
 }
 
+#[test]
+fn a_single_file_is_small() {
+    let site = tempfile::tempdir().unwrap();
+    output_of(
+        phiscope().args(["explore", "-no-go", "-single-file", EXAMPLE, "-o"]).arg(site.path()),
+    );
+    assert!(fs::metadata(site.path().join("phiscope-pages.html")).unwrap().len() < 500_000);
+}
+
 fn compiled(file: &str, watch: bool) -> (ir::Trace, Vec<u8>) {
     let targets = vec![root().join(file).to_string_lossy().into_owned()];
     let request = frontend::Request { targets, ..Default::default() };
@@ -162,15 +171,26 @@ fn the_log_accounts_for_every_change_and_changes_nothing() {
 }
 
 /// The tests in `explorer/browser`, which `npm ci` in `explorer` makes ready.
-#[test]
-fn in_a_browser() {
+fn in_a_browser(browser: &str) {
     let folder = root().join("explorer");
-    if has("chromium")
+    if has(browser)
         && has("node")
         && is_there("cd explorer && npm ci", folder.join("node_modules").exists())
     {
         let mut node = Command::new("node");
         node.args(["--test", "--test-reporter=spec", "browser/all.js"]).current_dir(folder);
-        output_of(node.env("PHISCOPE", env!("CARGO_BIN_EXE_phiscope")));
+        output_of(
+            node.env("PHISCOPE", env!("CARGO_BIN_EXE_phiscope")).env("PHISCOPE_BROWSER", browser),
+        );
     }
+}
+
+#[test]
+fn in_chromium() {
+    in_a_browser("chromium");
+}
+
+#[test]
+fn in_firefox() {
+    in_a_browser("firefox-esr");
 }

@@ -62,9 +62,9 @@ impl Server {
 
     fn edit(&self, file: &str, text: &str) -> Value {
         let id = format!("{file} {text}");
-        let edit = json!({ "id": id, "source": { "file": file, "text": text } }).to_string();
+        let edit = json!({ "id": id, "drafts": { file: text } }).to_string();
         assert_eq!(self.ask("POST /edit", "Host: HOST\r\nOrigin: http://HOST", &edit).0, 200);
-        self.state(|state| state["edits"][0] == id)
+        self.state(|state| state["edit"] == id)
     }
 }
 

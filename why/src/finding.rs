@@ -80,6 +80,8 @@ pub struct Loss {
     /// Whether one of several results is what goes unused.
     pub drops_one_result: bool,
     pub is_whole: bool,
+    /// Whether most of it is still done, but before or after the loop.
+    pub was_moved: bool,
     /// In simple instructions for each iteration, roughly.
     pub cost: f32,
     pub operations: u32,

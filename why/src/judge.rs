@@ -269,6 +269,7 @@ fn loss(program: &Program, timed_loop: usize, func: FuncId, item: &Item, cause: 
         is_discarded: item.usage == Usage::Discarded || !item.dropped_inside.is_empty(),
         drops_one_result: matches!(item.usage, Usage::PartlyDiscarded | Usage::Unchecked),
         is_whole,
+        was_moved: 2.0 * item.lost(&[Cause::Invariant, Cause::LastOnly]) > item.lost(&Cause::ALL),
         cost: item.lost(causes),
         operations: tallies().map(|tally| tally.operations).sum(),
         allocates: tallies().any(|tally| tally.allocates),

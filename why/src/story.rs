@@ -66,6 +66,9 @@ fn tell(program: &Program, loss: &Loss) -> String {
         }
     };
     let (reason, outcome) = match loss.cause {
+        Cause::Unused if loss.was_moved && loss.is_whole => {
+            ("no iteration uses its result", "moved out of the loop")
+        }
         Cause::Unused if loss.is_void => ("nothing reads what it writes", "removed"),
         Cause::Unused if loss.drops_one_result => ("one of its results is not used", "removed"),
         Cause::Unused if loss.was_evaluated => {

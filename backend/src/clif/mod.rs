@@ -8,6 +8,7 @@
 mod arithmetic;
 mod calls;
 mod control;
+mod holders;
 mod lanes;
 mod memory;
 mod ranges;
@@ -27,6 +28,7 @@ use smallvec::SmallVec;
 
 use crate::Error;
 use crate::layout::Layout;
+use crate::lives::Holder;
 use crate::origin::{Origins, Recoding};
 use crate::stand_in::StandIn;
 use crate::symbol::Symbol;
@@ -42,6 +44,8 @@ pub struct Legend {
     /// By the indices of the external names.
     pub symbols: Vec<Symbol>,
     pub origins: Origins,
+    /// Empty unless they were asked for.
+    pub holders: Vec<Holder>,
 }
 
 pub fn translate(
@@ -49,6 +53,7 @@ pub fn translate(
     id: FuncId,
     layout: &Layout,
     cpu_level: u8,
+    with_holders: bool,
     out: &mut cl::Function,
 ) -> Result<Legend, Error> {
     let func = &program.funcs[id];
@@ -83,6 +88,7 @@ pub fn translate(
         callees: FxHashMap::default(),
     };
     translator.function();
+    let first_copy = translator.cursor.func.dfg.num_values();
     if !layout.loops.is_empty() {
         translator.cut_ranges();
     }
@@ -92,7 +98,8 @@ pub fn translate(
             function: func.name.clone(),
         });
     }
-    Ok(Legend { symbols: translator.symbols, origins: translator.origins })
+    let holders = if with_holders { translator.holders(first_copy) } else { Vec::new() };
+    Ok(Legend { symbols: translator.symbols, origins: translator.origins, holders })
 }
 
 /// The CLIF as text, with comments on what its numbered names and its stand-ins stand for. The

@@ -56,6 +56,9 @@ pub struct Assembly {
     /// Cranelift's instructions and what became of each, if that was asked for.
     #[serde(skip)]
     pub account: Option<String>,
+    /// The same instructions, decoded.
+    #[serde(skip)]
+    pub account_rows: Vec<crate::lives::Row>,
 }
 
 /// Four bytes at `offset` that hold `symbol + addend`, less their own address.
@@ -199,8 +202,9 @@ pub fn run(
     if !layout.loops.is_empty() {
         items = jumps::run(func, layout, items);
     }
+    let account_rows = original.iter().flatten().map(|it| (it.decoded, it.is_spill)).collect();
     let account = original.map(|original| account::text(program, &original, &items));
-    Assembly { account, ..encode::run(func, layout, &items, &constants) }
+    Assembly { account, account_rows, ..encode::run(func, layout, &items, &constants) }
 }
 
 /// The innermost loop that each item is in, unless it is cold. A move goes with what precedes it.

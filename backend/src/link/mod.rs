@@ -25,6 +25,9 @@ use section::{Fixup, Location, Reference, Section, Sections, Target};
 /// A static executable that runs the program's entry.
 pub fn link(program: &Program, code: &Code) -> Result<Executable, Error> {
     let entry = program.entry.ok_or(Error::NoEntry)?;
+    if runtime::IMAGE.is_empty() {
+        return Err(Error::NoRuntime);
+    }
     let mut linker = Linker::new(program, code);
     if let Some(&missing) = linker.missing.first() {
         return Err(missing::explain(program, code, entry, missing));

@@ -1,20 +1,21 @@
 //! One function's first IR and its log, as the `RawFunction` of `scripts/types.js`. Every later
 //! state is replayed from these in the browser, which is why the pages are small.
 
+pub mod delta;
 mod forms;
 mod log;
 mod places;
 mod strings;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use ir::text::Printer;
-use ir::{Block, Change, EntityRef, Function, Pos, Ty, Value, Values};
+use ir::{Block, Change, EntityRef, Function, Op, Pos, Ty, Value, Values};
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 use crate::history::History;
-use crate::{Subject, SyntaxLine, Topic, mnemonics};
+use crate::{Subject, SyntaxLine, Topic, mnemonics, registers};
 use forms::{Part, Shape};
 use log::{RawEvent, id};
 use strings::{ABSENT, Strings};
@@ -42,6 +43,13 @@ pub struct RawFunction<'a> {
     code: Vec<(u32, String, &'a str, i32, i32)>,
     opinions: Vec<(i32, Topic, &'static str)>,
     fixes: Vec<RawFix<'a>>,
+    checks: BTreeSet<i32>,
+    searches: Vec<(i32, usize)>,
+    homes: Vec<&'a str>,
+    lives: Vec<[u32; 5]>,
+    spills: Vec<(i32, u32, i32)>,
+    go_code: &'a [(String, u32, String)],
+    merges: Vec<(i32, i32, usize)>,
     #[serde(flatten)]
     words: &'a Words,
 }
@@ -86,7 +94,8 @@ impl<'a> RawFunction<'a> {
             runs.extend(Some((at, run)).filter(|_| !stage.events.is_empty()));
         }
         let code = compiled.code.iter().map(|instruction| {
-            let about = strings.optional(mnemonics::explain(&instruction.text));
+            let op = instruction.value.map(|value| history.latest.op(value));
+            let about = strings.optional(mnemonics::explain(&instruction.text, op).as_deref());
             let bytes = instruction.bytes.iter().flat_map(|byte| [byte >> 4, byte & 15]);
             let bytes = bytes.filter_map(|digit| char::from_digit(digit.into(), 16)).collect();
             (
@@ -99,6 +108,20 @@ impl<'a> RawFunction<'a> {
         });
         let code = code.collect();
 
+        let homes = registers::homes(&compiled.lives);
+        let lives = compiled.lives.iter().map(|life| {
+            let home = homes.iter().position(|&home| home == life.home).unwrap_or(0);
+            [life.value.index() as u32, life.part, home as u32, life.rows.start, life.rows.end]
+        });
+        let lives = lives.collect();
+        let spills = registers::spills(history).into_iter();
+        let spills = spills.map(|it| (id(it.value), it.part, strings.index(&it.cause))).collect();
+
+        let left = history.optimized;
+        let insts = left.blocks().flat_map(|block| left.insts(block));
+        let checks =
+            insts.filter(|&it| matches!(left.op(it), Op::Check(check) if check.is_bounds()));
+        let checks = checks.map(|check| places.of(left.pos(check))).collect();
         let points = places.points();
         let at = |wanted: u32| {
             let first = points.partition_point(|&(point, _)| point < wanted);
@@ -119,9 +142,19 @@ impl<'a> RawFunction<'a> {
                 caveat: &fix.caveat,
             })
         });
+        let searches = subject
+            .searches
+            .iter()
+            .flat_map(|&(point, tried)| at(point).map(move |it| (it, tried)));
         RawFunction {
             opinions: opinions.collect(),
             fixes: fixes.collect(),
+            searches: searches.collect(),
+            merges: compiled
+                .merges
+                .iter()
+                .map(|(&old, it)| (id(old), id(it.heir), it.event))
+                .collect(),
             strings: strings.all,
             units: places.units,
             bodies: places.bodies,
@@ -129,6 +162,11 @@ impl<'a> RawFunction<'a> {
             blocks: encode_blocks(&compiled.trace.initial),
             clif: compiled.clif.lines().map(split_origin).collect(),
             finish: compiled.finishing.lines().map(split_origin).collect(),
+            go_code: &subject.go_code,
+            checks,
+            homes,
+            lives,
+            spills,
             forms,
             values,
             runs,
@@ -150,11 +188,28 @@ pub fn encode_syntax<'a>(
     lines.iter().map(encode).collect()
 }
 
-/// A script that sets one field of `window.phiscope`. Browsers parse JSON faster than a literal.
-pub fn script(field: &str, value: &impl Serialize) -> String {
+/// JSON with nothing but ASCII in it.
+pub fn json(value: &impl Serialize) -> String {
     let json = serde_json::to_string(value).expect("the data has only strings for keys");
+    let mut ascii = String::with_capacity(json.len());
+    for unit in json.encode_utf16() {
+        match u8::try_from(unit) {
+            Ok(byte) if byte.is_ascii() => ascii.push(byte.into()),
+            _ => ascii += &format!("\\u{unit:04x}"),
+        }
+    }
+    ascii
+}
+
+/// A script that sets one field of `window.phiscope`.
+pub fn script(field: &str, value: &impl Serialize) -> String {
+    format!("(window.phiscope ??= {{}}).{field} = {};\n", json(value))
+}
+
+/// The same for a large value. It stays text, from which variants take their pieces.
+pub fn text_script(field: &str, json: &str) -> String {
     let quoted = json.replace('\\', "\\\\").replace('\'', "\\'");
-    format!("(window.phiscope ??= {{}}).{field} = JSON.parse('{quoted}');\n")
+    format!("(window.phiscope ??= {{}}).{field} = '{quoted}';\n")
 }
 
 fn encode_values(

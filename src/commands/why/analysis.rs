@@ -119,6 +119,14 @@ pub fn judge(program: &Program, benchmarks: &[Benchmark], off: &[&str]) -> Vec<F
     benchmarks.iter().map(|benchmark| judge.judge(benchmark)).collect()
 }
 
+/// For each benchmark, the passes without which its work is back.
+pub fn remedies(program: &Program, benchmarks: &[Benchmark]) -> Vec<Vec<&'static str>> {
+    let findings = judge(program, benchmarks, &[]);
+    let findings: Vec<&Finding> = findings.iter().collect();
+    let blames = why::blame(program, &findings, |watched, off| trace(program, watched, off));
+    blames.into_iter().map(|blame| blame.to_switch_off).collect()
+}
+
 fn trace(program: &Program, watched: &[FuncId], off: &[&str]) -> Trace {
     let mut pipeline = Pipeline::default();
     // Passes that reshape lose no work, and nor do most late ones. They would only make it harder

@@ -1,0 +1,89 @@
+//! The tour: a course of lessons that lead from one to the next, and then further reading.
+
+use serde::Serialize;
+
+use crate::function::Folder;
+use crate::{Purpose, Site, Stop, lessons};
+
+pub const EXECUTABLE: &str = "executable";
+
+/// It has no cards unless the site is the tour.
+#[derive(Serialize)]
+pub struct Tour<'a> {
+    cards: Vec<Card<'a>>,
+}
+
+#[derive(Serialize)]
+struct Card<'a> {
+    #[serde(skip)]
+    stop: &'a Stop,
+    is_lesson: bool,
+    pass: Option<&'static str>,
+    title: &'static str,
+    caption: &'a str,
+    source: &'a str,
+    /// From the site's folder.
+    page: String,
+}
+
+/// What stands above an example's pages.
+#[derive(Serialize)]
+pub struct Caption<'a> {
+    heading: String,
+    text: &'a str,
+    previous: Option<String>,
+    next: String,
+    next_title: &'static str,
+}
+
+impl<'a> Tour<'a> {
+    pub fn new(site: &'a Site<'a>, folders: &[Folder<'_>]) -> Tour<'a> {
+        let Purpose::Tour(stops) = &site.purpose else { return Tour { cards: Vec::new() } };
+        let card = |stop: &'a Stop| {
+            let folder = folders.iter().find(|folder| folder.row.name == stop.function)?;
+            let is_executable = stop.page == EXECUTABLE;
+            let source = site.program.sources.text(site.program.funcs[folder.row.id()].span);
+            Some(Card {
+                stop,
+                is_lesson: stop.is_lesson,
+                pass: site.catalog.iter().map(|pass| pass.0).find(|&pass| pass == stop.page),
+                title: lessons::title(&stop.page)?,
+                caption: &stop.caption,
+                source: if is_executable { "" } else { source },
+                page: match is_executable {
+                    true => site.executable.as_ref().map(|_| "elf.html".into())?,
+                    false => folder.link_to(&stop.page),
+                },
+            })
+        };
+        Tour { cards: stops.iter().filter_map(card).collect() }
+    }
+
+    /// `root` leads from the function's pages to the site's folder.
+    pub fn caption(&self, function: &str, root: &str) -> Option<Caption<'a>> {
+        let is_it =
+            |card: &Card<'_>| card.stop.function == function && card.stop.page != EXECUTABLE;
+        Some(self.caption_at(self.cards.iter().position(is_it)?, root))
+    }
+
+    pub fn caption_of_executable(&self) -> Option<Caption<'a>> {
+        Some(self.caption_at(self.cards.iter().position(|it| it.stop.page == EXECUTABLE)?, ""))
+    }
+
+    fn caption_at(&self, at: usize, root: &str) -> Caption<'a> {
+        let lessons = self.cards.iter().filter(|card| card.is_lesson).count();
+        let link = |card: &Card<'_>| format!("{root}{}", card.page);
+        // The course ends where further reading is listed.
+        let next = self.cards.get(at + 1).filter(|_| at + 1 != lessons);
+        Caption {
+            heading: match at.checked_sub(lessons) {
+                None => format!("Lesson {} of {lessons}", at + 1),
+                Some(at) => format!("Further reading {} of {}", at + 1, self.cards.len() - lessons),
+            },
+            text: self.cards[at].caption,
+            previous: at.checked_sub(1).map(|at| link(&self.cards[at])),
+            next: next.map_or_else(|| format!("{root}index.html#further"), link),
+            next_title: next.map_or("Further reading", |card| card.title),
+        }
+    }
+}
