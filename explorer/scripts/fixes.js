@@ -40,7 +40,7 @@ function explainLack({ model, address }, place) {
     return [
       "No fix is known",
       say(
-        "Fixes are tried for an index into a plain name or field, in a counted loop or among several constant indices. This is neither.",
+        "phiscope has no guess for a check of this form. It has them for the counter of a loop, and for rising constant indices.",
       ),
     ];
   if (tried)

@@ -59,19 +59,32 @@ impl Tree<'_> {
             let limits = [format!("len({})", self.text(subject)), self.text(subject).to_owned()];
             return limits.map(|limit| Bounds { start: None, limit, is_inclusive: false }).into();
         }
-        let start =
-            header.first().filter(|&&it| self.is(it, "define") && self.children(it).count() == 2);
-        let start = start.and_then(|&it| self.operands(it)).map(|(_, value)| value);
-        let start = start.filter(|&it| !self.is(it, "literal") && is_plain(self.text(it)));
-        let bound = |&test: &usize| {
+        let is_first = |&it: &usize| self.is(it, "define") || self.is(it, "assign");
+        let init = header.first().copied().filter(|it| header.len() > 1 && is_first(it));
+        let bound = |test: usize| {
             let sign = Some(&*self.nodes[test].text).filter(|sign| matches!(*sign, "<" | "<="))?;
+            let (counter, limit) = self.operands(test)?;
+            // Without a statement that sets it, the counter starts as it is.
+            let start = match init {
+                Some(init) if self.children(init).count() == 2 => self.children(init).last(),
+                Some(_) => None,
+                None => Some(counter).filter(|&it| self.is(it, "name")),
+            };
+            let start = start.filter(|&it| !self.is(it, "literal") && is_plain(self.text(it)));
             Some(Bounds {
                 start: start.map(|it| self.text(it).to_owned()),
-                limit: self.text(self.operands(test)?.1).to_owned(),
+                limit: self.text(limit).to_owned(),
                 is_inclusive: sign == "<=",
             })
         };
-        header.iter().filter_map(bound).collect()
+        header.iter().flat_map(|&part| self.conjuncts(part)).filter_map(bound).collect()
+    }
+
+    fn conjuncts(&self, node: usize) -> Vec<usize> {
+        match self.operands(node).filter(|_| self.nodes[node].text == "&&") {
+            Some((left, right)) => [self.conjuncts(left), self.conjuncts(right)].concat(),
+            None => vec![node],
+        }
     }
 
     /// One test before the loop, of both ends of its range.
@@ -121,8 +134,9 @@ impl Tree<'_> {
             (self.text(other) == name).then_some((node, index))
         };
         let constants: Vec<_> = self.inside(block).filter_map(constant).collect();
-        let &(first, _) = constants.first().filter(|_| constants.len() > 1)?;
-        let &(last, highest) = constants.iter().rev().max_by_key(|&&(_, index)| index)?;
+        let &(first, lowest) = constants.first()?;
+        let &(last, highest) =
+            constants.iter().rev().max_by_key(|it| it.1).filter(|it| it.1 > lowest)?;
         let statement =
             self.children(block).find(|&it| self.span(it).contains(self.span(first)))?;
         let may_skip = |node: usize| {
