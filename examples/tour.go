@@ -111,7 +111,7 @@ func repeated(x, y int) int {
 	return low ^ (x * y)
 }
 
-// traced shows cfg. Once the dead branch is gone, three blocks are left that can be one.
+// traced shows cfg. Once the dead branch is gone, the blocks around it always run together.
 func traced(x int) int {
 	verbose := false
 	if verbose {
@@ -309,7 +309,7 @@ func running(xs []int) {
 	}
 }
 
-// turn shows split. Only in the last iteration does `(i+1)%n` wrap round.
+// turn shows split. Until `i+1` reaches `n`, `(i+1)%n` does not wrap round, and is a plain sum.
 func turn(dst, src []int) {
 	n := len(src)
 	for i := range dst {
