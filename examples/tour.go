@@ -338,6 +338,13 @@ func word(b *[4]byte) uint32 {
 		uint32(b[2])<<16 | uint32(b[3])<<24
 }
 
+// forget shows clear. The loop does nothing but empty the map.
+func forget(seen map[int]bool) {
+	for key := range seen {
+		delete(seen, key)
+	}
+}
+
 // main shows executable. Last, the linker gives each function and variable an address, and joins
 // them to the runtime in one file. That is the whole way from text to a program.
 func main() {
@@ -349,6 +356,7 @@ func main() {
 	println(perimeter(n, 2), price(n, 2, 3), clamp(n, 9), triangle(n), around(n, 2, 3, 4, 5, 6))
 	println(element(&[256]int{1: n}, uint8(n), 3))
 	checked(n)
+	forget(map[int]bool{n: true})
 	spell(byte(n))
 	reset(p, n)
 	fill(numbers, n, 2)
