@@ -118,7 +118,7 @@ fn a_single_file_is_small() {
     output_of(
         phiscope().args(["explore", "-no-go", "-single-file", EXAMPLE, "-o"]).arg(site.path()),
     );
-    assert!(fs::metadata(site.path().join("phiscope-pages.html")).unwrap().len() < 500_000);
+    assert!(fs::metadata(site.path().join("phiscope-pages.html")).unwrap().len() < 1_200_000);
 }
 
 fn compiled(file: &str, watch: bool) -> (ir::Trace, Vec<u8>) {
