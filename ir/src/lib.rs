@@ -49,8 +49,8 @@ pub use editor::{Editor, Reason, Scope, because, without_backquotes};
 pub use function::{Attributes, Block, Edge, EdgeId, Function, Linkage, Signature, Value, Values};
 pub use int::{Int, IntTy};
 pub use op::{
-    BinOp, Builtin, Check, Cmp, Condition, Effects, IN_FRAME, Immediate, MachineOp, Op, Routine,
-    RuntimeData, UnOp,
+    Atomic, BinOp, Builtin, Check, Cmp, Condition, Effects, IN_FRAME, Immediate, MachineOp, Op,
+    Routine, RuntimeData, UnOp,
 };
 pub use position::{Frame, InlineSite, Pos, Position, Positions};
 pub use program::{Address, Data, FuncId, Global, GlobalId, Program, StrId, without_folders};

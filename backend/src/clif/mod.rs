@@ -12,6 +12,7 @@ mod holders;
 mod lanes;
 mod memory;
 mod ranges;
+mod threads;
 mod values;
 mod vector;
 
@@ -34,6 +35,7 @@ use crate::stand_in::StandIn;
 use crate::symbol::Symbol;
 use control::Exit;
 pub use control::check_of_trap;
+pub use threads::LocalAccess;
 
 const LARGEST_FRAME: u64 = 1 << 30;
 
@@ -46,6 +48,8 @@ pub struct Legend {
     pub origins: Origins,
     /// Empty unless they were asked for.
     pub holders: Vec<Holder>,
+    /// The instruction that starts the lifetime of each of the program's variables.
+    pub slots: FxHashMap<cl::StackSlot, Value>,
 }
 
 pub fn translate(
@@ -99,7 +103,8 @@ pub fn translate(
         });
     }
     let holders = if with_holders { translator.holders(first_copy) } else { Vec::new() };
-    Ok(Legend { symbols: translator.symbols, origins: translator.origins, holders })
+    let slots = translator.slots.into_iter().map(|(value, slot)| (slot, value)).collect();
+    Ok(Legend { symbols: translator.symbols, origins: translator.origins, holders, slots })
 }
 
 /// The CLIF as text, with comments on what its numbered names and its stand-ins stand for. The
@@ -252,6 +257,10 @@ impl Translator<'_> {
             }
             Op::Load => self.load(inst),
             Op::Store => return self.store(inst),
+            Op::Atomic(op) => self.atomic(op, inst),
+            Op::Machine(MachineOp::LoadLocal) => self.load_local(inst),
+            Op::Machine(MachineOp::StoreLocal) => return self.store_local(inst),
+            Op::Machine(MachineOp::Bump) => return self.bump(inst),
             Op::KeepAlive | Op::Opaque => {
                 let [kept] = self.operands(inst);
                 self.sink(kept);

@@ -16,6 +16,8 @@ pub enum Change {
     ClearsUpperHalves,
     SavesWideRegisters,
     LargerFrame,
+    Local,
+    ClearsStalePointers,
     MovesNothing,
     ShortConstant,
     NoClamp,
@@ -36,6 +38,10 @@ impl Change {
             Change::ClearsUpperHalves => "vzeroupper goes first, or SSE code would run slowly",
             Change::SavesWideRegisters => "calls the twin that saves 256-bit registers",
             Change::LargerFrame => "makes room for 256-bit spills too",
+            Change::Local => "gets the prefix gs:, as it reaches the processor's own state",
+            Change::ClearsStalePointers => {
+                "dead registers are cleared first, for the collector's sake"
+            }
             Change::MovesNothing => "dropped: a stand-in for a move of a register to itself",
             Change::ShortConstant => "shortened: the constant fits in one byte",
             Change::NoClamp => "the index is in range, so the clamp becomes one move",

@@ -11,7 +11,7 @@ use ir::{EntityRef, Routine};
 use smallvec::SmallVec;
 
 use super::{Item, Kind, Target};
-use crate::clif::Legend;
+use crate::clif::{Legend, LocalAccess};
 use crate::origin::Recoding;
 use crate::symbol::Symbol;
 
@@ -24,7 +24,7 @@ pub fn run<'a>(
     let (bytes, variables) = (emitted.data(), variables(clif, emitted));
     let mut decoder = Decoder::new(64, bytes, DecoderOptions::NONE);
     let mut relocations = emitted.relocs().iter().peekable();
-    let mut faults = emitted.traps().iter().map(|trap| trap.offset as usize).peekable();
+    let mut faults = emitted.traps().iter().peekable();
     let mut sources = emitted.get_srclocs_sorted().iter().peekable();
     let (mut items, mut offsets) =
         (Vec::with_capacity(bytes.len() / 3), Vec::with_capacity(bytes.len() / 3));
@@ -42,7 +42,9 @@ pub fn run<'a>(
         let recoding = recoding.unwrap_or(Recoding::None);
         let location = source.map_or(SourceLoc::default(), |range| range.loc);
         let source_end = source.map_or(end, |range| range.end as usize);
-        let may_fault = faults.next_if(|&offset| offset < end).is_some();
+        let fault = faults.next_if(|trap| (trap.offset as usize) < end);
+        let (may_fault, local) =
+            (fault.is_some(), fault.and_then(|it| LocalAccess::of_trap(it.code)));
         assert!(
             !(may_fault && needs_alignment(&decoded)),
             "Cranelift gave {:?} an operand that may not be aligned",
@@ -78,6 +80,8 @@ pub fn run<'a>(
             change: None,
             recoding,
             may_fault,
+            local,
+            dead: None,
             is_spill: decoded.memory_base() == Register::RSP
                 && decoded.code() != Code::Lea_r64_m
                 && !may_fault
@@ -104,6 +108,8 @@ pub fn run<'a>(
                 recoding,
                 may_fault: false,
                 is_spill: false,
+                local: None,
+                dead: None,
             });
             offsets.push(end);
             end = source_end;

@@ -5,6 +5,7 @@ use ir::{Function, Op, Pos, Value};
 use runtime::abi;
 
 use super::{Assembly, Item, Kind, Origin, Relocation, Target};
+use crate::clif::LocalAccess;
 use crate::layout::Layout;
 
 const CACHE_LINE: u32 = 64;
@@ -54,6 +55,14 @@ pub fn run(func: &Function, layout: &Layout, items: &[Item], constants: &[u8]) -
             out.origins.push(origin);
         }
         out.bytes.extend_from_slice(&item.bytes);
+        match (item.local, out.critical.last_mut()) {
+            (Some(LocalAccess::First), _) => out.critical.push(abi::CodeSpan { start: end, end }),
+            (Some(LocalAccess::Last), Some(span)) => span.end = end,
+            _ => {}
+        }
+        let dead = (0..).step_by(64).zip(item.dead.iter().flat_map(|dead| **dead));
+        let site = |(first_region, dead)| abi::CallSite { pc: end, first_region, dead };
+        out.call_sites.extend(dead.map(site).filter(|site| site.dead != 0));
         let distance = |to: u32| to.wrapping_sub(end).to_le_bytes();
         match item.kind {
             Kind::Plain => {}

@@ -11,12 +11,15 @@
 //!   translator marked, and stops with an internal error at what it does not recognize.
 //! - `peephole`, `spills` and `jumps` only replace a sequence with one that does the same. They
 //!   leave alone what they do not recognize, and the code is right without them.
+//! - `liveness` clears only registers that nothing reads again.
 //! - Jumps name items, not offsets, so `encode` may give any item any size.
 
 mod account;
 mod decode;
 mod encode;
+mod frame;
 mod jumps;
+mod liveness;
 mod peephole;
 mod recode;
 mod spills;
@@ -32,11 +35,12 @@ use runtime::abi;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-use crate::clif::Legend;
+use crate::clif::{Legend, LocalAccess};
 use crate::layout::Layout;
 use crate::origin::Recoding;
 use crate::symbol::Symbol;
 use account::Change;
+pub use frame::Frame;
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Assembly {
@@ -47,6 +51,11 @@ pub struct Assembly {
     pub relocations: Vec<Relocation>,
     /// Their `pc`s are offsets in the function.
     pub traps: Vec<abi::Trap>,
+    /// So are these.
+    pub critical: Vec<abi::CodeSpan>,
+    pub call_sites: Vec<abi::CallSite>,
+    pub regions: Vec<abi::Region>,
+    pub frame: Frame,
     /// Sorted by offset. Each holds up to the next. The linker does not need them.
     #[serde(skip)]
     pub origins: Vec<Origin>,
@@ -94,6 +103,9 @@ struct Item {
     may_fault: bool,
     /// Whether it accesses a part of the frame that no pointer can reach: a spill or an argument.
     is_spill: bool,
+    local: Option<LocalAccess>,
+    /// For a call, the regions of the frame that are dead when it returns.
+    dead: Option<Box<liveness::Set>>,
 }
 
 #[derive(Clone)]
@@ -196,15 +208,19 @@ pub fn run(
     traps::describe(func, &mut items);
     peephole::run(&mut items);
     spills::run(&mut items);
-    if legend.origins.is_wide() {
-        widen::run(&mut items, &mut constants);
+    let extra = if legend.origins.is_wide() { widen::run(&mut items, &mut constants) } else { 0 };
+    let frame = Frame::new(clif, emitted, &items, extra);
+    let regions = liveness::run(func, clif, emitted, legend, &frame, &mut items);
+    for item in items.iter_mut().filter(|item| item.local.is_some()) {
+        const GS: u8 = 0x65;
+        item.replace_bytes([&[GS], &item.bytes[..]].concat(), Change::Local);
     }
     if !layout.loops.is_empty() {
         items = jumps::run(func, layout, items);
     }
     let account_rows = original.iter().flatten().map(|it| (it.decoded, it.is_spill)).collect();
     let account = original.map(|original| account::text(program, &original, &items));
-    Assembly { account, account_rows, ..encode::run(func, layout, &items, &constants) }
+    Assembly { account, account_rows, frame, regions, ..encode::run(func, layout, &items, &constants) }
 }
 
 /// The innermost loop that each item is in, unless it is cold. A move goes with what precedes it.

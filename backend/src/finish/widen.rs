@@ -16,7 +16,8 @@ use crate::symbol::Symbol;
 const VZEROUPPER: [u8; 3] = [0xc5, 0xf8, 0x77];
 const WIDE_BYTES: usize = ir::Target::WIDEST_VECTOR as usize;
 
-pub fn run(items: &mut [Item], constants: &mut Vec<u8>) {
+/// Returns how much the frame has grown.
+pub fn run(items: &mut [Item], constants: &mut Vec<u8>) -> u32 {
     let mut spills: FxHashMap<u64, usize> = FxHashMap::default();
     for item in items.iter_mut() {
         let instruction = item.decoded;
@@ -60,6 +61,7 @@ pub fn run(items: &mut [Item], constants: &mut Vec<u8>) {
     if !spills.is_empty() {
         grow_frame(items, spills.len() * WIDE_BYTES);
     }
+    (spills.len() * WIDE_BYTES) as u32
 }
 
 fn number(instruction: &Instruction, operand: u32) -> u8 {

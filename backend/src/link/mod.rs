@@ -11,6 +11,7 @@ mod file;
 mod missing;
 mod relocatable;
 mod section;
+mod stack_checks;
 mod tables;
 
 use ir::{FuncId, Linkage, Program};
@@ -46,6 +47,9 @@ struct Linker<'a> {
     code: &'a Code,
     sections: Sections<'a>,
     placed: FxHashMap<Symbol, Location>,
+    /// Where the check of each function's stack starts, and where its own code does.
+    bodies: ir::SecondaryMap<FuncId, Option<[Location; 2]>>,
+    checks_stack: bool,
     /// Symbols whose bytes are reserved but not written.
     pending: Vec<(Symbol, Location)>,
     /// The names that descriptors and tables point at.
@@ -62,11 +66,14 @@ struct Linker<'a> {
 
 impl<'a> Linker<'a> {
     fn new(program: &'a Program, code: &'a Code) -> Linker<'a> {
+        let checks = stack_checks::plan(program, code);
         let mut linker = Linker {
             program,
             code,
             sections: Sections::default(),
             placed: FxHashMap::default(),
+            bodies: ir::SecondaryMap::new(),
+            checks_stack: checks.is_some(),
             pending: Vec::new(),
             texts: FxHashMap::default(),
             shapes: FxHashMap::default(),
@@ -76,14 +83,7 @@ impl<'a> Linker<'a> {
             missing: Vec::new(),
         };
         for function in &code.functions {
-            let bytes = &function.assembly.bytes;
-            let at = linker.sections.add(Section::Text, bytes, function.assembly.alignment.into());
-            linker.placed.insert(Symbol::Func(function.id), at);
-            linker.named.push((
-                &program.funcs[function.id].name,
-                at,
-                function.assembly.code_size.into(),
-            ));
+            linker.place(function, checks.as_ref().and_then(|checks| checks[function.id]));
         }
         for function in &code.functions {
             let start = linker.start_of(function.id);
@@ -105,8 +105,38 @@ impl<'a> Linker<'a> {
         linker
     }
 
+    /// Adds a function's code, after a check for so many bytes of stack if it needs one.
+    fn place(&mut self, function: &'a crate::Compiled, needed: Option<u64>) {
+        const BREAKPOINT: u8 = 0xcc;
+        let assembly = &function.assembly;
+        let check =
+            needed.map(|needed| stack_checks::Check::new(needed, assembly.frame.argument_bytes));
+        let (prefix, entry) = check.map_or((Vec::new(), 0), |check| (check.bytes, check.entry));
+        // The check runs straight on into the code, which keeps its alignment.
+        let end = self.sections.size(Section::Text) + prefix.len() as u64;
+        let gap = end.next_multiple_of(assembly.alignment.into()) - end;
+        self.sections.add(Section::Text, &vec![BREAKPOINT; gap as usize], 1);
+        let first = self.sections.add(Section::Text, &prefix, 1);
+        let body = self.sections.add(Section::Text, &assembly.bytes, 1);
+        if needed.is_some() {
+            let (at, target) =
+                (first.plus(entry - 4), Target::Elsewhere(ir::Routine::MoreStack.name()));
+            self.sections.fixups.push(Fixup {
+                at,
+                reference: Reference::Relative,
+                target,
+                addend: -4,
+            });
+        }
+        self.bodies[function.id] = Some([first, body]);
+        self.placed.insert(Symbol::Func(function.id), first.plus(entry));
+        let size = prefix.len() as u64 - entry + u64::from(assembly.code_size);
+        self.named.push((&self.program.funcs[function.id].name, first.plus(entry), size));
+    }
+
+    /// Where its own code starts.
     fn start_of(&self, id: FuncId) -> Location {
-        self.placed[&Symbol::Func(id)]
+        self.bodies[id].expect("the function has code")[1]
     }
 
     fn target(&mut self, symbol: Symbol) -> Target<'a> {

@@ -36,6 +36,9 @@ impl Linker<'_> {
                 this.point(field!(at, StaticItab, itab), itab);
             },
         );
+        self.sections.put_word(field!(at, Module, checks_stack), self.checks_stack.into());
+        self.put_critical(field!(at, Module, critical));
+        self.put_frames(at);
         self.put_traps(field!(at, Module, traps));
         self.put_lines(field!(at, Module, lines));
         self.put_sites(at);
@@ -52,6 +55,46 @@ impl Linker<'_> {
             (Target::Here(Location { section, offset: 0 }), self.sections.size(section));
         self.sections.point(field!(at, Range, start), start, 0);
         self.sections.point(field!(at, Range, end), start, size as i64);
+    }
+
+    fn put_critical(&mut self, list: Location) {
+        let mut spans = Vec::new();
+        for function in &self.code.functions {
+            let start = self.pc(function.id);
+            spans.extend(
+                function.assembly.critical.iter().map(|it| [start + it.start, start + it.end]),
+            );
+        }
+        self.put_records::<abi::CodeSpan, _>(list, spans.into_iter(), |this, at, [start, end]| {
+            this.sections.put_u32(field!(at, CodeSpan, start), start);
+            this.sections.put_u32(field!(at, CodeSpan, end), end);
+        });
+    }
+
+    /// What is dead in each frame at each call.
+    fn put_frames(&mut self, module: Location) {
+        let (mut sites, mut regions) = (Vec::new(), Vec::<abi::Region>::new());
+        for function in self.code.functions.iter().filter(|it| !it.assembly.call_sites.is_empty()) {
+            let (start, first) = (self.pc(function.id), regions.len() as u32);
+            sites.extend(function.assembly.call_sites.iter().map(|site| (start, first, site)));
+            regions.extend(&function.assembly.regions);
+        }
+        let list = field!(module, Module, call_sites);
+        self.put_records::<abi::CallSite, _>(
+            list,
+            sites.into_iter(),
+            |this, at, (start, first, site)| {
+                this.sections.put_u32(field!(at, CallSite, pc), start + site.pc);
+                this.sections
+                    .put_u32(field!(at, CallSite, first_region), first + site.first_region);
+                this.sections.put_word(field!(at, CallSite, dead), site.dead);
+            },
+        );
+        let list = field!(module, Module, regions);
+        self.put_records::<abi::Region, _>(list, regions.into_iter(), |this, at, region| {
+            this.sections.put_u32(field!(at, Region, depth), region.depth);
+            this.sections.put_u32(field!(at, Region, size), region.size);
+        });
     }
 
     fn put_traps(&mut self, list: Location) {
@@ -76,13 +119,12 @@ impl Linker<'_> {
         let (mut lines, mut first_site) = (Vec::new(), 0);
         for function in &self.code.functions {
             let start = self.pc(function.id);
-            lines.extend(
-                function
-                    .sites
-                    .lines
-                    .iter()
-                    .map(|&(offset, site)| (start + offset, first_site + site)),
-            );
+            // The first line covers the check of the stack too.
+            let first = self.bodies[function.id]
+                .map_or(0, |[first, _]| (abi::PROGRAM_BASE + first.offset) as u32);
+            lines.extend(function.sites.lines.iter().map(|&(offset, site)| {
+                (if offset == 0 { first } else { start + offset }, first_site + site)
+            }));
             first_site += function.sites.sites.len() as u32;
         }
         self.put_records::<abi::Line, _>(list, lines.into_iter(), |this, at, (pc, site)| {
@@ -127,8 +169,9 @@ impl Linker<'_> {
             |this, at, id| {
                 let func = &program.funcs[id];
                 this.put_text(field!(at, Function, name), name_at_run_time(&func.name).as_bytes());
-                if this.placed.contains_key(&Symbol::Func(id)) {
-                    this.sections.put_u32(field!(at, Function, entry), this.pc(id));
+                if let Some(entry) = this.placed.get(&Symbol::Func(id)) {
+                    let entry = (abi::PROGRAM_BASE + entry.offset) as u32;
+                    this.sections.put_u32(field!(at, Function, entry), entry);
                 }
                 if func.attributes.wrapper {
                     this.sections.put_u32(field!(at, Function, flags), abi::Function::WRAPPER);

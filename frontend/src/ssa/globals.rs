@@ -232,7 +232,8 @@ impl<'a> Unit<'a> {
         if let Some(func) = main
             && let Code::Function(main) = self.code(Instance { func, args: &[] })
         {
-            calls.push(main);
+            // The packages are initialized on the first thread, and `main` may then leave it.
+            calls.extend([self.routine(ir::Routine::UnbindThread, Vec::new(), &[]), main]);
             self.program.entry = Some(self.entry_point(&calls));
         }
     }

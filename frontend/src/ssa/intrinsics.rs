@@ -1,6 +1,6 @@
 //! Functions of the built-in packages that are one operation of the IR.
 
-use ir::{BinOp, Op, Ty, UnOp, Value};
+use ir::{Atomic, BinOp, Check, Op, Ty, UnOp, Value};
 
 use super::body::Body;
 
@@ -18,7 +18,7 @@ impl Intrinsic {
             "keep_alive" => Op::KeepAlive,
             "float_bits" | "float_from_bits" => Op::Bitcast,
             "fma" => Op::Fma,
-            _ => unary().or_else(binary)?,
+            _ => unary().or_else(binary).or_else(|| Atomic::from_name(name).map(Op::Atomic))?,
         }))
     }
 
@@ -27,6 +27,9 @@ impl Intrinsic {
             // Counts of bits are `int`s in Go, but have their operand's type in the IR.
             let count = body.emit(self.0, body.ty_of(args[0]), args);
             return body.cast(count, result);
+        }
+        if let Op::Atomic(_) = self.0 {
+            body.check(Check::Nil, &args[..1]);
         }
         body.emit(self.0, result, args)
     }

@@ -97,6 +97,8 @@ impl Function {
             Op::Load | Op::LoadStrided => E::GUARDED | E::READS,
             Op::Store | Op::Clear(_) => E::GUARDED | E::WRITES,
             Op::Copy(_) => E::GUARDED | E::READS | E::WRITES,
+            // Even a load shows the writes of other goroutines.
+            Op::Atomic(_) => E::GUARDED | E::READS | E::WRITES | E::VISIBLE,
             Op::Check(_) | Op::Assert(_) => E::PANICS,
             Op::Builtin(builtin, _) => builtin.effects(),
             Op::Machine(op) => op.effects(),

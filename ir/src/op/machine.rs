@@ -31,7 +31,14 @@ pub enum MachineOp {
     CallIndirect,
     /// `(scalars...)`: calls the runtime, and gives the first word that it returns.
     CallRuntime(Routine),
-    /// `(runtime call) -> word`: the second word that it returned.
+    /// `(offset) -> word` and `(offset, word)`: accesses to the state of the processor that runs
+    /// the goroutine. See `abi::Local`.
+    LoadLocal,
+    StoreLocal,
+    /// `(offset of a cursor, bytes) -> address`: advances the processor's cursor, and gives where it
+    /// was. Its second result is the cursor's limit.
+    Bump,
+    /// `(runtime call or bump) -> word`: the second word that it gave.
     SecondResult,
 }
 
@@ -39,6 +46,8 @@ impl MachineOp {
     pub(super) fn effects(self) -> Effects {
         match self {
             MachineOp::CallIndirect | MachineOp::CallRuntime(_) => Effects::ALL,
+            MachineOp::LoadLocal => Effects::GUARDED | Effects::READS,
+            MachineOp::StoreLocal | MachineOp::Bump => Effects::GUARDED | Effects::WRITES,
             _ => Effects::NONE,
         }
     }
@@ -64,6 +73,9 @@ impl MachineOp {
             MachineOp::BoxedWord { low: 0, high: 0 },
             MachineOp::Shape { ty: Basic::Int.id(), count: 1 },
             MachineOp::CallIndirect,
+            MachineOp::LoadLocal,
+            MachineOp::StoreLocal,
+            MachineOp::Bump,
             MachineOp::SecondResult,
         ];
         all.extend(RuntimeData::ALL.iter().map(|&data| MachineOp::Data(data)));
@@ -85,7 +97,10 @@ impl MachineOp {
             MachineOp::Data(data) => (data.name(), data.description()),
             MachineOp::CallIndirect => ("call_indirect", "Calls the machine code at an address."),
             MachineOp::CallRuntime(routine) => (routine.name(), routine.description()),
-            MachineOp::SecondResult => ("second_result", "The second word that a call of the runtime returned."),
+            MachineOp::LoadLocal => ("load_local", "Reads a word that belongs to the processor which runs this goroutine."),
+            MachineOp::StoreLocal => ("store_local", "Writes a word that belongs to the processor which runs this goroutine."),
+            MachineOp::Bump => ("bump", "Takes the next slot from this processor's run of free memory."),
+            MachineOp::SecondResult => ("second_result", "The second word that a call of the runtime returned, or the end of a run of free memory."),
         }
     }
 }
@@ -97,7 +112,7 @@ named_enum! {
         Zeros = "rt_zeros",
         /// The address of the words 0 to 255.
         SmallIntegers = "rt_small_integers",
-        /// The address of the operands and results of a cold call.
+        /// Where the operands and results of a cold call are, in the processor's own state.
         Mailbox = "rt_mailbox",
     }
 }

@@ -4,6 +4,7 @@
 //! type that lives in memory (see `Layout::ty`), its address stands for it.
 
 mod arithmetic;
+mod atomic;
 mod builtin;
 mod effects;
 mod machine;
@@ -12,6 +13,7 @@ mod spelling;
 use crate::{FuncId, GlobalId, StrId, TypeId, VectorOp};
 pub use abi::Routine;
 pub use arithmetic::{BinOp, Cmp, UnOp};
+pub use atomic::Atomic;
 pub use builtin::{Builtin, Check, Condition, IN_FRAME};
 pub use effects::Effects;
 pub use machine::{MachineOp, RuntimeData};
@@ -96,6 +98,7 @@ pub enum Op {
     Copy(TypeId),
     /// `(address)`: zeroes one variable of this type.
     Clear(TypeId),
+    Atomic(Atomic),
 
     /// Panics unless its condition holds.
     Check(Check),

@@ -87,6 +87,7 @@ impl Op {
         all.extend(UnOp::ALL.iter().map(|&op| Op::Unary(op)));
         all.extend(BinOp::ALL.iter().map(|&op| Op::Binary(op)));
         all.extend(VectorOp::ALL.iter().map(|&op| Op::Vector(op)));
+        all.extend(super::Atomic::ALL.iter().map(|&op| Op::Atomic(op)));
         all.extend(Cmp::ALL.iter().map(|&cmp| Op::Compare(cmp)));
         all.extend(Check::ALL.iter().map(|&check| Op::Check(check)));
         all.extend(Builtin::ALL.iter().map(|&builtin| Op::Builtin(builtin, ty)));
@@ -143,6 +144,7 @@ impl Op {
             Op::RunDefers => ("run_defers", "Makes the deferred calls, the latest first."),
             Op::Recover => ("recover", "Stops a panic, and gives its value."),
             Op::KeepAlive => ("keep_alive", "Uses a value, so that no pass may remove the work behind it."),
+            Op::Atomic(op) => (op.name(), op.description()),
             Op::Opaque => ("opaque", "Uses a value and gives it back, hidden from every pass."),
             Op::Machine(op) => op.spelling(),
             Op::Jump => ("jump", "Goes to another block."),

@@ -124,6 +124,10 @@ impl Inst<'_> {
             Op::Defer { .. } => self.takes(&[Ptr, Ptr], Void),
             Op::Recover => self.takes(&[], Iface),
             Op::KeepAlive => self.takes(&[first], Void),
+            Op::Atomic(op) => {
+                let operands = [Ptr, ty, ty];
+                self.is(&operands[..=op.operand_count()], ty, matches!(ty, Ty::Int(_) | Ptr))
+            }
             Op::Opaque => self.takes(&[ty], ty),
             // The backend checks these as it translates them.
             Op::Machine(_) => Ok(()),

@@ -156,13 +156,14 @@ impl<'a, 'b> Emitter<'a, 'b> {
         }
         let mailbox = self.address(MachineOp::Data(RuntimeData::Mailbox));
         for (index, &operand) in (0..).zip(operands) {
-            self.store(mailbox, 8 * index, operand);
+            let word = self.offset(mailbox, 8 * index);
+            self.effect(Op::Machine(MachineOp::StoreLocal), &[word, operand]);
         }
         self.call(routine, Ty::Void, &[]);
         let params = Values::from_slice(self.params(join));
         let results = (0..).zip(params).map(|(index, param)| {
-            let ty = self.ty(param);
-            self.load(ty, mailbox, 8 * index)
+            let (ty, word) = (self.ty(param), self.offset(mailbox, 8 * index));
+            self.emit(Op::Machine(MachineOp::LoadLocal), ty, &[word])
         });
         let results: Values = results.collect();
         self.jump(join, &results);

@@ -128,6 +128,7 @@ fn explanation(func: &Function, inst: Value) -> Option<&'static str> {
         | Op::Unary(_) | Op::Binary(_) | Op::Compare(_) | Op::Fma | Op::Vector(_) | Op::Select | Op::Convert | Op::Bitcast
         | Op::Pack | Op::Extract(_) | Op::Offset | Op::Slot { zeroed: false, .. } | Op::Load | Op::LoadStrided | Op::Store
         | Op::Check(_) | Op::Assert(_) | Op::Call(_) | Op::KeepAlive | Op::Opaque | Op::Machine(_)
+        | Op::Atomic(_)
         | Op::Jump | Op::Branch | Op::Switch | Op::Return | Op::Unreachable => return None,
     })
 }

@@ -80,20 +80,16 @@ pub fn allocate(
     if !inline || size > abi::MAX_INLINE_ALLOCATION {
         return out.call(Routine::New, Ty::Ptr, &[shape]);
     }
-    let (cursor, limit) =
-        (offset_of!(abi::Shape, cursor) as u64, offset_of!(abi::Shape, limit) as u64);
     let (join, allocated) = out.join_before(inst, &[Ty::Ptr]);
-    let object = out.load(Ty::UINT, shape, cursor);
-    let next = out.with_constant(BinOp::Add, object, abi::slot_size(size) as u64);
-    let limit = out.load(Ty::UINT, shape, limit);
-    let fits = out.compare(Cmp::Le, next, limit);
-    let fast = out.block();
-    out.exit_if(fits, Edge::new(fast, &[]));
+    let cursor = out.load(Ty::UINT, shape, offset_of!(abi::Shape, cursor) as u64);
+    let slot = out.word(abi::slot_size(size) as u64);
+    let object = out.emit(Op::Machine(MachineOp::Bump), Ty::Ptr, &[cursor, slot]);
+    let limit = out.emit(Op::Machine(MachineOp::SecondResult), Ty::Ptr, &[object]);
+    // A run of free memory holds whole slots, so one that starts in it fits.
+    let [start, end] = [object, limit].map(|address| out.convert(address, Ty::UINT));
+    let fits = out.compare(Cmp::Lt, start, end);
+    out.exit_if(fits, Edge::new(join, &[object]));
     out.slow_path(Routine::ColdNew, &[shape], join);
-    out.place = Place::End(fast);
-    out.store(shape, cursor, next);
-    let object = out.convert(object, Ty::Ptr);
-    out.jump(join, &[object]);
     out.place = Place::Before(inst);
     allocated[0]
 }

@@ -2,8 +2,40 @@
 
 use crate::{Closure, Mut, Ptr, Word};
 
-/// The number of words in `rt_mailbox`, which carries the operands and results of cold calls.
-pub const MAILBOX_WORDS: usize = 8;
+/// What compiled code uses of the processor that it runs on. It lies at the start of the `gs`
+/// segment. A goroutine can move to another processor between any two instructions, but for those
+/// in [`Module::critical`](crate::Module::critical).
+#[repr(C)]
+pub struct Local {
+    /// The cursor of each shape that has none yet. It never has room.
+    pub spent: Cursor,
+    pub itself: Word,
+    /// A function that checks its stack calls `rt_more_stack` unless its frame would end above this.
+    pub stack_limit: Word,
+    /// The operands and results of cold calls. These words move with the goroutine.
+    pub mailbox: [Word; MAILBOX_WORDS],
+}
+
+pub const MAILBOX_WORDS: usize = 5;
+
+/// Where a processor allocates the next value of one [`Shape`](crate::Shape).
+#[repr(C)]
+pub struct Cursor {
+    pub next: Word,
+    pub limit: Word,
+    pub reserved: Word,
+}
+
+/// The most stack that compiled code may use after its last check.
+pub const UNCHECKED_STACK: usize = 16 << 10;
+/// What lies below the limit: room for that, for a callee that is called through its address, and
+/// for the runtime's own frames.
+pub const STACK_RESERVE: usize = 2 * UNCHECKED_STACK + (32 << 10);
+
+/// The registers, as x86 numbers them, that a cold call pushes after its frame pointer. Below them
+/// come [`COLD_FLOAT_BYTES`] that hold no pointers.
+pub const COLD_SAVED: [u8; 9] = [0, 1, 2, 6, 7, 8, 9, 10, 11];
+pub const COLD_FLOAT_BYTES: usize = 264;
 
 /// Where a non-nil map keeps its length.
 pub const MAP_LEN_OFFSET: usize = 0;

@@ -31,6 +31,44 @@ pub struct Module {
     pub traps: List<Trap>,
     /// Every itab that the compiler made, in any order.
     pub itabs: List<StaticItab>,
+    /// Whether functions check their stacks. Those of a program with no `go` statement do not.
+    pub checks_stack: Word,
+    /// The instructions before which a goroutine must not be preempted. Sorted.
+    pub critical: List<CodeSpan>,
+    /// Sorted by `pc`. A call has no entry if nothing is dead, and may have several.
+    pub call_sites: List<CallSite>,
+    pub regions: List<Region>,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct CodeSpan {
+    pub start: u32,
+    pub end: u32,
+}
+
+/// The parts of a frame that its function will not read after a call, unless through a pointer
+/// that it has made already.
+#[repr(C)]
+#[derive(Clone, Copy)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct CallSite {
+    /// The return address.
+    pub pc: u32,
+    pub first_region: u32,
+    /// Bit `i` stands for `regions[first_region + i]`.
+    pub dead: u64,
+}
+
+/// A variable or a spill slot. Those of one function are listed from the lowest address up.
+#[repr(C)]
+#[derive(Clone, Copy)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct Region {
+    /// How far below the frame pointer it starts.
+    pub depth: u32,
+    pub size: u32,
 }
 
 #[repr(C)]

@@ -17,7 +17,7 @@ macro_rules! routines {
             New: rt_new = heap::new(shape: Ptr) -> Ptr;
             Box: rt_box = heap::boxed(shape: Ptr, from: Ptr) -> Ptr;
             /// Finds fresh memory for the allocator, and preserves every register.
-            ColdNew: rt_cold_new = heap::pool::rt_cold_new(), Cold;
+            ColdNew: rt_cold_new = heap::pool::cold_new(), Cold;
             /// Allocates the zeroed elements of a slice.
             MakeSlice: rt_make_slice = slices::rt_make_slice(element: Ptr, len: Int, cap: Int) -> Ptr;
             MakeBytes: rt_make_bytes = slices::rt_make_bytes(len: Int) -> Pair;
@@ -120,42 +120,71 @@ macro_rules! routines {
 
             // Channels
 
-            ChanMake: rt_chan_make = channel::rt_chan_make(element: Ptr, cap: Int) -> Ptr;
-            ChanSend: rt_chan_send = channel::rt_chan_send(channel: Ptr, value: Ptr);
-            ChanReceive: rt_chan_receive = channel::rt_chan_receive(channel: Ptr, value: Ptr) -> Int;
-            ChanClose: rt_chan_close = channel::rt_chan_close(channel: Ptr);
-            Select: rt_select = channel::select::rt_select(cases: List, blocks: Int) -> Pair;
+            ChanMake: rt_chan_make = channel::make(element: Ptr, cap: Int) -> Ptr;
+            ChanSend: rt_chan_send = channel::send(channel: Ptr, value: Ptr);
+            ChanReceive: rt_chan_receive = channel::receive(channel: Ptr, value: Ptr) -> Int;
+            ChanClose: rt_chan_close = channel::close(channel: Ptr);
+            Select: rt_select = channel::select::select(cases: List, blocks: Int) -> Pair;
 
             // Goroutines
 
-            Spawn: rt_spawn = scheduler::goroutine::spawn(entry: Ptr) -> Ptr;
-            GoroutineCount: rt_goroutine_count = scheduler::goroutine::rt_goroutine_count() -> Int;
-            WaitFile: rt_wait_file = scheduler::idle::rt_wait_file(file: Narrow, wanted: Narrow);
-            WakeFile: rt_wake_file = scheduler::idle::rt_wake_file(file: Narrow);
-            IsAlone: rt_is_alone = scheduler::idle::rt_is_alone() -> Int;
+            Go: rt_go = scheduler::go(closure: Ptr);
+            Spawn: rt_spawn = scheduler::spawn(closure: Ptr) -> Ptr;
             Current: rt_current = scheduler::current() -> Ptr;
-            Go: rt_go = scheduler::rt_go(closure: Ptr);
             Ready: rt_ready = scheduler::ready(goroutine: Ptr);
-            Park: rt_park = scheduler::rt_park(reason: List);
-            SwitchTo: rt_switch_to = scheduler::rt_switch_to(goroutine: Ptr);
+            SwitchTo: rt_switch_to = scheduler::switch_to(goroutine: Ptr, reason: List);
             Yield: rt_yield = scheduler::yield_now();
-            QueueWait: rt_queue_wait = scheduler::queue::rt_queue_wait(queue: Ptr, reason: List);
-            QueueWake: rt_queue_wake = scheduler::queue::rt_queue_wake(queue: Ptr) -> Int;
-            Sleep: rt_sleep = scheduler::timer::rt_sleep(nanoseconds: Int);
-            TimerStart: rt_timer_start = scheduler::timer::rt_timer_start(timer: Ptr, when: Int) -> Int;
-            TimerStop: rt_timer_stop = scheduler::timer::rt_timer_stop(timer: Ptr) -> Int;
+            MoreStack: rt_more_stack = scheduler::stack::more_stack();
+            SetMaxStack: rt_set_max_stack = scheduler::stack::set_max_size(bytes: Int) -> Int;
+            GoroutineCount: rt_goroutine_count = scheduler::goroutine::count() -> Int;
+            GoroutinesStarted: rt_goroutines_started = scheduler::goroutine::started() -> Int;
+            SetPanicOnFault: rt_set_panic_on_fault = scheduler::goroutine::set_panic_on_fault(panics: Narrow) -> Int;
+            HoldWord: rt_hold_word = scheduler::goroutine::hold_word(word: Int) -> Ptr;
+            WaitOnWord: rt_wait_on_word = scheduler::address::wait(word: Ptr, value: Narrow, reason: List, is_durable: Narrow) -> Int;
+            WakeOnWord: rt_wake_on_word = scheduler::address::wake(word: Ptr, all: Narrow);
+            Spin: rt_spin = scheduler::address::spin() -> Int;
+            RunBubble: rt_run_bubble = scheduler::bubble::run(main: Ptr);
+            WaitInBubble: rt_wait_in_bubble = scheduler::bubble::wait() -> Int;
+            BubbleId: rt_bubble_id = scheduler::bubble::current_id() -> Int;
+
+            // Processors and threads
+
+            SetProcessors: rt_set_processors = scheduler::idle::set_limit(count: Int) -> Int;
+            ProcessorId: rt_processor_id = scheduler::processor::current_id() -> Int;
+            Pin: rt_pin = scheduler::processor::pin() -> Int;
+            Unpin: rt_unpin = scheduler::processor::unpin();
+            BindThread: rt_bind_thread = scheduler::thread::bind_current();
+            UnbindThread: rt_unbind_thread = scheduler::thread::unbind_current();
+            ThreadCount: rt_thread_count = scheduler::thread::count() -> Int;
+            SetMaxThreads: rt_set_max_threads = scheduler::thread::set_max_threads(count: Int) -> Int;
+            CoreCount: rt_core_count = os::cores::count() -> Int;
+            UsableCores: rt_usable_cores = os::cores::usable() -> Int;
+
+            // Timers and files
+
+            Now: rt_now = scheduler::timer::now() -> Int;
+            Sleep: rt_sleep = scheduler::timer::sleep(nanoseconds: Int);
+            TimerPrepare: rt_timer_prepare = scheduler::timer::prepare(timer: Ptr);
+            TimerSet: rt_timer_set = scheduler::timer::set(timer: Ptr, when: Int, period: Int) -> Int;
+            PollOpen: rt_poll_open = scheduler::poller::open(descriptor: Int) -> Pair;
+            PollClose: rt_poll_close = scheduler::poller::close(file: Ptr);
+            PollUnblock: rt_poll_unblock = scheduler::poller::unblock(file: Ptr);
+            PollDeadline: rt_poll_deadline = scheduler::poller::set_deadline(file: Ptr, side: Int, delay: Int);
+            PollBegin: rt_poll_begin = scheduler::poller::begin(file: Ptr, side: Int) -> Int;
+            PollWait: rt_poll_wait = scheduler::poller::wait(file: Ptr, side: Int) -> Int;
+            PollOwns: rt_poll_owns = scheduler::poller::owns(descriptor: Int) -> Int;
 
             // The collector
 
             GcSetPercent: rt_gc_set_percent = heap::collect::set_percent(percent: Int) -> Int;
-            GcSetLimit: rt_gc_set_limit = heap::collect::rt_gc_set_limit(limit: Int) -> Int;
-            GcReleaseMemory: rt_gc_release_memory = heap::collect::rt_gc_release_memory();
-            Gc: rt_gc = heap::collect::collect();
+            GcSetLimit: rt_gc_set_limit = heap::collect::set_limit(limit: Int) -> Int;
+            Gc: rt_gc = heap::collect::collect(releases: Narrow);
             SetFinalizer: rt_set_finalizer = heap::finalizer::rt_set_finalizer(object_type: Ptr, object: Int, function_type: Ptr, closure: Int) -> Int;
             AddCleanup: rt_add_cleanup = heap::finalizer::rt_add_cleanup(object: Int, closure: Int) -> Int;
             StopCleanup: rt_stop_cleanup = heap::finalizer::rt_stop_cleanup(object: Int, serial: Int);
             WeakHandle: rt_weak_handle = heap::finalizer::rt_weak_handle(object: Int) -> Int;
-            GcStats: rt_gc_stats = heap::stats::rt_gc_stats(stats: Ptr);
+            GcStats: rt_gc_stats = heap::stats::read(stats: Ptr);
+            Renew: rt_renew = heap::aging::renew(pair: Ptr, fresh: Int);
 
             // Defer, panic and tracebacks
 
@@ -175,6 +204,9 @@ macro_rules! routines {
             /// Stops a panic, and gives its value.
             Recover: rt_recover = panic::rt_recover() -> Any;
             Callers: rt_callers = traceback::rt_callers(skip: Int, tokens: Ptr, capacity: Int) -> Int;
+            AllCallers: rt_all_callers = traceback::all_callers(stacks: Ptr, count: Int, depth: Int) -> Int;
+            SetTraceback: rt_set_traceback = panic::crash::set_detail(setting: List);
+            SetCrashOutput: rt_set_crash_output = print::set_crash_output(file: Int) -> Int;
             Symbolize: rt_symbolize = traceback::rt_symbolize(token: Int, symbol: Ptr);
             Stack: rt_stack = traceback::rt_stack(all: Narrow) -> List;
 
@@ -187,7 +219,19 @@ macro_rules! routines {
             Argument: rt_argument = os::start::rt_argument(index: Int) -> List;
             EnvironmentCount: rt_environment_count = os::start::rt_environment_count() -> Int;
             Environment: rt_environment = os::start::rt_environment(index: Int) -> List;
-            Syscall: rt_syscall = sys::rt_syscall(number: Int, arguments: Ptr) -> Int;
+            Syscall: rt_syscall = sys::raw_call(number: Int, arguments: Ptr) -> Int;
+            BlockingSyscall: rt_blocking_syscall = scheduler::kernel::call(number: Int, arguments: Ptr) -> Int;
+            SyscallOnAllThreads: rt_syscall_on_all_threads = os::process::call_on_all_threads(number: Int, arguments: Ptr) -> Int;
+            Fork: rt_fork = os::process::fork(number: Int, arguments: Ptr) -> Int;
+            SignalWant: rt_signal_want = os::signal::want(signal: Int);
+            SignalStopWanting: rt_signal_stop_wanting = os::signal::stop_wanting(signal: Int);
+            SignalIgnore: rt_signal_ignore = os::signal::ignore(signal: Int);
+            SignalIsIgnored: rt_signal_is_ignored = os::signal::is_ignored(signal: Int) -> Int;
+            SignalReceive: rt_signal_receive = os::signal::receive() -> Int;
+            SignalsDelivered: rt_signals_delivered = os::signal::all_delivered() -> Int;
+            SetSignalMask: rt_set_signal_mask = os::signal::set_mask(signals: Int) -> Int;
+            RemoveHandlers: rt_remove_handlers = os::signal::remove_handlers();
+            BrokenStream: rt_broken_stream = os::signal::broken_standard_stream();
             Exit: rt_exit = sys::exit(status: Int) -> Never;
 
             // `print` and `println`

@@ -11,18 +11,17 @@ use crate::{List, Mut, Ptr, Str, Word};
 /// memory is already zero:
 ///
 /// ```text
-/// object = shape.cursor
-/// next = object + slot_size(size)
-/// if next <= shape.limit { shape.cursor = next } else { object = rt_cold_new(shape) }
+/// cursor = the Cursor at gs + shape.cursor
+/// limit, object = cursor.limit, cursor.next
+/// cursor.next = object + slot_size(size)
+/// if object >= limit { object = rt_cold_new(shape) }
 /// ```
 #[repr(C)]
 pub struct Shape {
     /// Zero at first.
     pub cursor: Word,
-    /// Zero at first.
-    pub limit: Word,
     /// Zero at first, and private to the runtime.
-    pub reserved: [Word; 3],
+    pub reserved: [Word; 4],
     pub size: Word,
     /// The pointer map repeats every `stride` bytes: the size of the innermost element for an
     /// array, and otherwise `size`.

@@ -6,11 +6,14 @@ import "errors"
 //
 //go:noinline
 func Errorf(format string, a ...any) (err error) {
-	message := renderString(&shared, wrapping, format, a)
-	if verbs := shared.wrapped; len(verbs) > 0 {
-		return wrap(message, verbs, a)
+	space := borrow()
+	if message := renderString(space, wrapping, format, a); len(space.wrapped) > 0 {
+		err = wrap(message, space.wrapped, a)
+	} else {
+		err = errors.New(message)
 	}
-	return errors.New(message)
+	workspaces.Put(space)
+	return err
 }
 
 // wrap is given the index of the operand of each %w, in ascending order. The number of verbs,

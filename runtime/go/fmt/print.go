@@ -7,6 +7,7 @@ package fmt
 import (
 	"io"
 	"os"
+	"sync"
 )
 
 // Stringer is implemented by a value that has its own form as text.
@@ -62,15 +63,24 @@ const (
 	wrapping // formatted, with %w
 )
 
-// workspace is how the engine hands back more than two words. Goroutines can share it, because
-// the engine fills it last, and its callers empty it before they call anything.
+// workspace is how the engine hands back more than two words.
 type workspace struct {
 	text    []byte
 	wrapped []int32 // the indexes of the operands of %w, sorted
 	state   State   // tells the engine what to allocate for a Formatter
 }
 
+// shared serves the calls that hand nothing back, and so only read it.
 var shared = workspace{state: (*state)(nil)}
+
+var workspaces sync.Pool
+
+func borrow() *workspace {
+	if w, ok := workspaces.Get().(*workspace); ok {
+		return w
+	}
+	return &workspace{state: shared.state}
+}
 
 //phiscope:runtime rt_fmt_string
 func renderString(w *workspace, how style, format string, a []any) string
@@ -82,26 +92,27 @@ func renderBytes(w *workspace, how style, format string, a []any)
 //
 //go:noinline
 func toStdout(how style, format string, a []any) (n int, err error) {
-	renderBytes(&shared, how, format, a)
-	text := shared.text
-	shared.text = nil
-	n, err = os.Stdout.Write(text)
-	shared.text = text
+	space := borrow()
+	renderBytes(space, how, format, a)
+	n, err = os.Stdout.Write(space.text)
+	workspaces.Put(space)
 	return n, err
 }
 
 //go:noinline
 func toWriter(w io.Writer, how style, format string, a []any) (n int, err error) {
-	renderBytes(&shared, how, format, a)
-	text := shared.text
-	shared.text = nil
-	n, err = w.Write(text)
-	shared.text = text
+	space := borrow()
+	renderBytes(space, how, format, a)
+	n, err = w.Write(space.text)
+	workspaces.Put(space)
 	return n, err
 }
 
 //go:noinline
 func toSlice(b []byte, how style, format string, a []any) []byte {
-	renderBytes(&shared, how, format, a)
-	return append(b, shared.text...)
+	space := borrow()
+	renderBytes(space, how, format, a)
+	b = append(b, space.text...)
+	workspaces.Put(space)
+	return b
 }

@@ -93,7 +93,7 @@ func (c *coroutine) pass() {
 	c.inside = !c.inside
 	other := c.other
 	c.other = phirt.Current()
-	phirt.SwitchTo(other)
+	phirt.SwitchTo(other, "coroutine")
 }
 
 func (c *coroutine) resume() {

@@ -49,13 +49,33 @@ func (f *File) call(op string, number, a, b uintptr) (int, error) {
 	}
 	cause := fs.ErrClosed
 	if f.descriptor != closed {
-		result, errno := phirt.Syscall6(number, f.descriptor, a, b, 0, 0, 0)
+		result, errno := phirt.SlowSyscall6(number, f.descriptor, a, b, 0, 0, 0)
+		for errno == interrupted || errno == wouldBlock {
+			f.await(number)
+			result, errno = phirt.SlowSyscall6(number, f.descriptor, a, b, 0, 0, 0)
+		}
+		if errno == brokenPipe && (f.descriptor == 1 || f.descriptor == 2) {
+			phirt.BrokenStream()
+		}
 		if errno == 0 {
 			return int(result), nil
 		}
 		cause = syscall.Errno(errno)
 	}
 	return 0, &PathError{Op: op, Path: f.name, Err: cause}
+}
+
+const interrupted, wouldBlock, brokenPipe = 4, 11, 32
+
+// await is for a file that the parent process has left non-blocking.
+func (f *File) await(number uintptr) {
+	const sysPoll, readable, writable = 7, 1, 4
+	request := &[2]int32{int32(f.descriptor), readable}
+	if number == sysWrite {
+		request[1] = writable
+	}
+	phirt.SlowSyscall6(sysPoll, uintptr(unsafe.Pointer(request)), 1, ^uintptr(0), 0, 0, 0)
+	keepAlive(request)
 }
 
 // Write writes all of b, or returns an error.
@@ -82,9 +102,6 @@ func (f *File) WriteString(s string) (n int, err error) {
 
 // Read reads up to len(b) bytes. At the end of the file it returns io.EOF.
 func (f *File) Read(b []byte) (n int, err error) {
-	if len(b) > 0 && f.Fd() != closed {
-		phirt.AwaitInput(f.descriptor)
-	}
 	n, err = f.call("read", sysRead, uintptr(unsafe.Pointer(unsafe.SliceData(b))), uintptr(len(b)))
 	if n == 0 && err == nil && len(b) > 0 {
 		return 0, io.EOF

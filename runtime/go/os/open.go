@@ -41,7 +41,7 @@ func callWithPath(number uintptr, path string, a, b uintptr) (uintptr, syscall.E
 		return 0, syscall.EINVAL
 	}
 	terminated := unsafe.StringData(path + "\x00")
-	result, errno := phirt.Syscall6(number, uintptr(unsafe.Pointer(terminated)), a, b, 0, 0, 0)
+	result, errno := phirt.SlowSyscall6(number, uintptr(unsafe.Pointer(terminated)), a, b, 0, 0, 0)
 	keepAlive(terminated)
 	return result, syscall.Errno(errno)
 }

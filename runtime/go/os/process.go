@@ -5,6 +5,7 @@ import (
 	"internal/phios/syscall"
 	"internal/phirt"
 	"internal/phitext"
+	"sync"
 )
 
 // Args holds the command line, starting with the program's name.
@@ -22,10 +23,17 @@ func Getpid() int {
 	return int(id)
 }
 
-var environment = phirt.Envs()
+var (
+	environment     = phirt.Envs()
+	environmentLock sync.Mutex
+)
 
 // Environ returns a copy of the environment, as "NAME=value".
-func Environ() []string { return append([]string{}, environment...) }
+func Environ() []string {
+	environmentLock.Lock()
+	defer environmentLock.Unlock()
+	return append([]string{}, environment...)
+}
 
 func findVariable(key string) (index int, value string) {
 	for i, entry := range environment {
@@ -38,18 +46,22 @@ func findVariable(key string) (index int, value string) {
 
 // LookupEnv returns the value of an environment variable, and whether it is set.
 func LookupEnv(key string) (string, bool) {
+	environmentLock.Lock()
+	defer environmentLock.Unlock()
 	index, value := findVariable(key)
 	return value, index >= 0
 }
 
 // Getenv returns the value of an environment variable, or "".
 func Getenv(key string) string {
-	_, value := findVariable(key)
+	value, _ := LookupEnv(key)
 	return value
 }
 
 // Setenv sets an environment variable.
 func Setenv(key, value string) error {
+	environmentLock.Lock()
+	defer environmentLock.Unlock()
 	entry := key + "=" + value
 	if key == "" || phitext.IndexByte(key, '=') >= 0 || phitext.IndexByte(entry, 0) >= 0 {
 		return &SyscallError{"setenv", syscall.EINVAL}
@@ -64,6 +76,8 @@ func Setenv(key, value string) error {
 
 // Unsetenv removes an environment variable.
 func Unsetenv(key string) error {
+	environmentLock.Lock()
+	defer environmentLock.Unlock()
 	if index, _ := findVariable(key); index >= 0 {
 		environment = append(environment[:index], environment[index+1:]...)
 	}

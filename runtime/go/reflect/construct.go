@@ -6,14 +6,28 @@ package reflect
 import (
 	"internal/phitext"
 	"internal/phitype"
+	"sync"
 	"unsafe"
 )
 
 // unnamed holds every unnamed type by its string form. It also keeps the new ones alive.
 var unnamed map[string][]*descriptor
 
+var unnamedLock sync.Mutex
+
 // intern returns the type with the structure of t. If that is new, it lays t out and records it.
 func intern(t descriptor, layOut func(*descriptor)) *descriptor {
+	if known := lookUp(&t, false); known != nil {
+		return known
+	}
+	// This may make other types, so the lock is not held. Another goroutine may get there first.
+	layOut(&t)
+	return lookUp(&t, true)
+}
+
+func lookUp(t *descriptor, adds bool) *descriptor {
+	unnamedLock.Lock()
+	defer unnamedLock.Unlock()
 	if unnamed == nil {
 		unnamed = map[string][]*descriptor{}
 		for _, compiled := range unsafe.Slice(compiledTypes()) {
@@ -23,13 +37,15 @@ func intern(t descriptor, layOut func(*descriptor)) *descriptor {
 		}
 	}
 	for _, known := range unnamed[t.String] {
-		if sameStructure(known, &t, true) {
+		if sameStructure(known, t, true) {
 			return known
 		}
 	}
-	layOut(&t)
-	unnamed[t.String] = append(unnamed[t.String], &t)
-	return &t
+	if !adds {
+		return nil
+	}
+	unnamed[t.String] = append(unnamed[t.String], t)
+	return t
 }
 
 // like lays a type out as the type Model is.

@@ -1,6 +1,7 @@
 package reflect
 
 import (
+	"internal/phirt"
 	"internal/phitype"
 	"unsafe"
 )
@@ -106,16 +107,13 @@ func (v Value) word() unsafe.Pointer {
 	return v.data
 }
 
-// loose holds a value that is one pointer. Taking the address of a Value would move it to the heap.
-var loose unsafe.Pointer
-
 // address returns where the value can be read, until the next call.
 func (v Value) address() unsafe.Pointer {
 	if v.flag&indirect != 0 {
 		return v.data
 	}
-	loose = v.data
-	return unsafe.Pointer(&loose)
+	// Taking the address of a Value would move it to the heap.
+	return phirt.Hold(v.data)
 }
 
 // words returns the empty interface that holds v, or v's content if it is an interface.

@@ -5,15 +5,9 @@ import (
 	"unsafe"
 )
 
-//phiscope:runtime rt_gc
-func collect()
-
-var forcedCollections uint32
-
 // GC collects garbage, and lets the finalizers that are then due start.
 func GC() {
-	forcedCollections++
-	collect()
+	phirt.Collect(false)
 	Gosched()
 }
 
@@ -83,14 +77,17 @@ type MemStats struct {
 }
 
 func ReadMemStats(m *MemStats) {
-	heap := phirt.Heap()
+	var heap phirt.HeapStats
+	phirt.ReadHeapStats(&heap)
 	*m = MemStats{}
 	m.Alloc, m.HeapAlloc, m.HeapInuse = heap.HeapBytes, heap.HeapBytes, heap.HeapBytes
 	m.TotalAlloc, m.Mallocs = heap.TotalBytes, heap.TotalObjects
 	m.HeapObjects, m.Frees = heap.HeapObjects, heap.TotalObjects-heap.HeapObjects
-	m.Sys, m.HeapSys = heap.ResidentBytes, heap.ResidentBytes
-	m.HeapIdle = heap.ResidentBytes - heap.HeapBytes
-	m.NextGC, m.LastGC, m.PauseTotalNs = heap.Goal, heap.LastCollection, heap.PauseNanoseconds
-	m.NumGC, m.NumForcedGC = uint32(heap.Collections), forcedCollections
+	m.HeapSys, m.HeapIdle = heap.MappedBytes, heap.MappedBytes-heap.HeapBytes
+	m.HeapReleased = heap.MappedBytes - heap.ResidentBytes
+	m.StackInuse, m.StackSys, m.Sys = heap.StackBytes, heap.StackBytes, heap.MappedBytes+heap.StackBytes
+	m.NextGC, m.LastGC = heap.Goal, heap.PauseEnds[uint8(heap.Collections-1)]
+	m.PauseTotalNs, m.PauseNs, m.PauseEnd = heap.PauseNanoseconds, heap.Pauses, heap.PauseEnds
+	m.NumGC, m.NumForcedGC = uint32(heap.Collections), phirt.ForcedCollections()
 	m.EnableGC = true
 }

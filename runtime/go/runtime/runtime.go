@@ -54,25 +54,30 @@ func Goexit()
 //phiscope:runtime rt_goroutine_count
 func NumGoroutine() int
 
-// NumCPU returns how many processors the program can use. Goroutines share one thread.
-func NumCPU() int { return 1 }
+// NumCPU returns how many cores the kernel lets the program run on.
+//
+//phiscope:runtime rt_core_count
+func NumCPU() int
 
-var maxProcs = 1
+// GOMAXPROCS sets how many goroutines may run at once, if n is positive, and returns the previous
+// setting.
+func GOMAXPROCS(n int) int { return phirt.SetProcessors(n) }
 
-// GOMAXPROCS remembers a positive n and returns the previous setting. It has no other effect.
-func GOMAXPROCS(n int) int {
-	previous := maxProcs
-	if n > 0 {
-		maxProcs = n
-	}
-	return previous
-}
+//phiscope:runtime rt_usable_cores
+func usableCores() int
 
-func SetDefaultGOMAXPROCS() { maxProcs = 1 }
+// SetDefaultGOMAXPROCS goes by the cores and the container's limit, whatever the environment says.
+func SetDefaultGOMAXPROCS() { GOMAXPROCS(usableCores()) }
 
-// LockOSThread has nothing to do: every goroutine always runs on the same thread.
-func LockOSThread()   {}
-func UnlockOSThread() {}
+//phiscope:runtime rt_bind_thread
+func bindThread()
+
+//phiscope:runtime rt_unbind_thread
+func unbindThread()
+
+// LockOSThread keeps the goroutine on its thread, and all others off it, until UnlockOSThread.
+func LockOSThread()   { bindThread() }
+func UnlockOSThread() { unbindThread() }
 
 func NumCgoCall() int64 { return 0 }
 

@@ -1,101 +1,89 @@
 // Package sync provides locks and other ways for goroutines to wait for each other.
 //
-// Goroutines share one thread, and none of this code is interrupted except where it polls or waits.
-// A lock passes straight to the goroutine that has waited longest.
+// Each is a few atomic words. A goroutine that must wait parks on one of them, as a thread would
+// on a futex (Drepper, "Futexes are tricky").
 package sync
 
-import "internal/phirt"
+import (
+	"internal/phirt"
+	"sync/atomic"
+)
 
 type Locker interface {
 	Lock()
 	Unlock()
 }
 
+// A Mutex goes to whoever asks first once it is free, which is fast, until a waiter has starved.
+// Then newcomers queue behind the waiters.
 type Mutex struct {
-	waiters phirt.Queue
-	locked  bool
+	state uint32
+	_     uint32 // some packages count on Go's size
 }
 
+const (
+	locked   = 1 << iota
+	awaited  // a goroutine may be parked, so Unlock must wake one
+	starving // only those that have waited may take it
+
+	spins    = 40
+	patience = 1_000_000 // nanoseconds
+)
+
 func (m *Mutex) Lock() {
-	if !m.TryLock() {
-		m.waiters.Wait("sync.Mutex.Lock")
+	if !atomic.CompareAndSwapUint32(&m.state, 0, locked) {
+		m.contend()
+	}
+}
+
+//go:noinline
+func (m *Mutex) contend() {
+	for i := 0; i < spins && phirt.Spin(); i++ {
+		if m.TryLock() {
+			return
+		}
+	}
+	var since int64 // when it first parked
+	var starved uint32
+	for {
+		state := atomic.LoadUint32(&m.state)
+		if state&locked == 0 && (state&starving == 0 || since != 0) {
+			// Others may still be parked, and whoever woke this one left it to say so.
+			if atomic.CompareAndSwapUint32(&m.state, state, state&^starved|locked|awaited) {
+				return
+			}
+			continue
+		}
+		now := phirt.RealNanotime()
+		if since != 0 && now-since > patience {
+			starved = starving
+		}
+		waiting := state | awaited | starved
+		if atomic.CompareAndSwapUint32(&m.state, state, waiting) &&
+			phirt.Wait(&m.state, waiting, "sync.Mutex.Lock", false) && since == 0 {
+			since = now
+		}
 	}
 }
 
 func (m *Mutex) TryLock() bool {
-	phirt.Poll()
-	wasFree := !m.locked
-	m.locked = true
-	return wasFree
+	state := atomic.LoadUint32(&m.state)
+	return state&(locked|starving) == 0 && atomic.CompareAndSwapUint32(&m.state, state, state|locked)
 }
 
 func (m *Mutex) Unlock() {
-	if !m.locked {
+	if !atomic.CompareAndSwapUint32(&m.state, locked, 0) {
+		m.release()
+	}
+}
+
+//go:noinline
+func (m *Mutex) release() {
+	state := atomic.AndUint32(&m.state, ^uint32(locked|awaited))
+	if state&locked == 0 {
 		phirt.Fatal("sync: unlock of unlocked mutex")
 	}
-	m.locked = m.waiters.WakeOne()
-}
-
-// An RWMutex is held by one writer or by any number of readers. They take turns: a waiting writer
-// holds up new readers, and those go next when it is done.
-type RWMutex struct {
-	waitingReaders, waitingWriters phirt.Queue
-	readers                        int32
-	writing                        bool
-}
-
-func (rw *RWMutex) RLock() {
-	if !rw.TryRLock() {
-		rw.waitingReaders.Wait("sync.RWMutex.RLock")
+	if state&awaited != 0 {
+		phirt.Wake(&m.state, false)
 	}
 }
-
-func (rw *RWMutex) TryRLock() bool {
-	phirt.Poll()
-	if rw.writing || !rw.waitingWriters.Empty() {
-		return false
-	}
-	rw.readers++
-	return true
-}
-
-func (rw *RWMutex) RUnlock() {
-	if rw.readers == 0 {
-		phirt.Fatal("sync: RUnlock of unlocked RWMutex")
-	}
-	rw.readers--
-	rw.admitWriter()
-}
-
-func (rw *RWMutex) Lock() {
-	if !rw.TryLock() {
-		rw.waitingWriters.Wait("sync.RWMutex.Lock")
-	}
-}
-
-func (rw *RWMutex) TryLock() bool {
-	phirt.Poll()
-	if rw.writing || rw.readers != 0 {
-		return false
-	}
-	rw.writing = true
-	return true
-}
-
-func (rw *RWMutex) Unlock() {
-	if !rw.writing {
-		phirt.Fatal("sync: Unlock of unlocked RWMutex")
-	}
-	rw.readers = int32(rw.waitingReaders.WakeAll())
-	rw.admitWriter()
-}
-
-func (rw *RWMutex) admitWriter() { rw.writing = rw.readers == 0 && rw.waitingWriters.WakeOne() }
-
-// RLocker returns a Locker that takes rw for reading.
-func (rw *RWMutex) RLocker() Locker { return (*readLocker)(rw) }
-
-type readLocker RWMutex
-
-func (r *readLocker) Lock()   { (*RWMutex)(r).RLock() }
-func (r *readLocker) Unlock() { (*RWMutex)(r).RUnlock() }

@@ -1,13 +1,15 @@
 package sync
 
+import "sync/atomic"
+
 type Once struct {
 	running Mutex
-	done    bool
+	done    atomic.Bool
 }
 
 // Do calls f if this is the first call of Do. No call returns before f has ended.
 func (o *Once) Do(f func()) {
-	if !o.done {
+	if !o.done.Load() {
 		o.first(f)
 	}
 }
@@ -15,13 +17,13 @@ func (o *Once) Do(f func()) {
 func (o *Once) first(f func()) {
 	o.running.Lock()
 	defer o.finish()
-	if !o.done {
+	if !o.done.Load() {
 		f()
 	}
 }
 
 func (o *Once) finish() {
-	o.done = true
+	o.done.Store(true)
 	o.running.Unlock()
 }
 

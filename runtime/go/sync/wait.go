@@ -1,27 +1,42 @@
 package sync
 
-import "internal/phirt"
+import (
+	"internal/phirt"
+	"sync/atomic"
+	"unsafe"
+)
 
 type WaitGroup struct {
-	waiters phirt.Queue
-	count   int
+	count int32
+	// Odd while a goroutine may be waiting. It changes when the count comes to zero.
+	round uint32
+	// The synctest bubble of the goroutine that last raised the count from zero.
+	bubble int64
 }
 
 func (wg *WaitGroup) Add(delta int) {
-	wg.count += delta
-	if wg.count < 0 {
+	count := atomic.AddInt32(&wg.count, int32(delta))
+	if count < 0 {
 		panic("sync: negative WaitGroup counter")
-	}
-	if wg.count == 0 {
-		wg.waiters.WakeAll()
+	} else if count == 0 {
+		if round := atomic.LoadUint32(&wg.round); round&1 != 0 {
+			atomic.CompareAndSwapUint32(&wg.round, round, round+1)
+			phirt.Wake(&wg.round, true)
+		}
+	} else if int(count) == delta {
+		atomic.StoreInt64(&wg.bubble, int64(phirt.Bubble()))
 	}
 }
 
 func (wg *WaitGroup) Done() { wg.Add(-1) }
 
 func (wg *WaitGroup) Wait() {
-	if wg.count != 0 {
-		wg.waiters.Wait("sync.WaitGroup.Wait")
+	for atomic.LoadInt32(&wg.count) != 0 {
+		// Either Add sees this bit, or the second look sees Add's zero.
+		round := atomic.OrUint32(&wg.round, 1) | 1
+		if atomic.LoadInt32(&wg.count) != 0 {
+			phirt.Wait(&wg.round, round, "sync.WaitGroup.Wait", atomic.LoadInt64(&wg.bubble) == int64(phirt.Bubble()))
+		}
 	}
 }
 
@@ -29,49 +44,83 @@ func (wg *WaitGroup) Wait() {
 func (wg *WaitGroup) Go(f func()) {
 	wg.Add(1)
 	go func() {
-		// Readying a waiter does not run it, so a panic in f still ends the program first.
-		defer wg.Done()
+		defer wg.doneUnlessPanicking()
 		f()
 	}()
 }
 
+// A waiter that went on could end the program before the panic is reported.
+func (wg *WaitGroup) doneUnlessPanicking() {
+	if cause := recover(); cause != nil {
+		panic(cause)
+	}
+	wg.Done()
+}
+
 type Cond struct {
 	L Locker
-	// Waiters take numbered tickets before they unlock, because a custom Locker may yield, and a
-	// signal sent meanwhile must not be lost. Tickets below served are free to go.
-	issued, served uint64
-	waiters        map[uint64]phirt.Goroutine
+
+	lock        Mutex
+	first, last *waiter
+	self        uintptr // shows that it has been copied
+}
+
+type waiter struct {
+	next      *waiter
+	signalled uint32
 }
 
 func NewCond(l Locker) *Cond { return &Cond{L: l} }
 
+func (c *Cond) enter() {
+	c.lock.Lock()
+	if self := uintptr(unsafe.Pointer(c)); c.self == 0 {
+		c.self = self
+	} else if c.self != self {
+		c.lock.Unlock()
+		panic("sync.Cond is copied")
+	}
+}
+
 func (c *Cond) Wait() {
-	ticket := c.issued
-	c.issued++
+	// It joins the queue before it unlocks, so a signal that is sent meanwhile is not lost.
+	w := new(waiter)
+	c.enter()
+	if c.first == nil {
+		c.first = w
+	} else {
+		c.last.next = w
+	}
+	c.last = w
+	c.lock.Unlock()
 	c.L.Unlock()
-	if ticket >= c.served {
-		if c.waiters == nil {
-			c.waiters = map[uint64]phirt.Goroutine{}
-		}
-		c.waiters[ticket] = phirt.Current()
-		phirt.Park("sync.Cond.Wait")
+	for atomic.LoadUint32(&w.signalled) == 0 {
+		phirt.Wait(&w.signalled, 0, "sync.Cond.Wait", true)
 	}
 	c.L.Lock()
 }
 
 func (c *Cond) Signal() {
-	if c.served == c.issued {
-		return
+	c.enter()
+	w := c.first
+	if w != nil {
+		c.first, w.next = w.next, nil
 	}
-	if waiter, parked := c.waiters[c.served]; parked {
-		delete(c.waiters, c.served)
-		phirt.Ready(waiter)
-	}
-	c.served++
+	c.lock.Unlock()
+	w.wakeAll()
 }
 
 func (c *Cond) Broadcast() {
-	for c.served < c.issued {
-		c.Signal()
+	c.enter()
+	w := c.first
+	c.first = nil
+	c.lock.Unlock()
+	w.wakeAll()
+}
+
+func (w *waiter) wakeAll() {
+	for ; w != nil; w = w.next {
+		atomic.StoreUint32(&w.signalled, 1)
+		phirt.Wake(&w.signalled, false)
 	}
 }

@@ -5,15 +5,25 @@ import (
 	"internal/phitext"
 	"io"
 	"runtime"
+	"sync"
 )
 
 const indent = "    "
+
+// logLock guards every log and the variables here, since tests and their goroutines run at once.
+var logLock sync.Mutex
 
 // lastSpeaker is the test that the latest line on the console was about.
 var lastSpeaker string
 
 // announce prints, with -v, text that names the test.
 func (c *common) announce(text string) {
+	logLock.Lock()
+	defer logLock.Unlock()
+	c.speak(text)
+}
+
+func (c *common) speak(text string) {
 	if c.streams {
 		lastSpeaker = c.name
 		io.WriteString(console, text)
@@ -21,6 +31,8 @@ func (c *common) announce(text string) {
 }
 
 func (c *common) log(message string) {
+	logLock.Lock()
+	defer logLock.Unlock()
 	listener := c.listener("Log in goroutine after " + c.name + " has completed: " + message)
 	listener.endPartialLine()
 	prefix := c.callSite()
@@ -54,7 +66,7 @@ func (c *common) emit(line string) {
 		return
 	}
 	if lastSpeaker != c.name && lastSpeaker != "" {
-		c.announce("=== NAME  " + c.name + "\n")
+		c.speak("=== NAME  " + c.name + "\n")
 	}
 	io.WriteString(console, indent+line+"\n")
 }
@@ -72,6 +84,8 @@ func (c *common) Output() io.Writer { return logWriter{c} }
 type logWriter struct{ c *common }
 
 func (w logWriter) Write(text []byte) (int, error) {
+	logLock.Lock()
+	defer logLock.Unlock()
 	c := w.c.listener("Write called after " + w.c.name + " has completed")
 	parts := phitext.Split(c.partial+string(text), '\n')
 	c.partial = parts[len(parts)-1]
@@ -90,6 +104,8 @@ var helpers map[uintptr]string
 func (c *common) Helper() {
 	var site [1]uintptr
 	runtime.Callers(2, site[:])
+	logLock.Lock()
+	defer logLock.Unlock()
 	if helpers == nil {
 		helpers = map[uintptr]string{}
 	}

@@ -134,6 +134,8 @@ func (c *common) crash(cause any) {
 
 // report passes the verdict and the log to the parent, or prints them for a top-level test.
 func (c *common) report() {
+	logLock.Lock()
+	defer logLock.Unlock()
 	c.endPartialLine()
 	if c.parent == nil || !c.failed && !c.streams {
 		return

@@ -8,24 +8,18 @@ func Sleep(d Duration) { phirt.Sleep(int64(d)) }
 // A Timer sends the time on C once, or calls a function.
 type Timer struct {
 	C     <-chan Time
-	alarm *phirt.Alarm
+	alarm *phirt.Timer
 }
 
 // A Ticker sends the time on C again and again, and drops the ticks that nobody is ready for.
 type Ticker struct {
 	C     <-chan Time
-	alarm *phirt.Alarm
+	alarm *phirt.Timer
 }
 
-func sendingAlarm(delay, period Duration) (<-chan Time, *phirt.Alarm) {
-	channel, alarm := make(chan Time, 1), new(phirt.Alarm)
-	alarm.Prepare(func(late int64) {
-		select {
-		case channel <- Now().Add(Duration(-late)):
-		default:
-		}
-	})
-	phirt.Feed(alarm, channel)
+func sendingAlarm(delay, period Duration) (<-chan Time, *phirt.Timer) {
+	channel, alarm := make(chan Time), new(phirt.Timer)
+	phirt.Feeds(alarm, channel, func(value *Time, late int64) { *value = Now().Add(Duration(-late)) })
 	alarm.Set(phirt.In(int64(delay)), int64(period))
 	return channel, alarm
 }
@@ -41,8 +35,8 @@ func After(d Duration) <-chan Time { return NewTimer(d).C }
 
 // AfterFunc calls f in a goroutine of its own after d.
 func AfterFunc(d Duration, f func()) *Timer {
-	t := &Timer{alarm: new(phirt.Alarm)}
-	t.alarm.Prepare(func(int64) { go f() })
+	t := &Timer{alarm: new(phirt.Timer)}
+	t.alarm.Starts(f)
 	t.Reset(d)
 	return t
 }

@@ -3,6 +3,7 @@ package time
 import (
 	"internal/phirt"
 	"internal/phitext"
+	"sync"
 	"unsafe"
 )
 
@@ -11,8 +12,9 @@ type Location struct {
 	name   string
 	offset int
 	// Only the local one has a file, in the format of RFC 8536. It is read when first needed.
-	isLocal, isRead bool
-	file            string
+	isLocal bool
+	once    sync.Once
+	file    string
 }
 
 var (
@@ -32,9 +34,12 @@ func (l *Location) String() string {
 }
 
 func (l *Location) read() {
-	if !l.isLocal || l.isRead {
-		return
+	if l.isLocal {
+		l.once.Do(l.load)
 	}
+}
+
+func (l *Location) load() {
 	path, isSet := "", false
 	for _, entry := range phirt.Envs() {
 		if value, found := phitext.CutPrefix(entry, "TZ="); found {
@@ -51,7 +56,7 @@ func (l *Location) read() {
 		path = "/usr/share/zoneinfo/" + path
 	}
 	data := readZoneFile(path)
-	if l.isRead = true; len(data) > headerSize && string(data[:4]) == "TZif" && data[4] >= '2' {
+	if len(data) > headerSize && string(data[:4]) == "TZif" && data[4] >= '2' {
 		l.file = string(data)
 	} else {
 		l.name = "UTC"

@@ -3,6 +3,7 @@ package unique
 
 import (
 	"runtime"
+	"sync"
 	"weak"
 )
 
@@ -15,8 +16,12 @@ func (h Handle[T]) Value() T { return *h.value }
 // tables holds a map[T]weak.Pointer[T] for each type T, keyed by a nil *T.
 var tables = map[any]any{}
 
+var tablesLock sync.Mutex
+
 // Make returns the handle of a value.
 func Make[T comparable](value T) Handle[T] {
+	tablesLock.Lock()
+	defer tablesLock.Unlock()
 	table, known := tables[(*T)(nil)].(map[T]weak.Pointer[T])
 	if !known {
 		table = map[T]weak.Pointer[T]{}
@@ -33,6 +38,8 @@ func Make[T comparable](value T) Handle[T] {
 	if value == *canonical { // not so for NaN, which could never be found or deleted
 		table[value] = weak.Make(canonical)
 		runtime.AddCleanup(canonical, func(key T) {
+			tablesLock.Lock()
+			defer tablesLock.Unlock()
 			if table[key].Value() == nil {
 				delete(table, key)
 			}

@@ -21,10 +21,10 @@ func Make[T any](ptr *T) Pointer[T] {
 	return Pointer[T]{handle: handleOf(unsafe.Pointer(ptr))}
 }
 
-// A load that the optimizer could see might be reused after a collection.
+// A plain load might be reused after a collection.
 //
-//go:noinline
-func read(handle *unsafe.Pointer) unsafe.Pointer { return *handle }
+//phiscope:intrinsic atomic.load
+func read(handle *unsafe.Pointer) unsafe.Pointer
 
 // Value returns the original pointer, or nil if its target has been collected.
 func (p Pointer[T]) Value() *T {

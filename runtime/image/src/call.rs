@@ -5,12 +5,9 @@
 //! pops its stack arguments.
 
 use core::arch::{asm, naked_asm};
-use core::cell::Cell;
 use core::mem::offset_of;
 
-use abi::{Closure, MAILBOX_WORDS, Registers};
-
-use crate::global::Global;
+use abi::{Closure, Local, Registers};
 
 /// Calls Go code with up to six words, and returns its first four result words.
 ///
@@ -77,11 +74,20 @@ pub unsafe extern "C" fn with_registers(code: usize, registers: *mut Registers) 
     )
 }
 
-#[unsafe(export_name = "rt_mailbox")]
-pub static MAILBOX: Global<[Cell<usize>; MAILBOX_WORDS]> = Global([const { Cell::new(0) }; _]);
+core::arch::global_asm!(".globl rt_mailbox; .set rt_mailbox, {}", const offset_of!(Local, mailbox));
+
+/// Zeroes the stack just below the pointer. The frames that lead to a collection have gaps, where
+/// an old pointer would otherwise be found every time.
+#[macro_export]
+macro_rules! wipe_stack {
+    () => {
+        "xorps xmm15, xmm15
+         .set .Ldepth, 16; .rept 24; movups [rsp - .Ldepth], xmm15; .set .Ldepth, .Ldepth + 16; .endr"
+    };
+}
 
 /// The body of a cold entry point: passes the mailbox to a C function as its arguments, and puts
-/// two result words back. The saved registers are on the stack, where the collector sees them.
+/// two result words back. It saves the registers where [`abi::COLD_SAVED`] says.
 #[macro_export]
 macro_rules! cold_call {
     ($function:path) => {
@@ -90,16 +96,16 @@ macro_rules! cold_call {
             ".irp r, rax,rcx,rdx,rsi,rdi,r8,r9,r10,r11; push \\r; .endr",
             "sub rsp, 264",
             ".irp n, 0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15; movups [rsp + 16 * \\n], xmm\\n; .endr",
-            "lea rax, [rip + {mailbox}]",
-            "mov rdi, [rax]; mov rsi, [rax + 8]; mov rdx, [rax + 16]",
-            "mov rcx, [rax + 24]; mov r8, [rax + 32]",
+            $crate::wipe_stack!(),
+            "mov rdi, gs:[{mailbox}]; mov rsi, gs:[{mailbox} + 8]; mov rdx, gs:[{mailbox} + 16]",
+            "mov rcx, gs:[{mailbox} + 24]; mov r8, gs:[{mailbox} + 32]",
             "call {function}",
-            "mov [rip + {mailbox}], rax; mov [rip + {mailbox} + 8], rdx",
+            "mov gs:[{mailbox}], rax; mov gs:[{mailbox} + 8], rdx",
             ".irp n, 0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15; movups xmm\\n, [rsp + 16 * \\n]; .endr",
             "add rsp, 264",
             ".irp r, r11,r10,r9,r8,rdi,rsi,rdx,rcx,rax; pop \\r; .endr",
             "pop rbp; ret",
-            mailbox = sym $crate::call::MAILBOX,
+            mailbox = const core::mem::offset_of!(abi::Local, mailbox),
             function = sym $function,
         )
     };

@@ -3,6 +3,7 @@
 use abi::{Any, Field, Kind, Type};
 
 use crate::memory::{self, load};
+use crate::scheduler::stack::with_room;
 use crate::types::{read_interface, text};
 use crate::{runtime_error, strings};
 
@@ -43,7 +44,11 @@ unsafe fn interfaces(a: Any, b: Any) -> bool {
         None => true,
         Some(ty) if !ty.has(Type::COMPARABLE) => uncomparable(ty),
         Some(ty) if ty.has(Type::DIRECT) => a.data == b.data,
-        Some(ty) => values(ty, a.data, b.data),
+        Some(ty) if ty.has(Type::PLAIN_MEMORY) || ty.kind == Kind::String => {
+            values(ty, a.data, b.data)
+        }
+        // Interfaces can nest without limit.
+        Some(ty) => with_room(|| values(ty, a.data, b.data)),
     }
 }
 

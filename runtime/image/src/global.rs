@@ -1,12 +1,12 @@
-//! Mutable global state without locks.
+//! Statics that threads share without a lock.
 
 use core::ops::Deref;
 
-/// A static that holds `Cell`s or `RefCell`s.
+/// A static that is written only before a second thread exists, or never.
 #[repr(transparent)]
 pub struct Global<T>(pub T);
 
-// SAFETY: the process has one thread, and signal handlers only read.
+// SAFETY: threads only read it, or use its atomics.
 unsafe impl<T> Sync for Global<T> {}
 
 impl<T> Deref for Global<T> {

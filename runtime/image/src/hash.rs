@@ -8,6 +8,7 @@ use crate::equal::compared_fields;
 use crate::memory::load;
 use crate::os::random;
 use crate::runtime_error;
+use crate::scheduler::stack::with_room;
 use crate::types::{read_interface, text, value_address};
 
 /// Digits of pi, made odd.
@@ -87,7 +88,7 @@ unsafe fn structured(ty: &Type, data: *const u8, seed: u64) -> u64 {
         Kind::Interface => {
             let held = read_interface(ty, data);
             let seed = seed ^ (held.ty as u64).wrapping_mul(ODD[0]);
-            held.ty.as_ref().map_or(seed, |ty| value(ty, value_address(&held), seed))
+            held.ty.as_ref().map_or(seed, |ty| with_room(|| value(ty, value_address(&held), seed)))
         }
         Kind::Array => {
             let element = &*ty.element;
@@ -106,7 +107,7 @@ pub unsafe fn find_unhashable(ty: &'static Type, data: *const u8) -> Option<&'st
         _ if ty.has(Type::PLAIN_MEMORY) => None,
         Kind::Interface => {
             let held = read_interface(ty, data);
-            find_unhashable(held.ty.as_ref()?, value_address(&held))
+            with_room(|| find_unhashable(held.ty.as_ref()?, value_address(&held)))
         }
         Kind::Array => (0..ty.length)
             .find_map(|index| find_unhashable(&*ty.element, data.add(index * (*ty.element).size))),

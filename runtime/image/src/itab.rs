@@ -1,13 +1,15 @@
 //! Itabs made at run time, for assertions to interface types; and failed assertions.
 
+use alloc::boxed::Box;
 use alloc::collections::BTreeMap;
 use alloc::format;
-use core::cell::{Cell, RefCell};
-use core::ptr::{from_ref, null};
+use core::ptr::{from_ref, null, null_mut};
+use core::sync::atomic::AtomicPtr;
+use core::sync::atomic::Ordering::{Acquire, Release};
 
 use abi::{Itab, Method, Type};
 
-use crate::global::Global;
+use crate::lock::Lock;
 use crate::malloc;
 use crate::os::start::module;
 use crate::panic::errors::{self, ErrorType};
@@ -16,40 +18,42 @@ use crate::types::{methods, text};
 /// A dynamic type and an interface type.
 type Key = (*const Type, *const Type);
 
-/// Every answer so far. A null itab means that a method is missing.
-static KNOWN: Global<RefCell<BTreeMap<Key, *const Itab>>> = Global(RefCell::new(BTreeMap::new()));
+/// A null itab means that a method is missing.
+type Answer = (Key, *const Itab);
+
+static KNOWN: Lock<BTreeMap<Key, &Answer>> = Lock::new(BTreeMap::new());
 
 const CACHE_BITS: u32 = 10;
 /// Recent answers, each in the one place that its key hashes to.
-static CACHE: Global<[Cell<(Key, *const Itab)>; 1 << CACHE_BITS]> =
-    Global([const { Cell::new(((null(), null()), null())) }; _]);
+static CACHE: [AtomicPtr<Answer>; 1 << CACHE_BITS] = [const { AtomicPtr::new(null_mut()) }; _];
 
 pub unsafe extern "C" fn find(interface: &Type, dynamic: *const Type) -> *const Itab {
     let key = (dynamic, from_ref(interface));
     let hash = ((key.0 as usize) << 16 ^ key.1 as usize).wrapping_mul(0x9e37_79b9_7f4a_7c15);
     let entry = &CACHE[hash >> (usize::BITS - CACHE_BITS)];
-    match entry.get() {
-        (cached, itab) if cached == key => itab,
+    match entry.load(Acquire).as_ref() {
+        Some(&(cached, itab)) if cached == key => itab,
         _ => fill(entry, key),
     }
 }
 
 #[cold]
-unsafe fn fill(entry: &Cell<(Key, *const Itab)>, key: Key) -> *const Itab {
-    let mut known = KNOWN.borrow_mut();
-    let itab = known.get(&key).copied().unwrap_or_else(|| {
+unsafe fn fill(entry: &AtomicPtr<Answer>, key: Key) -> *const Itab {
+    let mut known = KNOWN.lock();
+    let answer = known.get(&key).copied().unwrap_or_else(|| {
         let (dynamic, interface) = key;
         let compiled = module().itabs.as_slice().iter().filter(|each| (*each.itab).ty == dynamic);
         let earlier = known.range((dynamic, null())..).take_while(|(key, _)| key.0 == dynamic);
-        compiled
+        let itab = compiled
             .map(|each| (each.interface, each.itab))
-            .chain(earlier.map(|(key, &itab)| (key.1, itab)))
+            .chain(earlier.map(|(key, answer)| (key.1, answer.1)))
             .find(|&(other, _)| same_methods(&*interface, &*other))
-            .map_or_else(|| build(&*interface, dynamic), |(_, itab)| itab)
+            .map_or_else(|| build(&*interface, dynamic), |(_, itab)| itab);
+        Box::leak(Box::new((key, itab)))
     });
-    known.insert(key, itab);
-    entry.set((key, itab));
-    itab
+    known.insert(key, answer);
+    entry.store(from_ref(answer).cast_mut(), Release);
+    answer.1
 }
 
 fn same_methods(a: &Type, b: &Type) -> bool {

@@ -19,6 +19,7 @@ mod global;
 mod hash;
 mod heap;
 mod itab;
+mod lock;
 mod malloc;
 mod map;
 mod math;

@@ -2,6 +2,8 @@
 
 use alloc::format;
 use core::fmt::{self, Display, Formatter, LowerExp};
+use core::sync::atomic::Ordering::Relaxed;
+use core::sync::atomic::{AtomicBool, AtomicIsize};
 
 use abi::Str;
 
@@ -12,8 +14,24 @@ macro_rules! report {
     ($($format:tt)*) => { $crate::print::formatted(format_args!($($format)*)) };
 }
 
+/// The file that `debug.SetCrashOutput` has named, or -1, and whether the crash has begun.
+static CRASH_OUTPUT: AtomicIsize = AtomicIsize::new(-1);
+static IS_CRASHING: AtomicBool = AtomicBool::new(false);
+
+/// Returns the file that it replaces.
+pub extern "C" fn set_crash_output(file: isize) -> isize {
+    CRASH_OUTPUT.swap(file, Relaxed)
+}
+
+pub fn copy_to_crash_output() {
+    IS_CRASHING.store(true, Relaxed);
+}
+
 pub fn bytes(text: &[u8]) {
     sys::write_all(2, text);
+    if let (file @ 0.., true) = (CRASH_OUTPUT.load(Relaxed), IS_CRASHING.load(Relaxed)) {
+        sys::write_all(file as usize, text);
+    }
 }
 
 /// Allocates nothing, so that it can report a lack of memory.

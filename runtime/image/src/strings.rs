@@ -161,8 +161,8 @@ pub unsafe extern "C" fn rt_decode_rune(text: Str, index: usize) -> Pair<usize, 
 pub unsafe extern "C" fn rt_cold_decode_rune() {
     core::arch::naked_asm!(
         "push rax; push rcx; push rdx",
-        "mov rdx, [rip + {mailbox} + 16]; lea rax, [rdx + 4]; cmp rax, [rip + {mailbox} + 8]; ja 4f",
-        "mov rax, [rip + {mailbox}]; mov eax, [rax + rdx]; bswap eax",
+        "mov rdx, gs:[{mailbox} + 16]; lea rax, [rdx + 4]; cmp rax, gs:[{mailbox} + 8]; ja 4f",
+        "mov rax, gs:[{mailbox}]; mov eax, [rax + rdx]; bswap eax",
         // 110xxxxx 10xxxxxx, from U+0080.
         "mov ecx, eax; and ecx, 0xe0c00000; cmp ecx, 0xc0800000; jne 2f",
         "mov ecx, eax; shr eax, 18; and eax, 0x7c0; shr ecx, 16; and ecx, 0x3f; or eax, ecx",
@@ -172,10 +172,10 @@ pub unsafe extern "C" fn rt_cold_decode_rune() {
         "shr eax, 8; shl al, 2; shl ax, 2; shr eax, 4",
         "and eax, 0xffff; add rdx, 3; cmp eax, 0x800; jb 4f",
         "lea ecx, [rax - 0xd800]; cmp ecx, 0x800; jb 4f",
-        "3: mov [rip + {mailbox}], rax; mov [rip + {mailbox} + 8], rdx",
+        "3: mov gs:[{mailbox}], rax; mov gs:[{mailbox} + 8], rdx",
         "pop rdx; pop rcx; pop rax; ret",
         "4: pop rdx; pop rcx; pop rax; jmp {any}",
-        mailbox = sym crate::call::MAILBOX,
+        mailbox = const core::mem::offset_of!(abi::Local, mailbox),
         any = sym cold_decode_any_rune,
     )
 }

@@ -119,8 +119,6 @@ pub struct Frames {
     /// The address of a saved frame pointer, above which is a return address. Zero at the end.
     frame: usize,
     limit: usize,
-    /// What to add to an address on the stack, which may have been copied elsewhere.
-    displacement: usize,
     /// The next panic that the walk will pass.
     panic: Option<&'static Panic>,
 }
@@ -129,12 +127,22 @@ impl Frames {
     /// Starts at `pc`, in the function of the current goroutine whose frame is `frame`.
     pub unsafe fn new(pc: usize, frame: usize) -> Self {
         let panic = panic::in_progress().next();
-        Self { pending: Frame::at(pc), frame, limit: usize::MAX, displacement: 0, panic }
+        Self { pending: Frame::at(pc), frame, limit: usize::MAX, panic }
     }
 
     /// Starts in the caller of the function whose frame is `frame`.
     pub unsafe fn from_frame(frame: usize) -> Self {
         Self::new(0, frame)
+    }
+
+    /// The calls of a suspended goroutine.
+    pub fn of(goroutine: &Goroutine) -> Self {
+        let pointer = goroutine.stack_pointer.get();
+        let frame = if pointer == 0 { 0 } else { pointer + scheduler::switch::FRAME_OFFSET };
+        // SAFETY: a goroutine that has yet to run has only its closure.
+        let entry = unsafe { goroutine.entry.get().as_ref() };
+        let pending = entry.and_then(|closure| Frame::at(closure.code + 1));
+        Self { pending, frame, limit: usize::MAX, panic: None }
     }
 
     /// Stops at the function whose frame holds `address`.
@@ -163,7 +171,7 @@ impl Iterator for Frames {
                 self.panic = panic::in_progress().find(|panic| panic.address() > passed.address());
                 return Some(if passed.is_exit() { GOEXIT } else { PANIC });
             } else {
-                let record = self.frame.wrapping_add(self.displacement) as *const [usize; 2];
+                let record = self.frame as *const [usize; 2];
                 // SAFETY: every function keeps a frame pointer, and the first one saves zero.
                 let [frame, pc] = unsafe { *record };
                 (self.frame, self.pending) = (frame, Frame::at(pc));
@@ -172,27 +180,27 @@ impl Iterator for Frames {
     }
 }
 
-/// Writes a goroutine's stack. `own_frame` is where to start if it is the current one.
-pub fn describe_goroutine(out: &mut String, goroutine: &Goroutine, own_frame: usize) {
-    // SAFETY: a suspended goroutine's frame is that of its call of the scheduler.
-    let frames = unsafe {
-        match goroutine.suspended_frame() {
-            _ if core::ptr::eq(goroutine, scheduler::current()) => Frames::from_frame(own_frame),
-            (frame, displacement) => {
-                Frames { displacement, panic: None, ..Frames::from_frame(frame) }
-            }
-        }
-    };
-    describe(out, goroutine, frames);
-}
-
 /// Writes a stack in Go's format, leaving out the middle of a deep one.
-pub fn describe(out: &mut String, goroutine: &Goroutine, frames: Frames) {
+pub fn describe(out: &mut String, goroutine: &Goroutine, frames: Option<Frames>) {
     const EACH_END: usize = 50;
     let mut last = [PANIC; EACH_END];
     let mut count = 0;
-    _ = writeln!(out, "goroutine {} [{}]:", goroutine.id.get(), goroutine.status.get());
-    for frame in frames {
+    let (status, is_durable) = goroutine.status();
+    _ = write!(
+        out,
+        "goroutine {} [{status}{}",
+        goroutine.id.get(),
+        if is_durable { " (durable)" } else { "" }
+    );
+    if let Some(bubble) = goroutine.bubble.get() {
+        _ = write!(out, ", synctest bubble {}", bubble.id);
+    }
+    out.push_str(if frames.is_some() {
+        "]:\n"
+    } else {
+        "]:\n\tgoroutine running on other thread; stack unavailable\n"
+    });
+    for frame in frames.into_iter().flatten() {
         if count < EACH_END {
             describe_call(out, frame);
         }
@@ -242,6 +250,24 @@ pub unsafe extern "C" fn rt_callers(skip: isize, tokens: *mut usize, capacity: u
     wanted.enumerate().map(|(index, frame)| *tokens.add(index) = frame.token()).count()
 }
 
+/// Fills `stacks` with the tokens of each goroutine's innermost calls, and a zero after them.
+/// Returns how many goroutines there are, and writes nothing if not all fit.
+pub unsafe extern "C" fn all_callers(stacks: *mut usize, count: usize, depth: usize) -> usize {
+    let mut found = 0;
+    scheduler::world::stop(|| {
+        let goroutines = scheduler::live();
+        found = goroutines.len();
+        for (index, goroutine) in goroutines.into_iter().enumerate().filter(|_| found <= count) {
+            let tokens = Frames::of(goroutine).chain([STACK_BOTTOM]).map(Frame::token).chain([0]);
+            tokens
+                .take(depth)
+                .enumerate()
+                .for_each(|(at, token)| *stacks.add(index * depth + at) = token);
+        }
+    });
+    found
+}
+
 /// Mirrored by `Func` in package `runtime`.
 #[repr(C)]
 pub struct Symbol {
@@ -271,11 +297,14 @@ pub unsafe extern "C" fn rt_stack(all: u8) -> Str {
     let (mut out, current) = (String::new(), scheduler::current());
     let mut frames = Frames::from_frame(frame_pointer());
     frames.next();
-    describe(&mut out, current, frames);
-    let others = scheduler::live().take_while(|_| all != 0);
-    for goroutine in others.filter(|&other| !core::ptr::eq(other, current)) {
-        out.push('\n');
-        describe_goroutine(&mut out, goroutine, 0);
+    describe(&mut out, current, Some(frames));
+    if all != 0 {
+        scheduler::world::stop(|| {
+            for other in scheduler::live().into_iter().filter(|&it| !core::ptr::eq(it, current)) {
+                out.push('\n');
+                describe(&mut out, other, Some(Frames::of(other)));
+            }
+        });
     }
     crate::strings::from_bytes(out.as_bytes())
 }

@@ -16,6 +16,13 @@ pub fn text(name: Str) -> &'static str {
     str::from_utf8(unsafe { name.as_slice() }).unwrap_or("?")
 }
 
+/// A string constant of the built-in packages.
+#[inline(always)]
+pub fn constant_text(constant: Str) -> &'static str {
+    // SAFETY: such constants are ASCII, and are never freed.
+    unsafe { str::from_utf8_unchecked(constant.as_slice()) }
+}
+
 /// The compiler's descriptor for the type that prints as `string`.
 pub fn find(string: &str) -> Option<*const Type> {
     // SAFETY: descriptors are never freed.

@@ -36,7 +36,8 @@ impl Body<'_, '_> {
         let exists = self.compare_with_nil(Cmp::Ne, channel);
         self.proceed_if(exists, Edge::new(join, &[zero]));
         let field = self.offset(channel, offset);
-        let value = self.load(field, TypeId::INT).value;
+        // A loop may wait for the length to change.
+        let value = self.emit(ir::Op::Atomic(ir::Atomic::Load), Ty::INT, &[field]);
         self.jump(join, &[value]);
         self.enter(join);
         result

@@ -74,6 +74,9 @@ impl<'a> Flow<'a> {
             }
             Op::Load | Op::Unbox | Op::Capture { .. } => self.store(arg(0), inst),
             Op::Store => self.store(arg(0), arg(1)),
+            Op::Atomic(_) => {
+                func.args(inst).skip(1).chain([inst]).for_each(|it| self.store(arg(0), it))
+            }
             Op::Copy(ty) | Op::Builtin(Builtin::CopyElems, ty) => {
                 if self.cx.types.layout(ty).has_pointers {
                     let [to, from] = [0, 1].map(|index| self.classes.content(arg(index).index()));

@@ -4,27 +4,31 @@ package godebug
 import (
 	"internal/phirt"
 	"internal/phitext"
+	"sync/atomic"
 )
 
 // A Setting is one key of GODEBUG. A leading # marks it as undocumented.
 type Setting struct {
-	name    string
-	value   string
-	version int // of the variable that value came from
+	name  string
+	known atomic.Pointer[reading]
 }
 
-var (
-	variable string
-	version  int // 0 until variable has been read
-)
+// A reading is what a setting was when variable held source.
+type reading struct {
+	source *string
+	value  string
+}
+
+// variable is nil until the program changes GODEBUG.
+var variable atomic.Pointer[string]
 
 // The build sets this from the module's go line, its godebug lines and //go:debug.
 var defaults string
 
 // Changed is told each new value of GODEBUG.
-func Changed(value string) { variable, version = value, version+1 }
+func Changed(value string) { variable.Store(&value) }
 
-func New(name string) *Setting { return &Setting{name: name, version: -1} }
+func New(name string) *Setting { return &Setting{name: name} }
 
 func (s *Setting) Name() string {
 	name, _ := phitext.CutPrefix(s.name, "#")
@@ -39,23 +43,26 @@ func (s *Setting) IncNonDefault() {}
 
 // Value returns what the last key=value for this setting says, or "".
 func (s *Setting) Value() string {
-	if s.version != version {
-		s.refresh()
+	source, known := variable.Load(), s.known.Load()
+	if known == nil || known.source != source {
+		known = s.read(source)
 	}
-	return s.value
+	return known.value
 }
 
 //go:noinline
-func (s *Setting) refresh() {
-	if version == 0 {
-		Changed(phirt.Getenv("GODEBUG"))
+func (s *Setting) read(source *string) *reading {
+	known, rest := &reading{source: source}, phirt.Getenv("GODEBUG")
+	if source != nil {
+		rest = *source
 	}
-	s.value, s.version = "", version
-	for rest := defaults + "," + variable; rest != ""; {
+	for rest = defaults + "," + rest; rest != ""; {
 		var entry string
 		entry, rest, _ = phitext.Cut(rest, ',')
 		if key, value, _ := phitext.Cut(entry, '='); key == s.Name() {
-			s.value = value
+			known.value = value
 		}
 	}
+	s.known.Store(known)
+	return known
 }

@@ -1,21 +1,36 @@
 // Package phirt gives the built-in packages the runtime's services.
 package phirt
 
+//go:noescape
 //phiscope:runtime rt_syscall
 func syscall(number uintptr, arguments *[6]uintptr) int
 
-// Nothing switches goroutines between filling this and the call.
-var syscallArguments [6]uintptr
+//go:noescape
+//phiscope:runtime rt_blocking_syscall
+func blockingSyscall(number uintptr, arguments *[6]uintptr) int
 
-// Syscall6 makes a system call, which blocks every goroutine. errno is zero on success.
+// Syscall6 makes a system call that does not block. errno is zero on success.
 func Syscall6(number, a, b, c, d, e, f uintptr) (result, errno uintptr) {
-	syscallArguments = [6]uintptr{a, b, c, d, e, f}
-	r := syscall(number, &syscallArguments)
+	return Outcome(syscall(number, &[6]uintptr{a, b, c, d, e, f}))
+}
+
+// SlowSyscall6 makes one that may. Other goroutines and the collector go on meanwhile.
+func SlowSyscall6(number, a, b, c, d, e, f uintptr) (result, errno uintptr) {
+	return Outcome(blockingSyscall(number, &[6]uintptr{a, b, c, d, e, f}))
+}
+
+// Outcome tells a system call's result from an error.
+func Outcome(r int) (result, errno uintptr) {
 	if -4096 < r && r < 0 {
 		return ^uintptr(0), uintptr(-r)
 	}
 	return uintptr(r), 0
 }
+
+// BrokenStream is called when a write to standard output or standard error finds no reader.
+//
+//phiscope:runtime rt_broken_stream
+func BrokenStream()
 
 //phiscope:runtime rt_exit
 func Exit(status int)

@@ -3,18 +3,17 @@ package os
 import (
 	"internal/phirt"
 	"internal/phitext"
-	"syscall"
 )
 
 func runtime_args() []string      { return phirt.Args() }
 func runtime_rand() uint64        { return phirt.Rand() }
 func runtime_beforeExit(code int) { phirt.BeforeExit(code) }
 
-// The runtime ends the program when standard output or standard error is a broken pipe.
-func sigpipe() {}
+func sigpipe() { phirt.BrokenStream() }
 
-// Processes are known by their ids, which needs no handling of signals.
-func checkPidfd() error { return syscall.ENOSYS }
+// Only Android answers a system call that it lacks with a signal.
+func ignoreSIGSYS()  {}
+func restoreSIGSYS() {}
 
 // "phiscope run" starts a program from memory, where it has no name but its link in /proc.
 func executable() (string, error) {

@@ -26,20 +26,34 @@ func rawSyscallNoError(trap, a1, a2, a3 uintptr) (r1, r2 uintptr) {
 	return r1, r2
 }
 
-// rawVforkSyscall gives the child a copy of memory. Sharing the parent's stack takes assembly.
+//go:noescape
+//phiscope:runtime rt_fork
+func sharingFork(trap uintptr, arguments *[3]uintptr) int
+
+// The runtime puts the parent's frames back as they were, so the kernel must not leave the child's
+// pidfd in one.
 func rawVforkSyscall(trap, a1, a2, a3 uintptr) (r1 uintptr, err Errno) {
-	const shares = CLONE_VM | CLONE_VFORK
-	if trap == SYS_CLONE {
-		a1 &^= shares
-	} else {
-		(*cloneArgs)(unsafe.Pointer(a1)).flags &^= shares
+	place := &a3
+	if trap != SYS_CLONE {
+		place = (*uintptr)(unsafe.Pointer(&(*cloneArgs)(unsafe.Pointer(a1)).pidFD))
 	}
-	r1, _, err = RawSyscall(trap, a1, a2, a3)
-	return r1, err
+	wanted, pidfd := (*int32)(unsafe.Pointer(*place)), (*int32)(phirt.Hold(nil))
+	if wanted != nil {
+		*pidfd, *place = *wanted, uintptr(unsafe.Pointer(pidfd))
+	}
+	r1, errno := phirt.Outcome(sharingFork(trap, &[3]uintptr{a1, a2, a3}))
+	if wanted != nil && r1 != 0 {
+		*wanted = *pidfd
+	}
+	return r1, Errno(errno)
 }
 
+//go:noescape
+//phiscope:runtime rt_syscall_on_all_threads
+func onAllThreads(trap uintptr, arguments *[6]uintptr) int
+
 func runtime_doAllThreadsSyscall(trap, a1, a2, a3, a4, a5, a6 uintptr) (r1, r2, err uintptr) {
-	r1, err = phirt.Syscall6(trap, a1, a2, a3, a4, a5, a6)
+	r1, err = phirt.Outcome(onAllThreads(trap, &[6]uintptr{a1, a2, a3, a4, a5, a6}))
 	return r1, 0, err
 }
 
@@ -62,17 +76,32 @@ func runtimeSetenv(key, value string) {
 func runtimeUnsetenv(key string)     { runtimeSetenv(key, "") }
 func runtimeClearenv(map[string]int) { godebug.Changed("") }
 
-// Another program must not inherit the signals that this one has blocked in order to read them.
-func runtime_BeforeExec() { phirt.BlockSignals(0) }
-func runtime_AfterExec()  { phirt.BlockSignals(phirt.WantedSignals) }
+//phiscope:runtime rt_set_signal_mask
+func setSignalMask(signals uint64) uint64
 
-func runtime_AfterForkInChild() {
-	phirt.StopYielding()
-	phirt.BlockSignals(0)
+//phiscope:runtime rt_remove_handlers
+func removeHandlers()
+
+// The mask of the thread that each processor is forking from.
+var masksBeforeFork [1024]uint64
+
+// The child shares this memory at first, so no handler may run in it.
+func runtime_BeforeFork() { masksBeforeFork[phirt.Pin()] = setSignalMask(^uint64(0)) }
+
+func runtime_AfterFork() {
+	setSignalMask(masksBeforeFork[phirt.Processor()])
+	phirt.Unpin()
 }
 
-// With one thread and no cgo, there is nothing to coordinate.
-func runtime_BeforeFork()                          {}
-func runtime_AfterFork()                           {}
-func hasWaitingReaders(*sync.RWMutex) bool         { return false }
+func runtime_AfterForkInChild() {
+	removeHandlers()
+	setSignalMask(masksBeforeFork[phirt.Processor()])
+}
+
+func runtime_BeforeExec() {}
+func runtime_AfterExec()  {}
+
+// Saying so makes each fork wait its turn, so no reader can starve.
+func hasWaitingReaders(*sync.RWMutex) bool { return true }
+
 func cgocaller(unsafe.Pointer, ...uintptr) uintptr { return uintptr(ENOSYS) }

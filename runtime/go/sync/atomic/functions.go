@@ -1,55 +1,35 @@
-// Package atomic provides operations that no other goroutine can interrupt.
-//
-// Goroutines share one thread and switch only inside the runtime, so plain loads and stores are
-// atomic already. Each operation that a loop could wait on polls first. That lets others run, and
-// keeps the optimizer from moving the access out of the loop.
+// Package atomic provides operations on memory that all goroutines see in one order.
 package atomic
 
-import (
-	"internal/phirt"
-	"unsafe"
-)
+import "unsafe"
 
 type integer interface {
 	int32 | int64 | uint32 | uint64 | uintptr
 }
 
-func load[T any](addr *T) T {
-	phirt.Poll()
-	return *addr
-}
+// Each of these is an operation of the IR, and gives what was there before.
 
-func swap[T any](addr *T, new T) T {
-	old := load(addr)
-	*addr = new
-	return old
-}
+//phiscope:intrinsic atomic.load
+func load[T any](addr *T) T
 
-func compareAndSwap[T comparable](addr *T, old, new T) bool {
-	if load(addr) != old {
-		return false
-	}
-	*addr = new
-	return true
-}
+//phiscope:intrinsic atomic.swap
+func swap[T any](addr *T, new T) T
 
-func add[T integer](addr *T, delta T) T {
-	sum := load(addr) + delta
-	*addr = sum
-	return sum
-}
+//phiscope:intrinsic atomic.compare_swap
+func swapIf[T any](addr *T, expected, new T) T
 
-func and[T integer](addr *T, mask T) T {
-	old := load(addr)
-	*addr = old & mask
-	return old
-}
+//phiscope:intrinsic atomic.add
+func fetchAdd[T any](addr *T, delta T) T
 
-func or[T integer](addr *T, mask T) T {
-	old := load(addr)
-	*addr = old | mask
-	return old
-}
+//phiscope:intrinsic atomic.and
+func and[T any](addr *T, mask T) T
+
+//phiscope:intrinsic atomic.or
+func or[T any](addr *T, mask T) T
+
+func compareAndSwap[T comparable](addr *T, old, new T) bool { return swapIf(addr, old, new) == old }
+
+func add[T integer](addr *T, delta T) T { return fetchAdd(addr, delta) + delta }
 
 func LoadInt32(addr *int32) int32                     { return load(addr) }
 func LoadInt64(addr *int64) int64                     { return load(addr) }
@@ -58,12 +38,12 @@ func LoadUint64(addr *uint64) uint64                  { return load(addr) }
 func LoadUintptr(addr *uintptr) uintptr               { return load(addr) }
 func LoadPointer(addr *unsafe.Pointer) unsafe.Pointer { return load(addr) }
 
-func StoreInt32(addr *int32, val int32)                     { *addr = val }
-func StoreInt64(addr *int64, val int64)                     { *addr = val }
-func StoreUint32(addr *uint32, val uint32)                  { *addr = val }
-func StoreUint64(addr *uint64, val uint64)                  { *addr = val }
-func StoreUintptr(addr *uintptr, val uintptr)               { *addr = val }
-func StorePointer(addr *unsafe.Pointer, val unsafe.Pointer) { *addr = val }
+func StoreInt32(addr *int32, val int32)                     { swap(addr, val) }
+func StoreInt64(addr *int64, val int64)                     { swap(addr, val) }
+func StoreUint32(addr *uint32, val uint32)                  { swap(addr, val) }
+func StoreUint64(addr *uint64, val uint64)                  { swap(addr, val) }
+func StoreUintptr(addr *uintptr, val uintptr)               { swap(addr, val) }
+func StorePointer(addr *unsafe.Pointer, val unsafe.Pointer) { swap(addr, val) }
 
 func SwapInt32(addr *int32, new int32) int32                              { return swap(addr, new) }
 func SwapInt64(addr *int64, new int64) int64                              { return swap(addr, new) }

@@ -1,9 +1,10 @@
 //! Channels: a ring buffer, and the queues of goroutines that wait to send and to receive.
 //!
-//! Whoever finds a partner waiting completes both sides of the exchange, so a goroutine that wakes
-//! has nothing left to do.
+//! Whoever finds a partner waiting completes both sides of the exchange, with the channel locked,
+//! so a goroutine that wakes has nothing left to do.
 
 pub mod select;
+pub mod timed;
 mod wait;
 
 use core::cell::Cell;
@@ -11,26 +12,33 @@ use core::mem::offset_of;
 
 use abi::{SelectCase, Shape};
 
-pub use self::wait::Wait;
-use self::wait::WaitQueue;
+pub use self::wait::Outcome;
+use self::wait::{WaitQueue, Waiter};
 use crate::heap::{self, StaticShape};
+use crate::lock::RawLock;
 use crate::memory::copy_value;
+use crate::panic::crash;
 use crate::panic::errors::raise_plain;
+use crate::scheduler::timer::Timer;
+use crate::scheduler::{self, Goroutine, Wait, bubble};
 use crate::slices;
 
 #[repr(C)]
 pub struct Channel {
     len: Cell<usize>,
-    cap: usize,
+    cap: Cell<usize>,
     buffer: *mut u8,
+    /// What it delivers, if it is a timer's.
+    timer: Cell<Option<&'static Timer>>,
     element_size: usize,
     /// The index of the oldest element.
     head: Cell<usize>,
+    lock: RawLock,
     closed: Cell<bool>,
     /// A buffer that holds pointers forgets those that it has delivered.
     has_pointers: bool,
-    /// Whether a timer sends on it.
-    pub is_timed: Cell<bool>,
+    /// The id of the bubble that it was made in, or zero.
+    bubble: u32,
     senders: WaitQueue,
     receivers: WaitQueue,
 }
@@ -40,92 +48,140 @@ const _: () = assert!(
         && offset_of!(Channel, cap) == abi::CHAN_CAP_OFFSET
 );
 
-static HEADER: StaticShape = StaticShape::new::<Channel>(&[0b100]);
+static HEADER: StaticShape = StaticShape::new::<Channel>(&[0b1100]);
 
-pub unsafe extern "C" fn rt_chan_make(element: *mut Shape, cap: usize) -> *mut Channel {
+/// What is left to do of an operation that did not have to wait, once the channel is unlocked.
+#[derive(Clone, Copy)]
+enum Done {
+    /// A value has passed, perhaps to or from a goroutine that must now be readied.
+    Passed(Option<&'static Goroutine>),
+    Closed,
+    /// The timer was due so many nanoseconds ago.
+    Fired(&'static Timer, i64),
+}
+
+impl Done {
+    /// Returns whether a value passed.
+    #[inline(always)]
+    unsafe fn finish(self, sends: bool, value: *mut u8) -> bool {
+        match self {
+            Self::Passed(partner) => _ = partner.inspect(|partner| scheduler::ready(partner)),
+            Self::Closed if sends => raise_plain("send on closed channel"),
+            Self::Closed => return false,
+            Self::Fired(timer, late) => timed::deliver(timer, value, late),
+        }
+        true
+    }
+}
+
+pub unsafe extern "C" fn make(element: *mut Shape, cap: usize) -> *mut Channel {
     let Some(bytes) = slices::array_bytes(&*element, cap) else {
         raise_plain("makechan: size out of range")
     };
     let buffer = heap::new_array(element, bytes, 0);
     let channel = &mut *heap::new(HEADER.get()).cast::<Channel>();
-    (channel.cap, channel.buffer, channel.element_size) = (cap, buffer, (*element).size);
+    (channel.cap, channel.buffer, channel.element_size) = (cap.into(), buffer, (*element).size);
     channel.has_pointers = (*element).pointer_map.len != 0;
+    channel.bubble = bubble::current_id() as u32;
     channel
 }
 
-pub unsafe extern "C" fn rt_chan_send(channel: *mut Channel, value: *mut u8) {
-    match channel.as_ref() {
-        Some(open) if open.can_send() => open.send(value),
-        _ => {
-            _ = wait::block(&[SelectCase { channel: channel.cast(), value, sends: 1 }], "chan send")
-        }
-    }
+pub unsafe extern "C" fn send(channel: Option<&Channel>, value: *mut u8) {
+    exchange(channel, value, true, ["chan send", "chan send (nil chan)"]);
 }
 
-pub unsafe extern "C" fn rt_chan_receive(channel: *mut Channel, value: *mut u8) -> usize {
-    match channel.as_ref() {
-        Some(open) if open.can_receive() => open.receive(value).into(),
-        _ => {
-            let case = SelectCase { channel: channel.cast(), value, sends: 0 };
-            wait::block(&[case], "chan receive").1.into()
-        }
-    }
+pub unsafe extern "C" fn receive(channel: Option<&Channel>, value: *mut u8) -> usize {
+    exchange(channel, value, false, ["chan receive", "chan receive (nil chan)"]).into()
 }
 
-pub unsafe extern "C" fn rt_chan_close(channel: Option<&Channel>) {
+#[inline(always)]
+unsafe fn exchange(
+    channel: Option<&Channel>,
+    value: *mut u8,
+    sends: bool,
+    [reason, reason_if_nil]: [&'static str; 2],
+) -> bool {
+    let Some(channel) = channel.filter(|channel| channel.timer.get().is_none()) else {
+        let reason = if channel.is_some() { reason } else { reason_if_nil };
+        let channel = channel.map_or(core::ptr::null(), core::ptr::from_ref).cast_mut().cast();
+        return select::run(&[SelectCase { channel, value, sends: sends.into() }], Some(reason)).1;
+    };
+    channel.check_bubble();
+    channel.lock.acquire();
+    let done = if sends { channel.try_send(value) } else { channel.try_receive(value) };
+    if let Some(done) = done {
+        channel.lock.release();
+        return done.finish(sends, value);
+    }
+    let wait = Wait::begin(reason, channel.bubble != 0);
+    let waiter = Waiter::new(wait.goroutine, channel, value, 0);
+    channel.queue(sends).push(&waiter);
+    channel.lock.release();
+    wait.park();
+    waiter.goroutine.outcome.get().done().finish(sends, value)
+}
+
+pub unsafe extern "C" fn close(channel: Option<&Channel>) {
     let Some(channel) = channel else { raise_plain("close of nil channel") };
-    if channel.closed.replace(true) {
+    channel.check_bubble();
+    channel.lock.acquire();
+    let was_closed = channel.closed.replace(true);
+    let woken = scheduler::Queue::new();
+    while let Some(receiver) = channel.receivers.claim_first(Outcome::Closed) {
+        channel.deliver_zero(receiver.value);
+        woken.push(receiver.goroutine);
+    }
+    while let Some(sender) = channel.senders.claim_first(Outcome::Closed) {
+        woken.push(sender.goroutine);
+    }
+    channel.lock.release();
+    if was_closed {
         raise_plain("close of closed channel");
     }
-    while let Some(place) = channel.receivers.wake_first(false) {
-        channel.deliver_zero(place);
-    }
-    while channel.senders.wake_first(false).is_some() {}
+    scheduler::ready_all(woken);
 }
 
 impl Channel {
-    pub fn has_receivers(&self) -> bool {
-        !self.receivers.is_empty()
-    }
-
-    /// Whether [`Self::send`] would finish, or panic, without waiting.
-    fn can_send(&self) -> bool {
-        self.len.get() < self.cap || self.has_receivers() || self.closed.get()
-    }
-
-    fn can_receive(&self) -> bool {
-        self.len.get() != 0 || !self.senders.is_empty() || self.closed.get()
+    fn queue(&self, sends: bool) -> &WaitQueue {
+        if sends { &self.senders } else { &self.receivers }
     }
 
     #[inline(always)]
-    unsafe fn send(&self, value: *const u8) {
+    fn check_bubble(&self) {
+        if self.bubble != 0 && self.bubble != bubble::current_id() as u32 {
+            crash::fatal("use of synctest channel from outside bubble");
+        }
+    }
+
+    #[inline(always)]
+    unsafe fn try_send(&self, value: *const u8) -> Option<Done> {
         if self.closed.get() {
-            raise_plain("send on closed channel");
+            return Some(Done::Closed);
         }
-        match self.receivers.wake_first(true) {
-            Some(place) => self.deliver(place, value),
-            None => self.enqueue(value),
+        if let Some(receiver) = self.receivers.claim_first(Outcome::Passed) {
+            self.deliver(receiver.value, value);
+            return Some(Done::Passed(Some(receiver.goroutine)));
         }
+        (self.len.get() < self.cap.get()).then(|| self.enqueue(value)).map(|()| Done::Passed(None))
     }
 
-    /// Returns false if the channel is closed and drained.
     #[inline(always)]
-    unsafe fn receive(&self, place: *mut u8) -> bool {
+    unsafe fn try_receive(&self, place: *mut u8) -> Option<Done> {
+        let sender = self.senders.claim_first(Outcome::Passed);
         if self.len.get() != 0 {
             self.dequeue(place);
-            self.senders.wake_first(true).inspect(|&value| self.enqueue(value));
-        } else if let Some(value) = self.senders.wake_first(true) {
-            self.deliver(place, value);
+            sender.inspect(|sender| self.enqueue(sender.value));
+        } else if let Some(sender) = sender {
+            self.deliver(place, sender.value);
         } else {
-            self.deliver_zero(place);
-            return false;
+            return self.closed.get().then(|| self.deliver_zero(place)).map(|()| Done::Closed);
         }
-        true
+        Some(Done::Passed(sender.map(|sender| sender.goroutine)))
     }
 
     /// `index` is less than twice the capacity.
     fn wrap(&self, index: usize) -> usize {
-        if index >= self.cap { index - self.cap } else { index }
+        if index >= self.cap.get() { index - self.cap.get() } else { index }
     }
 
     #[inline(always)]

@@ -1,80 +1,66 @@
 //! Goroutines that wait on channels.
 
-use alloc::vec::Vec;
-use core::cell::{Cell, RefCell};
+use core::cell::Cell;
 use core::ptr::null;
 
-use abi::SelectCase;
+use super::{Channel, Done};
+use crate::scheduler::Goroutine;
 
-use super::Channel;
-use crate::heap::Marker;
-use crate::panic::errors::raise_plain;
-use crate::scheduler::{self, Goroutine};
+/// How a wait ended, and in which case of a `select`. Zero is a valid one.
+#[derive(Clone, Copy)]
+#[repr(u32)]
+pub enum Outcome {
+    /// A timer may be due, or has been changed.
+    LookAgain,
+    Passed(u32),
+    Closed(u32),
+}
 
-/// One case that a goroutine waits on, in a ring with the others of its queue.
-struct Waiter {
-    goroutine: &'static Goroutine,
-    /// Points into the channel.
-    queue: *const WaitQueue,
-    value: *mut u8,
-    case: usize,
+impl Outcome {
+    #[inline(always)]
+    pub(super) fn done(self) -> Done {
+        if matches!(self, Self::Passed(_)) { Done::Passed(None) } else { Done::Closed }
+    }
+}
+
+/// One case that a goroutine waits on. It is that goroutine's, and is in a ring while it is queued.
+pub struct Waiter {
+    pub goroutine: &'static Goroutine,
+    /// On the stack, this keeps the channel alive.
+    pub channel: *const Channel,
+    pub value: *mut u8,
+    pub case: u32,
     previous: Cell<*const Waiter>,
+    /// Null unless it is queued.
     next: Cell<*const Waiter>,
 }
 
-/// Points to the first waiter, or is null.
+impl Waiter {
+    #[inline(always)]
+    pub fn new(
+        goroutine: &'static Goroutine,
+        channel: &Channel,
+        value: *mut u8,
+        case: u32,
+    ) -> Self {
+        Self {
+            goroutine,
+            channel,
+            value,
+            case,
+            previous: null::<Self>().into(),
+            next: null::<Self>().into(),
+        }
+    }
+}
+
+/// Points to the first waiter, or is null. It is under its channel's lock.
 pub struct WaitQueue(Cell<*const Waiter>);
 
-/// A goroutine's side of the wait. It is not on its stack, which may be copied away.
-#[derive(Default)]
-pub struct Wait {
-    waiters: RefCell<Vec<Waiter>>,
-    /// The case that ended the wait, and whether a value passed.
-    outcome: Cell<(usize, bool)>,
-}
-
-impl Wait {
-    pub fn mark(&self, marker: &mut Marker) {
-        for waiter in self.waiters.borrow().iter() {
-            marker.mark(waiter.queue as usize);
-            marker.mark(waiter.value as usize);
-        }
-    }
-}
-
-/// Waits until another goroutine completes one of the cases. Returns its index, and whether a
-/// value passed. None of the cases may be ready.
-#[inline(always)]
-pub unsafe fn block(cases: &[SelectCase], reason: &'static str) -> (usize, bool) {
-    let goroutine = scheduler::current();
-    let mut waiters = goroutine.wait.waiters.borrow_mut();
-    // The waiters must not move once they are linked.
-    waiters.reserve_exact(cases.len());
-    for (index, case) in cases.iter().enumerate() {
-        if let Some(channel) = case.channel.cast::<Channel>().as_ref() {
-            let queue = if case.sends != 0 { &channel.senders } else { &channel.receivers };
-            let (previous, next) = (Cell::new(null()), Cell::new(null()));
-            let waiter =
-                Waiter { goroutine, queue, value: case.value, case: index, previous, next };
-            queue.push(waiters.push_mut(waiter));
-        }
-    }
-    drop(waiters);
-    scheduler::park(reason);
-    let (index, passed) = goroutine.wait.outcome.get();
-    if !passed && cases[index].sends != 0 {
-        raise_plain("send on closed channel");
-    }
-    (index, passed)
-}
-
 impl WaitQueue {
-    pub fn is_empty(&self) -> bool {
-        self.0.get().is_null()
-    }
-
-    unsafe fn push(&self, waiter: &Waiter) {
-        if self.is_empty() {
+    #[inline(always)]
+    pub unsafe fn push(&self, waiter: &Waiter) {
+        if self.0.get().is_null() {
             self.0.set(waiter);
             waiter.previous.set(waiter);
         }
@@ -85,33 +71,37 @@ impl WaitQueue {
         (*last).next.set(waiter);
     }
 
-    unsafe fn remove(&self, waiter: &Waiter) {
-        let (previous, next) = (waiter.previous.get(), waiter.next.get());
+    /// Does nothing if it is not queued.
+    #[inline(always)]
+    pub unsafe fn remove(&self, waiter: &Waiter) {
+        let (previous, Some(next)) = (waiter.previous.get(), waiter.next.get().as_ref()) else {
+            return;
+        };
         (*previous).next.set(next);
-        (*next).previous.set(previous);
+        next.previous.set(previous);
         if core::ptr::eq(self.0.get(), waiter) {
             self.0.set(if core::ptr::eq(next, waiter) { null() } else { next });
         }
+        waiter.next.set(null());
     }
 
-    /// Ends the wait of the first goroutine, on all its channels. Returns where its value is.
+    /// Ends the wait of the first goroutine that another case of its `select` has not woken.
+    /// The waiter lasts until the caller readies that goroutine.
     #[inline(always)]
-    pub unsafe fn wake_first(&self, passed: bool) -> Option<*mut u8> {
-        self.0.get().as_ref().map(|first| wake(first.goroutine, first.case, first.value, passed))
+    pub unsafe fn claim_first(&self, outcome: impl Fn(u32) -> Outcome) -> Option<&'static Waiter> {
+        loop {
+            let first = self.0.get().as_ref()?;
+            self.remove(first);
+            if first.goroutine.claim() {
+                first.goroutine.outcome.set(outcome(first.case));
+                return Some(first);
+            }
+        }
     }
-}
 
-#[inline(never)]
-unsafe fn wake(
-    goroutine: &'static Goroutine,
-    case: usize,
-    value: *mut u8,
-    passed: bool,
-) -> *mut u8 {
-    let mut waiters = goroutine.wait.waiters.borrow_mut();
-    waiters.iter().for_each(|waiter| (*waiter.queue).remove(waiter));
-    waiters.clear();
-    goroutine.wait.outcome.set((case, passed));
-    scheduler::ready(goroutine);
-    goroutine.locate(value as usize) as *mut u8
+    /// Without the lock, this is how it was a moment ago.
+    pub fn is_empty(&self) -> bool {
+        // SAFETY: an aligned word, which x86 reads whole.
+        unsafe { self.0.as_ptr().read_volatile() }.is_null()
+    }
 }

@@ -16,18 +16,17 @@ mod text;
 mod value;
 
 use alloc::vec::Vec;
-use core::mem;
 
 use abi::{Any, Itab, Kind, List, Slice, Str};
 
 use field::Field;
 
+use crate::scheduler::processor;
+
 /// Buffers up to this size are kept for the next call.
 const KEPT_BUFFER: usize = 64 << 10;
 
-static mut SPARE: Vec<u8> = Vec::new();
-
-/// The Go variable `fmt.shared`.
+/// The Go type `fmt.workspace`.
 #[repr(C)]
 pub struct Workspace {
     /// Receives the output of [`rt_fmt_bytes`].
@@ -92,11 +91,10 @@ unsafe fn render<T>(
     operands: List<Any>,
     deliver: impl FnOnce(&[u8]) -> T,
 ) -> T {
-    let spare = &raw mut SPARE;
-    // SAFETY: the caller's promise. The image has one thread, and a nested call finds `SPARE` empty.
+    // SAFETY: the caller's promise.
     unsafe {
         let mut printer = Printer {
-            out: Field::new(mem::take(&mut *spare)),
+            out: Field::new(processor().spare_text.take()),
             state: (*workspace).state,
             wrapped: (style == ERROR).then(Vec::new),
             in_bad_verb: false,
@@ -113,7 +111,7 @@ unsafe fn render<T>(
         let result = deliver(&printer.out.bytes);
         if printer.out.bytes.capacity() <= KEPT_BUFFER {
             printer.out.bytes.clear();
-            *spare = printer.out.bytes;
+            processor().spare_text.set(printer.out.bytes);
         }
         result
     }

@@ -8,6 +8,7 @@ use super::Printer;
 use super::float::{Float, suits_float};
 use super::order::for_each_sorted;
 use super::value::{Value, bytes, descriptor};
+use crate::scheduler::stack::with_room;
 
 const NIL: &[u8] = b"<nil>";
 
@@ -36,7 +37,9 @@ impl Printer {
     }
 
     fn value(&mut self, value: Value, verb: char, outermost: bool) {
-        if !self.formats_itself(value, verb, outermost) && !self.by_kind(value, verb, outermost) {
+        if !self.formats_itself(value, verb, outermost)
+            && !with_room(|| self.by_kind(value, verb, outermost))
+        {
             self.bad_verb(value, verb, false);
         }
     }

@@ -2,7 +2,8 @@
 //!
 //! The classes are Go's, because programs see them: `append` rounds a capacity up to its class.
 
-use core::cell::Cell;
+use core::sync::atomic::AtomicPtr;
+use core::sync::atomic::Ordering::{Acquire, Release};
 
 use abi::List;
 
@@ -10,6 +11,7 @@ use super::LARGEST_SLOT;
 use super::pages::PAGE_SIZE;
 use super::pool::Pool;
 use crate::global::Global;
+use crate::lock::Lock;
 use crate::malloc;
 
 const SIZES: [u16; 67] = [
@@ -21,7 +23,7 @@ const SIZES: [u16; 67] = [
 ];
 
 /// The pools for arrays of one shape, each made when it is first needed.
-pub type ArrayPools = [Cell<Option<&'static Pool>>; SIZES.len()];
+pub type ArrayPools = [AtomicPtr<Pool>; SIZES.len()];
 
 static CLASS_BY_WORDS: [u8; LARGEST_SLOT / 8 + 1] = {
     let mut classes = [0; _];
@@ -62,19 +64,29 @@ pub fn for_bytes(bytes: usize) -> &'static Pool {
 #[inline]
 pub fn for_array(element: &Pool, bytes: usize) -> &'static Pool {
     let class = class_of(bytes);
-    let known = element.arrays.get().and_then(|pools| pools[class].get());
-    known.unwrap_or_else(|| make_array_pool(element, class))
+    known_array_pool(element, class).unwrap_or_else(|| make_array_pool(element, class))
+}
+
+#[inline]
+fn known_array_pool(element: &Pool, class: usize) -> Option<&'static Pool> {
+    // SAFETY: tables and pools are published when they are whole, and are never freed.
+    unsafe { element.arrays.load(Acquire).as_ref()?[class].load(Acquire).as_ref() }
 }
 
 #[cold]
 fn make_array_pool(element: &Pool, class: usize) -> &'static Pool {
-    // SAFETY: zeroed memory is a table of `None`s.
-    let fresh = || unsafe { &*malloc::persistent(size_of::<ArrayPools>()).cast() };
-    let pools = element.arrays.get().unwrap_or_else(fresh);
-    element.arrays.set(Some(pools));
-    let pool = Pool::new(SIZES[class].into(), element.stride, element.pointer_map).leak();
-    pools[class].set(Some(pool));
-    pool
+    static MAKING: Lock<()> = Lock::new(());
+    let _making = MAKING.lock();
+    if element.arrays.load(Acquire).is_null() {
+        element.arrays.store(malloc::persistent(size_of::<ArrayPools>()).cast(), Release);
+    }
+    known_array_pool(element, class).unwrap_or_else(|| {
+        let pool = Pool::new(SIZES[class].into(), element.stride, element.pointer_map).leak();
+        // SAFETY: zeroed memory is a table of null pointers.
+        let pools = unsafe { &*element.arrays.load(Acquire) };
+        pools[class].store(pool.as_shape().cast(), Release);
+        pool
+    })
 }
 
 /// How many bytes Go would make usable for a request of `bytes`.

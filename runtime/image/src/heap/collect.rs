@@ -1,82 +1,115 @@
 //! One whole collection, and when to start the next.
 
+use core::arch::naked_asm;
 use core::cell::Cell;
+use core::sync::atomic::Ordering::Relaxed;
+use core::sync::atomic::{AtomicIsize, AtomicUsize};
 
-use super::mark::Marker;
 use super::pages::{self, PAGE_SIZE};
 use super::pool::POOLS;
-use super::{finalizer, stats};
+use super::{aging, finalizer, stats, team};
 use crate::global::Global;
-use crate::os::start::{environment_variable, module};
-use crate::scheduler;
+use crate::lock::Lock;
+use crate::os::start::environment_variable;
+use crate::scheduler::{self, processor, stack, world};
 
 /// What a program may allocate between collections even if nothing is live.
 const MIN_ALLOWANCE: usize = 4 << 20;
+/// So many unused stacks keep their pages through a collection.
+const WARM_STACKS: usize = 256;
 
 struct Pacing {
     /// As `GOGC`. Negative turns collection off.
-    percent: Cell<isize>,
-    /// As `debug.SetMemoryLimit` sets it.
-    limit: Cell<isize>,
+    percent: isize,
+    /// As `GOMEMLIMIT`.
+    limit: isize,
     /// The allowance at 100 percent.
-    allowance: Cell<usize>,
-    /// The heap size at which to collect.
-    goal: Cell<usize>,
-    until_stress: Cell<usize>,
+    allowance: usize,
 }
 
-static PACING: Global<Pacing> = Global(Pacing {
-    percent: Cell::new(100),
-    limit: Cell::new(isize::MAX),
-    allowance: Cell::new(MIN_ALLOWANCE),
-    goal: Cell::new(MIN_ALLOWANCE),
-    until_stress: Cell::new(0),
-});
+static PACING: Lock<Pacing> =
+    Lock::new(Pacing { percent: 100, limit: isize::MAX, allowance: MIN_ALLOWANCE });
+/// The heap size at which to collect.
+static GOAL: AtomicUsize = AtomicUsize::new(MIN_ALLOWANCE);
+/// How many bytes the last collection scanned.
+static MARKING_WORK: AtomicUsize = AtomicUsize::new(0);
 
 /// The number of allocations between forced collections, or zero.
 pub static STRESS_PERIOD: Global<Cell<usize>> = Global(Cell::new(0));
+static UNTIL_STRESS: AtomicIsize = AtomicIsize::new(0);
 
 pub fn configure() {
     if let Some(setting) = environment_variable("GOGC") {
         set_percent(if setting == "off" { -1 } else { setting.parse().unwrap_or(100) });
+    }
+    if let Some(setting) =
+        environment_variable("GOMEMLIMIT").filter(|it| !matches!(*it, "" | "off"))
+    {
+        set_limit(parse_size(setting).unwrap_or_else(|| {
+            crate::report!("GOMEMLIMIT={setting}\n");
+            crate::panic::crash::fatal(
+                "malformed GOMEMLIMIT; see `go doc runtime/debug.SetMemoryLimit`",
+            )
+        }));
     }
     if let Some(period) = environment_variable("PHISCOPE_GC_STRESS") {
         STRESS_PERIOD.set(period.parse().unwrap_or(1));
     }
 }
 
+/// Digits, and perhaps a unit such as `MiB`.
+fn parse_size(text: &str) -> Option<isize> {
+    let (digits, unit) = text.split_at(text.bytes().take_while(u8::is_ascii_digit).count());
+    let power =
+        ["B", "KiB", "MiB", "GiB", "TiB"].iter().position(|&it| it == unit || unit.is_empty())?;
+    digits.parse::<isize>().ok()?.checked_mul(1 << (10 * power))
+}
+
+/// Returns the setting that it replaces.
 pub extern "C" fn set_percent(percent: isize) -> isize {
-    let previous = PACING.percent.replace(percent);
-    set_goal();
-    previous
+    adjust(|pacing| core::mem::replace(&mut pacing.percent, percent.max(-1)))
 }
 
-pub extern "C" fn rt_gc_set_limit(limit: isize) -> isize {
-    let previous = PACING.limit.get();
-    if limit >= 0 {
-        PACING.limit.set(limit);
-        set_goal();
-    }
-    previous
+/// Returns the limit that it replaces. A negative one changes nothing.
+pub extern "C" fn set_limit(limit: isize) -> isize {
+    adjust(
+        |pacing| {
+            if limit < 0 { pacing.limit } else { core::mem::replace(&mut pacing.limit, limit) }
+        },
+    )
 }
 
-fn set_goal() {
-    let live = stats::live_bytes();
-    let allowance = usize::try_from(PACING.percent.get())
-        .map_or(usize::MAX, |percent| (PACING.allowance.get() / 100).saturating_mul(percent));
+pub fn percent() -> isize {
+    PACING.lock().percent
+}
+
+fn adjust<T>(change: impl FnOnce(&mut Pacing) -> T) -> T {
+    let mut pacing = PACING.lock();
+    let (result, live) = (change(&mut pacing), stats::live_bytes());
+    let allowance = usize::try_from(pacing.percent)
+        .map_or(usize::MAX, |percent| (pacing.allowance / 100).saturating_mul(percent));
     // A limit that is too low must not leave the program collecting all the time.
-    let limit = (PACING.limit.get() as usize).max(live + PACING.allowance.get() / 8);
-    PACING.goal.set(live.saturating_add(allowance).min(limit));
+    let limit = (pacing.limit as usize).max(live + pacing.allowance / 8);
+    GOAL.store(live.saturating_add(allowance).min(limit), Relaxed);
+    result
 }
 
 pub fn goal() -> usize {
-    PACING.goal.get()
+    GOAL.load(Relaxed)
 }
 
+pub fn marking_work() -> usize {
+    MARKING_WORK.load(Relaxed)
+}
+
+#[inline]
 pub fn collect_if_due(about_to_allocate: usize) {
-    let size = stats::heap_bytes();
-    if size + about_to_allocate >= goal() && size > stats::live_bytes() {
-        collect();
+    let is_due = || {
+        let size = stats::heap_bytes();
+        size + about_to_allocate >= goal() && size > stats::live_bytes()
+    };
+    if is_due() && processor().pins.get() == 0 {
+        world::stop_if(is_due, || mark_and_sweep(false));
     }
 }
 
@@ -84,14 +117,11 @@ pub fn collect_if_due(about_to_allocate: usize) {
 #[inline]
 pub fn apply_stress() -> bool {
     let period = STRESS_PERIOD.get();
-    if period != 0 {
-        if PACING.until_stress.get() == 0 {
-            collect();
-            // Spacing them out in a large heap keeps the total cost linear.
-            let work = PACING.allowance.get() - MIN_ALLOWANCE;
-            PACING.until_stress.set(period + work / 8192);
-        }
-        PACING.until_stress.update(|left| left - 1);
+    if period != 0 && processor().pins.get() == 0 && UNTIL_STRESS.fetch_sub(1, Relaxed) <= 0 {
+        // Spacing them out in a large heap keeps the total cost linear.
+        let work = PACING.lock().allowance - MIN_ALLOWANCE;
+        UNTIL_STRESS.store((period + work / 8192) as isize - 1, Relaxed);
+        collect(0);
     }
     period != 0
 }
@@ -105,33 +135,38 @@ pub fn limit_resident_memory() {
     }
 }
 
-pub extern "C" fn rt_gc_release_memory() {
-    pages::release_down_to(0);
-}
-
-pub extern "C" fn collect() {
-    scheduler::on_system_stack(mark_and_sweep);
-}
-
-extern "C" fn mark_and_sweep() {
-    let timer = stats::begin_collection();
-    POOLS.borrow().iter().for_each(|pool| pool.reset());
-    pages::spans().flat_map(|span| span.marks()).for_each(|word| word.set(0));
-
-    let mut marker = Marker::new();
-    // SAFETY: the linker lists readable ranges.
-    unsafe {
-        module().roots.as_slice().iter().for_each(|root| marker.mark_range(root.start, root.end));
+/// Collects now. With `releases`, all memory that is then free goes back to the system.
+#[unsafe(naked)]
+pub extern "C" fn collect(releases: u8) {
+    extern "C" fn stop_and_collect(releases: u8) {
+        world::stop(|| mark_and_sweep(releases != 0));
     }
-    scheduler::mark_roots(&mut marker);
+    naked_asm!(crate::wipe_stack!(), "jmp {}", sym stop_and_collect)
+}
+
+/// The world is stopped.
+fn mark_and_sweep(releases: bool) {
+    let began = stats::begin_collection();
+    POOLS.lock().iter().for_each(|pool| pool.reset());
+    pages::empty_caches();
+    pages::spans().flat_map(|span| span.marks()).for_each(|word| word.set(0));
+    aging::age();
+
+    let (mut marker, root_bytes) = team::mark_from_roots(releases);
     finalizer::finish_marking(&mut marker);
 
     let live = sort_spans();
-    stats::end_collection(timer, live.bytes, live.objects);
-    // Go lets the heap double. We allow a little more where marking is costly.
-    PACING.allowance.set(MIN_ALLOWANCE + live.bytes + live.bytes_to_scan / 2 + marker.root_bytes);
-    set_goal();
-    if pages::resident_bytes() / 4 > goal().max(16 << 20) {
+    stats::end_collection(began, live.bytes, live.objects);
+    MARKING_WORK.store(live.bytes_to_scan + root_bytes, Relaxed);
+    // Go lets the heap double. We allow a little more where marking is costly, and for each
+    // processor, since all of them fill it and all must stop.
+    let least = MIN_ALLOWANCE * scheduler::processor::all().count();
+    let allowance = MIN_ALLOWANCE + live.bytes + live.bytes_to_scan / 2 + root_bytes;
+    adjust(|pacing| pacing.allowance = allowance.max(least));
+    stack::release_unused(if releases { 0 } else { WARM_STACKS });
+    if releases {
+        pages::release_down_to(0);
+    } else if pages::resident_bytes() / 4 > goal().max(16 << 20) {
         pages::release_down_to(pages::resident_bytes() / 2);
     }
 }

@@ -1,13 +1,13 @@
 //! Finalizers, cleanups and weak pointers: what happens when an object becomes unreachable.
 
 use alloc::collections::{BTreeMap, VecDeque};
-use core::cell::RefCell;
 
 use abi::{Closure, Kind, Type};
 
 use super::mark::Marker;
 use crate::call::{self, RustClosure};
 use crate::global::Global;
+use crate::lock::Lock;
 use crate::panic::crash;
 use crate::{heap, itab, scheduler};
 
@@ -28,14 +28,14 @@ struct Tables {
     runner_started: bool,
 }
 
-static TABLES: Global<RefCell<Tables>> = Global(RefCell::new(Tables {
+static TABLES: Lock<Tables> = Lock::new(Tables {
     finalizers: BTreeMap::new(),
     cleanups: BTreeMap::new(),
     cleanups_added: 0,
     weak_handles: BTreeMap::new(),
     due: VecDeque::new(),
     runner_started: false,
-}));
+});
 
 /// Returns whether the arguments are valid. A nil function removes the finalizer.
 pub unsafe extern "C" fn rt_set_finalizer(
@@ -46,7 +46,7 @@ pub unsafe extern "C" fn rt_set_finalizer(
 ) -> usize {
     let Some(object_type) = object_type.filter(|ty| ty.kind == Kind::Pointer) else { return 0 };
     let Some(function_type) = function_type else {
-        TABLES.borrow_mut().finalizers.remove(&object);
+        TABLES.lock().finalizers.remove(&object);
         return 1;
     };
     if function_type.kind != Kind::Func || function_type.length != 1 {
@@ -75,35 +75,35 @@ pub unsafe extern "C" fn rt_set_finalizer(
         },
         _ => return 0,
     };
-    TABLES.borrow_mut().finalizers.insert(object, call);
+    TABLES.lock().finalizers.insert(object, call);
     1
 }
 
 pub extern "C" fn rt_add_cleanup(object: usize, closure: usize) -> usize {
-    let tables = &mut *TABLES.borrow_mut();
+    let tables = &mut *TABLES.lock();
     tables.cleanups_added += 1;
     tables.cleanups.insert((object, tables.cleanups_added), closure);
     tables.cleanups_added
 }
 
 pub extern "C" fn rt_stop_cleanup(object: usize, serial: usize) {
-    TABLES.borrow_mut().cleanups.remove(&(object, serial));
+    TABLES.lock().cleanups.remove(&(object, serial));
 }
 
 /// Returns a word that holds `object` until it dies, and then zero. It is the same word each time.
 pub unsafe extern "C" fn rt_weak_handle(object: usize) -> usize {
-    if let Some(&handle) = TABLES.borrow().weak_handles.get(&object) {
+    if let Some(&handle) = TABLES.lock().weak_handles.get(&object) {
         return handle;
     }
     let handle = heap::new_bytes(8, 0).cast::<usize>();
     *handle = object;
-    TABLES.borrow_mut().weak_handles.insert(object, handle as usize);
-    handle as usize
+    // Another goroutine may have made one meanwhile.
+    *TABLES.lock().weak_handles.entry(object).or_insert(handle as usize)
 }
 
 /// Marks what the tables keep alive, drains the marker, and queues the calls that are now due.
 pub fn finish_marking(marker: &mut Marker) {
-    let tables = &mut *TABLES.borrow_mut();
+    let tables = &mut *TABLES.lock();
     // A finalizer may use all that its object points to, so those objects wait their turn.
     for (&object, &[closure, ..]) in &tables.finalizers {
         marker.mark_children(object);
@@ -126,14 +126,17 @@ pub fn finish_marking(marker: &mut Marker) {
 
     if !tables.due.is_empty() && !core::mem::replace(&mut tables.runner_started, true) {
         static RUNNER: Global<RustClosure> = Global(RustClosure(run_due_calls));
-        scheduler::ready(scheduler::spawn(RUNNER.as_closure()));
+        scheduler::start(RUNNER.as_closure());
     }
 }
 
 unsafe extern "C" fn run_due_calls(_: *const Closure) {
-    let next = || TABLES.borrow_mut().due.pop_front();
+    let next = || {
+        let mut tables = TABLES.lock();
+        tables.runner_started = !tables.due.is_empty();
+        tables.due.pop_front()
+    };
     while let Some(call) = next() {
         call::go(*(call[0] as *const usize), call);
     }
-    TABLES.borrow_mut().runner_started = false;
 }

@@ -5,17 +5,22 @@
 
 use alloc::vec::Vec;
 use core::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+use core::sync::atomic::AtomicU64;
+use core::sync::atomic::Ordering::Relaxed;
 
 use super::pages::{self, HEAP_BASE, PAGE_SIZE, Span};
+use super::team;
 
 /// Objects wait this many turns between their prefetch and their scan.
 const PREFETCH_DISTANCE: usize = 8;
+/// A marker scans this many objects between two looks at whether another needs work.
+const SHARING_PERIOD: usize = 256;
 /// A long array is scanned in pieces of about this size, to keep the stack short.
 const PIECE_BYTES: usize = 4096;
 
 /// Memory that is marked and not yet scanned.
 #[derive(Clone, Copy, Default)]
-struct Grey {
+pub struct Grey {
     address: usize,
     /// The words to follow, or zero to look at the shape.
     pointer_mask: u64,
@@ -24,6 +29,8 @@ struct Grey {
 pub struct Marker {
     stack: Vec<Grey>,
     heap_bytes: usize,
+    /// Whether other markers are at work too.
+    pub(super) is_shared: bool,
     /// How much was scanned conservatively.
     pub root_bytes: usize,
 }
@@ -49,10 +56,11 @@ fn mark_of(object: usize) -> (*mut u64, u64) {
 }
 
 impl Marker {
-    pub(super) fn new() -> Self {
+    pub(super) fn new(is_shared: bool) -> Self {
         Self {
             stack: Vec::with_capacity(4096),
             heap_bytes: pages::end() * PAGE_SIZE,
+            is_shared,
             root_bytes: 0,
         }
     }
@@ -63,13 +71,22 @@ impl Marker {
         let Some((object, span)) = locate(address, self.heap_bytes) else { return };
         let (word, bit) = mark_of(object);
         // SAFETY: an object's mark is mapped.
-        let word = unsafe { &mut *word };
-        if *word & bit == 0 {
-            *word |= bit;
+        let word = unsafe { AtomicU64::from_ptr(word) };
+        let marks = word.load(Relaxed);
+        if marks & bit == 0 {
+            // Two markers may both find the bit clear. Then both scan the object, which is harmless.
+            match self.is_shared {
+                true => _ = word.fetch_or(bit, Relaxed),
+                false => word.store(marks | bit, Relaxed),
+            }
             if span.has_pointers {
                 self.stack.push(Grey { address: object, pointer_mask: span.pointer_mask });
             }
         }
+    }
+
+    pub(super) fn adopt(&mut self, grey: &[Grey]) {
+        self.stack.extend_from_slice(grey);
     }
 
     /// Treats every aligned word from `start` to `end` as a possible pointer.
@@ -128,6 +145,10 @@ impl Marker {
             }
             let grey = queue[head % PREFETCH_DISTANCE];
             head += 1;
+            if head % SHARING_PERIOD == 0 && team::is_hungry() && marker.stack.len() > 1 {
+                // The oldest entries lead to the most work.
+                team::offer(marker.stack.drain(..marker.stack.len() / 2).collect());
+            }
             // SAFETY: grey memory lies in a span, and its mask is that span's.
             unsafe {
                 match grey.pointer_mask {

@@ -4,24 +4,32 @@
 //! one [`Shape`], so objects need no header, and any interior pointer finds its object with one
 //! table lookup. Each shape allocates by bumping a cursor through a *hole*, a run of free slots.
 //!
-//! A collection marks from the stacks and the globals, which it reads conservatively, through the
-//! heap, which it reads precisely. Empty spans are freed at once. The others are swept only when
+//! A collection stops the world, and marks on all cores: from the stacks and the globals, which it
+//! reads conservatively, through the heap, which it reads precisely.
+//! Empty spans are freed at once. The others are swept only when
 //! their shape next needs room, so a hole is zeroed just before it is used, and is in the cache.
 
+pub mod aging;
 mod classes;
 pub mod collect;
 pub mod finalizer;
+mod frames;
 mod mark;
 mod pages;
 pub mod pool;
 pub mod stats;
+mod team;
+
+use core::cell::Cell;
 
 use abi::{List, Shape, ZEROS_SIZE};
 
 pub use self::classes::go_rounded_size;
 pub use self::collect::configure;
 pub use self::mark::Marker;
+pub use self::pool::CURSORS;
 use self::pool::Pool;
+pub use self::team::help_to_mark;
 use crate::global::Global;
 use crate::memory::copy_value;
 
@@ -47,6 +55,15 @@ pub static SMALL_INTEGERS: [u64; 256] = {
 /// Read-only zeros, and the address of every value without a size.
 pub fn zeros() -> *mut u8 {
     ZEROS.as_ptr() as *mut u8
+}
+
+/// A processor's share of the heap, besides its cursors.
+#[derive(Default)]
+pub struct Allocator {
+    /// Free pages that it has set aside: the number of a page, and a bit for each of 64 from there.
+    pages: Cell<(usize, u64)>,
+    /// The slots that it has been given since the last collection.
+    objects: Cell<usize>,
 }
 
 /// A shape for one of the runtime's own records.

@@ -4,12 +4,15 @@
 //! and going from an address to its table entries takes only constants.
 
 use alloc::vec::Vec;
-use core::cell::{Cell, RefCell};
+use core::cell::Cell;
 use core::ops::Range;
+use core::sync::atomic::AtomicUsize;
+use core::sync::atomic::Ordering::Relaxed;
 
 use super::pool::Pool;
-use crate::global::Global;
+use crate::lock::Lock;
 use crate::panic::crash;
+use crate::scheduler::{self, processor};
 use crate::{report, sys};
 
 pub const PAGE_SIZE: usize = 8 << 10;
@@ -55,22 +58,17 @@ pub struct Page {
     dirty: Cell<bool>,
 }
 
-struct Allocator {
-    /// One bit for each mapped page, set if it is free.
-    free: RefCell<Vec<u64>>,
+struct FreePages {
+    /// One bit for each mapped page, set if it is free and no processor has set it aside.
+    bits: Vec<u64>,
     /// No free run of `n` pages starts below `search_from[n]`.
-    search_from: [Cell<usize>; 17],
-    /// No page from here on has ever been used.
-    end: Cell<usize>,
-    dirty_pages: Cell<usize>,
+    search_from: [usize; 17],
 }
 
-static ALLOCATOR: Global<Allocator> = Global(Allocator {
-    free: RefCell::new(Vec::new()),
-    search_from: [const { Cell::new(0) }; _],
-    end: Cell::new(0),
-    dirty_pages: Cell::new(0),
-});
+static FREE: Lock<FreePages> = Lock::new(FreePages { bits: Vec::new(), search_from: [0; _] });
+/// No page from here on has ever been used.
+static END: AtomicUsize = AtomicUsize::new(0);
+static DIRTY_PAGES: AtomicUsize = AtomicUsize::new(0);
 
 /// # Safety
 /// The page must be mapped, as all below [`end`] are.
@@ -90,11 +88,16 @@ pub fn address_of(page: usize) -> usize {
 }
 
 pub fn end() -> usize {
-    ALLOCATOR.end.get()
+    END.load(Relaxed)
 }
 
 pub fn resident_bytes() -> usize {
-    ALLOCATOR.dirty_pages.get() * PAGE_SIZE
+    DIRTY_PAGES.load(Relaxed) * PAGE_SIZE
+}
+
+/// All that has ever been part of the heap.
+pub fn used_bytes() -> usize {
+    end().saturating_sub(FIRST_PAGE) * PAGE_SIZE
 }
 
 impl Span {
@@ -143,10 +146,9 @@ pub fn spans() -> impl Iterator<Item = Span> {
 /// Finds pages for `span`, and returns its start. All but the first `filled` bytes are zero.
 pub fn allocate(mut span: Span, filled: usize) -> usize {
     let count = span.pages as usize;
-    let first = take_run(count);
+    let first = if count == 1 { take_page() } else { FREE.lock().take_run(count) };
     span.start = address_of(first);
-    ALLOCATOR.end.set(end().max(first + count));
-    let mut dirty_from = None;
+    let (mut dirty_from, mut fresh) = (None, 0);
     let zero = |from: Option<usize>, to: usize| {
         if let Some(from) = from.map(|from| from.max(span.start + filled)).filter(|&from| from < to)
         {
@@ -159,11 +161,14 @@ pub fn allocate(mut span: Span, filled: usize) -> usize {
         if record.dirty.replace(true) {
             dirty_from.get_or_insert(address);
         } else {
-            ALLOCATOR.dirty_pages.update(|pages| pages + 1);
+            fresh += 1;
             zero(dirty_from.take(), address);
         }
     }
     zero(dirty_from, address_of(first + count));
+    if fresh != 0 {
+        DIRTY_PAGES.fetch_add(fresh, Relaxed);
+    }
     span.start
 }
 
@@ -173,26 +178,36 @@ pub fn free(span: &Span) {
         record.span.set(Span { slots: 0, ..*span });
     }
     let first = span.first_page();
-    flip(&mut ALLOCATOR.free.borrow_mut(), first..first + span.pages as usize);
+    flip(&mut FREE.lock().bits, first..first + span.pages as usize);
 }
 
 pub fn restart_search() {
-    ALLOCATOR.search_from.iter().for_each(|hint| hint.set(0));
+    FREE.lock().search_from.fill(0);
+}
+
+/// Takes back the pages that processors have set aside. The world is stopped.
+pub fn empty_caches() {
+    for processor in scheduler::processor::all() {
+        if let (first, bits @ 1..) = processor.allocator.pages.take() {
+            FREE.lock().bits[first / 64] |= bits;
+        }
+    }
 }
 
 /// Gives the highest free pages back to the system, until at most `bytes` are resident.
 pub fn release_down_to(bytes: usize) {
     // SAFETY: only called for pages below `end`.
     let record = |index: usize| unsafe { page(index) };
+    let free = FREE.lock();
     let releasable =
-        |index: usize| record(index).dirty.get() && record(index).span.get().slots == 0;
+        |index: usize| free.bits[index / 64] >> (index % 64) & 1 != 0 && record(index).dirty.get();
     let mut top = end();
     while top > FIRST_PAGE && resident_bytes() > bytes {
         let mut bottom = top;
         while releasable(bottom - 1) && resident_bytes() > bytes {
             bottom -= 1;
             record(bottom).dirty.set(false);
-            ALLOCATOR.dirty_pages.update(|pages| pages - 1);
+            DIRTY_PAGES.fetch_sub(1, Relaxed);
         }
         if bottom < top {
             // SAFETY: the pages are free.
@@ -202,28 +217,47 @@ pub fn release_down_to(bytes: usize) {
     }
 }
 
-/// First fit, which keeps the heap compact.
-fn take_run(count: usize) -> usize {
-    let mut free = ALLOCATOR.free.borrow_mut();
-    let hints = &ALLOCATOR.search_from;
-    let mut start = hints[count.min(hints.len() - 1)].get();
-    loop {
-        let mapped = free.len() * 64;
-        start = find_bit(&free, start..mapped, 0);
-        let run_end = find_bit(&free, start..mapped.min(start + count), u64::MAX);
-        if run_end == start + count {
-            break;
-        } else if run_end == mapped {
-            grow(&mut free, start + count);
-        } else {
-            start = run_end;
+/// Most spans are one page, so a processor takes several for one use of the lock.
+fn take_page() -> usize {
+    const BATCH: usize = 16;
+    let cache = &processor().allocator.pages;
+    if let (first, bits @ 1..) = cache.get() {
+        cache.set((first, bits & (bits - 1)));
+        return first + bits.trailing_zeros() as usize;
+    }
+    let mut free = FREE.lock();
+    let page = free.take_run(1);
+    let word = &mut free.bits[page / 64];
+    let neighbours = *word & ((1 << BATCH) - 1) << (page % 64 / BATCH * BATCH);
+    *word ^= neighbours;
+    cache.set((page / 64 * 64, neighbours));
+    END.fetch_max((page + 1).next_multiple_of(BATCH), Relaxed);
+    page
+}
+
+impl FreePages {
+    /// First fit, which keeps the heap compact.
+    fn take_run(&mut self, count: usize) -> usize {
+        let mut start = self.search_from[count.min(self.search_from.len() - 1)];
+        loop {
+            let mapped = self.bits.len() * 64;
+            start = find_bit(&self.bits, start..mapped, 0);
+            let run_end = find_bit(&self.bits, start..mapped.min(start + count), u64::MAX);
+            if run_end == start + count {
+                break;
+            } else if run_end == mapped {
+                grow(&mut self.bits, start + count);
+            } else {
+                start = run_end;
+            }
         }
+        flip(&mut self.bits, start..start + count);
+        if let Some(hint) = self.search_from.get_mut(count) {
+            *hint = start + count;
+        }
+        END.fetch_max(start + count, Relaxed);
+        start
     }
-    flip(&mut free, start..start + count);
-    if let Some(hint) = hints.get(count) {
-        hint.set(start + count);
-    }
-    start
 }
 
 /// The first bit in `range` that differs from the bits of `skip`, or else the range's end.

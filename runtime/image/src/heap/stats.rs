@@ -1,16 +1,20 @@
-//! Counts for pacing and for `runtime.MemStats`.
+//! Counts for pacing, and for `runtime.MemStats` and its kin.
 //!
-//! The inline path counts nothing. A span's free slots are counted as allocated when a pool opens
-//! it, and those still unused are taken off when someone asks.
+//! The inline path counts nothing. A span's free slots are counted as allocated when a processor
+//! opens it, and those still unused are taken off when someone asks.
 
-use core::cell::RefCell;
+use core::sync::atomic::AtomicUsize;
+use core::sync::atomic::Ordering::Relaxed;
 
 use super::pool::POOLS;
 use super::{collect, pages};
-use crate::global::Global;
+use crate::lock::Lock;
 use crate::os::clock;
+use crate::scheduler::{self, processor, world};
 
-/// Mirrored by `heapStats` in package `runtime`.
+const HISTORY: usize = 256;
+
+/// Mirrored by `HeapStats` in package `internal/phirt`.
 #[repr(C)]
 #[derive(Clone, Copy)]
 pub struct Stats {
@@ -20,59 +24,79 @@ pub struct Stats {
     heap_objects: usize,
     live_bytes: usize,
     resident_bytes: usize,
+    mapped_bytes: usize,
+    stack_bytes: usize,
+    scanned_bytes: usize,
     goal: usize,
+    percent: isize,
     collections: usize,
     pause_nanoseconds: i64,
-    last_collection: i64,
+    /// The latest pauses, in a ring, and the times of day at which they ended.
+    pauses: [i64; HISTORY],
+    pause_ends: [i64; HISTORY],
 }
 
+/// As the last collection left them.
 // SAFETY: every field is an integer.
-static STATS: Global<RefCell<Stats>> = Global(RefCell::new(unsafe { core::mem::zeroed() }));
+static STATS: Lock<Stats> = Lock::new(unsafe { core::mem::zeroed() });
+static HEAP_BYTES: AtomicUsize = AtomicUsize::new(0);
+static LIVE_BYTES: AtomicUsize = AtomicUsize::new(0);
 
 pub fn heap_bytes() -> usize {
-    STATS.borrow().heap_bytes
+    HEAP_BYTES.load(Relaxed)
 }
 
 /// What the last collection found.
 pub fn live_bytes() -> usize {
-    STATS.borrow().live_bytes
+    LIVE_BYTES.load(Relaxed)
 }
 
 pub fn count_allocation(bytes: usize, objects: usize) {
-    let mut stats = STATS.borrow_mut();
+    HEAP_BYTES.fetch_add(bytes, Relaxed);
+    processor().allocator.objects.update(|count| count + objects);
+}
+
+/// Adds what has been allocated since the last collection. The world is stopped.
+fn bring_up_to_date(stats: &mut Stats) {
+    let (mut bytes, mut objects) = (heap_bytes() - live_bytes(), 0);
+    for processor in scheduler::processor::all() {
+        objects += processor.allocator.objects.get();
+        for (unused_bytes, slots) in POOLS.lock().iter().map(|pool| pool.unused(processor)) {
+            (bytes, objects) = (bytes - unused_bytes, objects - slots);
+        }
+    }
     stats.total_bytes += bytes;
     stats.heap_bytes += bytes;
     stats.total_objects += objects;
     stats.heap_objects += objects;
 }
 
-fn exact() -> Stats {
-    let mut stats = *STATS.borrow();
-    for (bytes, objects) in POOLS.borrow().iter().map(|pool| pool.unused()) {
-        stats.total_bytes -= bytes;
-        stats.heap_bytes -= bytes;
-        stats.total_objects -= objects;
-        stats.heap_objects -= objects;
-    }
-    Stats { resident_bytes: pages::resident_bytes(), goal: collect::goal(), ..stats }
-}
-
-pub extern "C" fn rt_gc_stats(stats: &mut Stats) {
-    *stats = exact();
+pub extern "C" fn read(stats: &mut Stats) {
+    world::stop(|| {
+        *stats = *STATS.lock();
+        bring_up_to_date(stats);
+        (stats.resident_bytes, stats.mapped_bytes) = (pages::resident_bytes(), pages::used_bytes());
+        (stats.goal, stats.percent) = (collect::goal(), collect::percent());
+        stats.scanned_bytes = collect::marking_work();
+        stats.stack_bytes = scheduler::live().iter().map(|it| it.stack_bytes()).sum();
+    });
 }
 
 /// Call before the pools are reset. Returns the time.
 pub fn begin_collection() -> i64 {
-    STATS.replace(exact());
+    bring_up_to_date(&mut STATS.lock());
+    scheduler::processor::all().for_each(|processor| processor.allocator.objects.set(0));
     clock::monotonic()
 }
 
 pub fn end_collection(began: i64, live_bytes: usize, live_objects: usize) {
-    let mut stats = STATS.borrow_mut();
-    stats.live_bytes = live_bytes;
-    stats.heap_bytes = live_bytes;
-    stats.heap_objects = live_objects;
+    let (mut stats, pause) = (STATS.lock(), clock::monotonic() - began);
+    HEAP_BYTES.store(live_bytes, Relaxed);
+    LIVE_BYTES.store(live_bytes, Relaxed);
+    (stats.live_bytes, stats.heap_bytes, stats.heap_objects) =
+        (live_bytes, live_bytes, live_objects);
+    let place = stats.collections % HISTORY;
+    (stats.pauses[place], stats.pause_ends[place]) = (pause, clock::wall());
+    stats.pause_nanoseconds += pause;
     stats.collections += 1;
-    stats.pause_nanoseconds += clock::monotonic() - began;
-    stats.last_collection = clock::wall();
 }

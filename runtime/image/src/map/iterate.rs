@@ -40,7 +40,7 @@ pub unsafe extern "C" fn start(cursor: *mut Cursor, map: *const Map) {
         position,
         end: position + size,
         size_bits: size.ilog2(),
-        generation: map.generation as u32,
+        generation: map.generation,
         ..*cursor
     };
 }
@@ -48,6 +48,7 @@ pub unsafe extern "C" fn start(cursor: *mut Cursor, map: *const Map) {
 pub unsafe extern "C" fn next(cursor: &mut Cursor) -> usize {
     let Some(index) = cursor.next_full() else { return 0 };
     let map = &*cursor.map;
+    map.check_for_writer("concurrent map iteration and map write");
     if !core::ptr::eq(cursor.control, map.control) {
         return cursor.follow_moved_entry(index);
     }
@@ -85,7 +86,7 @@ impl Cursor {
     unsafe fn follow_moved_entry(&mut self, first: usize) -> usize {
         let map = &*self.map;
         // After `clear` every entry is a new one, and those may be skipped.
-        let mut index = Some(first).filter(|_| self.generation == map.generation as u32);
+        let mut index = Some(first).filter(|_| self.generation == map.generation);
         while let Some(old) = index.map(|index| self.slots.add(index * map.slot_size as usize)) {
             // A key that holds a NaN cannot be found, but neither can it be changed or deleted.
             if !equal::values(map.layout.key, old, old) {

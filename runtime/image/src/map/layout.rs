@@ -2,6 +2,8 @@
 
 use alloc::boxed::Box;
 use alloc::vec::Vec;
+use core::sync::atomic::AtomicUsize;
+use core::sync::atomic::Ordering::{Acquire, Release};
 
 use abi::{Kind, Shape, Type};
 
@@ -27,11 +29,13 @@ pub struct Layout {
 impl Layout {
     /// Made on first use, and kept in the descriptor's `length`, which maps do not otherwise need.
     pub unsafe fn of(map_type: *mut Type) -> &'static Self {
-        if (*map_type).length == 0 {
+        let cached = AtomicUsize::from_ptr(&raw mut (*map_type).length);
+        if cached.load(Acquire) == 0 {
+            // Two goroutines may both make one. Each map keeps the one that it began with.
             let layout = Self::new(&*(*map_type).key, &*(*map_type).element);
-            (*map_type).length = Box::into_raw(Box::new(layout)) as usize;
+            cached.store(Box::into_raw(Box::new(layout)) as usize, Release);
         }
-        &*((*map_type).length as *const Self)
+        &*(cached.load(Acquire) as *const Self)
     }
 
     #[cold]

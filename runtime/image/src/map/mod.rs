@@ -26,6 +26,7 @@ pub unsafe extern "C" fn rt_map_make(ty: *mut Type, hint: isize) -> *mut Map {
 #[inline(always)]
 unsafe fn find(map: *mut Map, key: impl Key) -> *mut u8 {
     let Some(map) = map.as_ref() else { return null_mut() };
+    map.check_for_writer("concurrent map read and map write");
     let found = map.find(key, key.hash(map.seed));
     found.map_or(null_mut(), |index| map.slot(index).add(map.value_offset as usize))
 }
@@ -40,7 +41,7 @@ unsafe fn delete(map: *mut Map, key: impl Key) {
     if let Some(map) = map.as_mut()
         && let Some(index) = map.find(key, key.hash(map.seed))
     {
-        map.remove(index);
+        map.change(|map| map.remove(index));
     }
 }
 
@@ -99,7 +100,7 @@ pub unsafe extern "C" fn rt_map_delete(ty: &Type, map: *mut Map, key: *const u8)
 
 pub unsafe extern "C" fn rt_map_clear(map: Option<&mut Map>) {
     if let Some(map) = map {
-        map.clear();
+        map.change(|map| map.clear());
     }
 }
 

@@ -14,6 +14,7 @@ use super::layout::Layout;
 use crate::heap::{self, StaticShape};
 use crate::memory::{load, matching_bytes};
 use crate::os::random;
+use crate::panic::crash;
 
 pub const GROUP: usize = 16;
 /// The first table has this many slots. Its control bytes are in the header, and the upper half of
@@ -39,7 +40,9 @@ pub struct Map {
     room: usize,
     pub layout: &'static Layout,
     /// Counts calls of `clear`.
-    pub generation: usize,
+    pub generation: u32,
+    /// Set during a change. Whoever finds it so is in a race, which must not go on.
+    is_changing: bool,
     small_control: [u8; GROUP],
 }
 
@@ -106,6 +109,24 @@ impl Map {
         header
     }
 
+    /// Call before reading.
+    #[inline(always)]
+    pub fn check_for_writer(&self, message: &str) {
+        // SAFETY: a field of this map. The access is volatile as it is there for other threads.
+        if unsafe { (&raw const self.is_changing).read_volatile() } {
+            crash::fatal(message);
+        }
+    }
+
+    #[inline(always)]
+    pub unsafe fn change<T>(&mut self, change: impl FnOnce(&mut Self) -> T) -> T {
+        self.check_for_writer("concurrent map writes");
+        (&raw mut self.is_changing).write_volatile(true);
+        let result = change(self);
+        (&raw mut self.is_changing).write_volatile(false);
+        result
+    }
+
     fn capacity(&self) -> usize {
         match self.slots.is_null() {
             true => 0,
@@ -162,11 +183,13 @@ impl Map {
     #[inline(always)]
     pub unsafe fn assign<K: Key>(&mut self, key: K) -> *mut u8 {
         let hash = key.hash(self.seed);
-        let Some(index) = self.find(key, hash) else { return self.insert(key, hash) };
-        if K::OVERWRITES && !self.layout.key.has(abi::Type::PLAIN_MEMORY) {
-            key.store(self.slot(index));
-        }
-        self.slot(index).add(self.value_offset as usize)
+        self.change(|map| {
+            let Some(index) = map.find(key, hash) else { return map.insert(key, hash) };
+            if K::OVERWRITES && !map.layout.key.has(abi::Type::PLAIN_MEMORY) {
+                key.store(map.slot(index));
+            }
+            map.slot(index).add(map.value_offset as usize)
+        })
     }
 
     #[inline(never)]
@@ -231,7 +254,7 @@ impl Map {
         }
         self.len = 0;
         self.room = load_limit(capacity);
-        self.generation += 1;
+        self.generation = self.generation.wrapping_add(1);
     }
 
     pub unsafe fn duplicate(&self) -> *mut Self {

@@ -1,6 +1,6 @@
 //! The clocks, read through the vDSO so that no system call is needed.
 
-use core::cell::LazyCell;
+use core::cell::Cell;
 use core::ffi::{CStr, c_char};
 
 use super::start::auxiliary_value;
@@ -12,15 +12,17 @@ pub const SECOND: i64 = 1_000_000_000;
 /// Fills in seconds and nanoseconds.
 type GetTime = unsafe extern "C" fn(clock: usize, time: *mut [i64; 2]);
 
-static GET_TIME: Global<LazyCell<GetTime>> = Global(LazyCell::new(|| {
+static GET_TIME: Global<Cell<GetTime>> = Global(Cell::new(ask_kernel));
+
+pub fn find_vdso() {
     const AT_SYSINFO_EHDR: usize = 33;
     // SAFETY: the kernel maps a valid ELF file there, and the symbol has this signature.
     unsafe {
-        auxiliary_value(AT_SYSINFO_EHDR)
-            .and_then(|vdso| find_symbol(vdso, c"__vdso_clock_gettime"))
-            .map_or(ask_kernel as GetTime, |code| core::mem::transmute::<usize, GetTime>(code))
+        let code = auxiliary_value(AT_SYSINFO_EHDR)
+            .and_then(|vdso| find_symbol(vdso, c"__vdso_clock_gettime"));
+        code.inspect(|&code| GET_TIME.set(core::mem::transmute::<usize, GetTime>(code)));
     }
-}));
+}
 
 unsafe extern "C" fn ask_kernel(clock: usize, time: *mut [i64; 2]) {
     sys::call(sys::CLOCK_GETTIME, [clock, time as usize]);
@@ -44,7 +46,7 @@ unsafe fn find_symbol(file: usize, name: &CStr) -> Option<usize> {
 fn read(clock: usize) -> i64 {
     let mut time = [0; 2];
     // SAFETY: it writes only `time`.
-    unsafe { (*GET_TIME.0)(clock, &mut time) };
+    unsafe { GET_TIME.get()(clock, &mut time) };
     time[0] * SECOND + time[1]
 }
 

@@ -1,7 +1,11 @@
 //! The process and its surroundings.
 
 pub mod clock;
+pub mod context;
+pub mod cores;
 pub mod cpu;
+mod fault;
+pub mod process;
 pub mod random;
-mod signal;
+pub mod signal;
 pub mod start;

@@ -1,68 +1,119 @@
-//! Turns faults into panics.
+//! Signal handlers, and what package `os/signal` builds on.
 //!
-//! The handler runs on a stack of its own. It edits the saved registers so that, when it returns,
-//! the faulting instruction seems to have called a function that panics.
+//! A handler runs on a stack of its own, and may have interrupted the holder of any lock.
 
 use core::arch::naked_asm;
-use core::cell::UnsafeCell;
+use core::sync::atomic::Ordering::SeqCst;
+use core::sync::atomic::{AtomicBool, AtomicU32, AtomicU64};
 
-use abi::{Check, NIL_GUARD, Operand, Place};
+use super::context::{Context, SignalInfo};
+use super::{fault, process};
+use crate::panic::crash;
+use crate::scheduler::{kernel, preempt, thread};
+use crate::sys;
 
-use super::start::module;
-use crate::global::Global;
-use crate::panic::{checks, crash};
-use crate::{report, scheduler, sys};
-
-const SIGILL: usize = 4;
-const SIGBUS: usize = 7;
-const SIGFPE: usize = 8;
-const SIGSEGV: usize = 11;
+const SIGQUIT: usize = 3;
+pub const SIGILL: usize = 4;
+const SIGTRAP: usize = 5;
+pub const SIGABRT: usize = 6;
+pub const SIGBUS: usize = 7;
+pub const SIGFPE: usize = 8;
+pub const SIGSEGV: usize = 11;
 const SIGPIPE: usize = 13;
+pub const SIGURG: usize = 23;
+const SIGSYS: usize = 31;
+/// Asks a thread to make a system call. C libraries keep this number for the same purpose.
+pub const SIGCALL: usize = 33;
 
-const STACK_SIZE: usize = 64 << 10;
-static STACK: Global<UnsafeCell<[u8; STACK_SIZE]>> = Global(UnsafeCell::new([0; STACK_SIZE]));
-
-unsafe extern "C" {
-    static frameless_start: u8;
-    static frameless_end: u8;
+const fn set(signals: &[usize]) -> u64 {
+    match signals {
+        [] => 0,
+        [first, rest @ ..] => 1 << (*first - 1) | set(rest),
+    }
 }
 
-#[repr(C)]
-struct SignalInfo {
-    number_and_error: [i32; 2],
-    /// Positive if the processor raised the signal.
-    code: i32,
-    address: usize,
+const FAULTS: u64 = set(&[SIGILL, SIGBUS, SIGFPE, SIGSEGV]);
+/// These end the program with the stack of every goroutine, unless it has asked for them.
+const DUMPING: u64 = FAULTS | set(&[SIGQUIT, SIGTRAP, SIGABRT, 16, SIGSYS]);
+/// These would end the process, but a Go program that has not asked for them takes no notice: the
+/// user's own, those of timers and limits, and the real-time ones.
+const HARMLESS: u64 = set(&[10, 12, SIGPIPE, 14, 24, 25, 26, 27, 29, 30]) | !0 << 34;
+/// The runtime cannot do without these, so they are never ignored.
+const OWN: u64 = FAULTS | set(&[SIGURG, SIGCALL]);
+const ALWAYS_HANDLED: u64 = DUMPING | HARMLESS | OWN;
+/// No thread keeps these blocked: besides the above, `SIGHUP`, `SIGINT`, `SIGTERM` and `SIGCHLD`.
+const UNBLOCKED: u64 = DUMPING | OWN | set(&[1, 2, 15, 17]);
+
+const DEFAULT: usize = 0;
+const IGNORE: usize = 1;
+const UNBLOCK: usize = 1;
+const SET_MASK: usize = 2;
+
+/// The signals that `os/signal` has asked for, and those of them that it has yet to receive.
+static WANTED: AtomicU64 = AtomicU64::new(0);
+static PENDING: AtomicU64 = AtomicU64::new(0);
+/// Those that the parent left ignored, which they are again once they are no longer wanted.
+static INHERITED_AS_IGNORED: AtomicU64 = AtomicU64::new(0);
+static IGNORED: AtomicU64 = AtomicU64::new(0);
+static ARRIVALS: AtomicU32 = AtomicU32::new(0);
+static HANDLERS_RUNNING: AtomicU32 = AtomicU32::new(0);
+/// Whether a signal has been received, and the next has not been asked for.
+static PASSING_ON: AtomicBool = AtomicBool::new(false);
+/// The mask that the process started with, less [`UNBLOCKED`].
+static USUAL_MASK: AtomicU64 = AtomicU64::new(0);
+
+fn members(signals: u64) -> impl Iterator<Item = usize> {
+    (1..=64).filter(move |&signal| signals & set(&[signal]) != 0)
 }
 
-/// The start of the kernel's `ucontext_t`.
-#[repr(C)]
-struct Context {
-    header: [usize; 5],
-    r8_to_r15: [usize; 8],
-    rdi: usize,
-    rsi: usize,
-    rbp: usize,
-    rbx: usize,
-    rdx: usize,
-    rax: usize,
-    rcx: usize,
-    rsp: usize,
-    rip: usize,
+/// Sets a signal's handler if one is given, and returns what it was.
+fn exchange(signal: usize, handler: Option<usize>) -> usize {
+    // SA_SIGINFO, SA_RESTORER, SA_ONSTACK, SA_RESTART.
+    const FLAGS: usize = 0x4 | 0x0400_0000 | 0x0800_0000 | 0x1000_0000;
+    let action = handler.map(|code| [code, FLAGS, leave_handler as *const () as usize, usize::MAX]);
+    let (action, mut old) = (action.as_ref().map_or(0, |it| it.as_ptr() as usize), [0; 4]);
+    // SAFETY: both records have the kernel's layout.
+    unsafe { sys::call(sys::SIGACTION, [signal, action, old.as_mut_ptr() as usize, 8]) };
+    old[0]
+}
+
+fn catch(signal: usize) -> usize {
+    exchange(signal, Some(handle as *const () as usize))
+}
+
+fn change_mask(how: usize, signals: u64) -> u64 {
+    let mut old = 0_u64;
+    // SAFETY: both are sets of eight bytes.
+    unsafe {
+        sys::call(sys::SIGPROCMASK, [how, &raw const signals as usize, &raw mut old as usize, 8])
+    };
+    old
+}
+
+pub extern "C" fn block_all() -> u64 {
+    set_mask(u64::MAX)
+}
+
+pub extern "C" fn set_mask(signals: u64) -> u64 {
+    change_mask(SET_MASK, signals)
 }
 
 pub fn install_handlers() {
-    // SA_SIGINFO, SA_RESTORER, SA_ONSTACK, SA_RESTART.
-    const FLAGS: usize = 0x4 | 0x0400_0000 | 0x0800_0000 | 0x1000_0000;
-    let stack = [STACK.get() as usize, 0, STACK_SIZE];
-    let action = [handle as *const () as usize, FLAGS, leave_handler as *const () as usize, 0];
-    // SAFETY: both records have the kernel's layout.
-    unsafe {
-        sys::call(sys::SIGALTSTACK, [stack.as_ptr() as usize]);
-        for signal in [SIGILL, SIGBUS, SIGFPE, SIGSEGV, SIGPIPE] {
-            sys::call(sys::SIGACTION, [signal, action.as_ptr() as usize, 0, 8]);
-        }
-    }
+    members(ALWAYS_HANDLED).for_each(|signal| _ = catch(signal));
+    USUAL_MASK.store(change_mask(UNBLOCK, UNBLOCKED) & !UNBLOCKED, SeqCst);
+}
+
+/// Gives this thread a stack for handlers, and lets signals reach it.
+pub fn prepare_thread(stack: usize, size: usize) {
+    // SAFETY: the record has the kernel's layout, and the stack is the thread's own.
+    unsafe { sys::call(sys::SIGALTSTACK, [[stack, 0, size].as_ptr() as usize]) };
+    set_mask(USUAL_MASK.load(SeqCst));
+}
+
+/// For a child that still shares this memory, where no handler may run.
+pub extern "C" fn remove_handlers() {
+    let caught = (ALWAYS_HANDLED | WANTED.load(SeqCst)) & !IGNORED.load(SeqCst);
+    members(caught).for_each(|signal| _ = exchange(signal, Some(DEFAULT)));
 }
 
 #[unsafe(naked)]
@@ -71,67 +122,110 @@ unsafe extern "C" fn leave_handler() {
 }
 
 unsafe extern "C" fn handle(signal: u32, info: &SignalInfo, context: &mut Context) {
-    let signal = signal as usize;
-    if signal == SIGPIPE {
-        return handle_broken_pipe(context.rdi);
-    }
-    // From here on `rip` is a return address: one past a byte of the instruction that faulted.
-    let pc = context.rip;
-    context.rip += 1;
-    if (&raw const frameless_start..&raw const frameless_end).contains(&(pc as *const u8)) {
-        context.rip = *(context.rsp as *const usize);
-        context.rsp += 8;
-    }
-    let traps = module().traps.as_slice();
+    let (signal, bit) = (signal as usize, set(&[signal as usize]));
     match signal {
-        _ if info.code <= 0 => {}
-        SIGFPE => return context.call_panic(Check::Divide, [0; 2]),
-        SIGILL => {
-            if let Ok(index) = traps.binary_search_by_key(&pc, |trap| trap.pc as usize) {
-                let operands = traps[index].operands.map(|operand| context.read(operand));
-                return context.call_panic(traps[index].check, operands);
-            }
-        }
-        // Codes 1 and 2 are the ones that come with an address.
-        SIGSEGV if info.code <= 2 && info.address < NIL_GUARD as usize => {
-            crash::note_nil_fault(info.address, pc);
-            return context.call_panic(Check::Nil, [0; 2]);
-        }
-        SIGSEGV if scheduler::current().overflows_at(info.address) => {
-            report!("runtime: goroutine stack exceeds 1000000000-byte limit\n");
-            crash::fatal_at("stack overflow", context.rip, context.rbp);
-        }
+        _ if bit & FAULTS != 0 && info.code > 0 => return fault::handle(signal, info, context),
+        SIGCALL => return process::answer_call(),
+        SIGURG => preempt::on_signal(context),
         _ => {}
     }
-    report!("unexpected fault address {:#x}\n[signal {signal} pc={pc:#x}]\n", info.address);
-    crash::fatal_at("fault", context.rip, context.rbp);
+    HANDLERS_RUNNING.fetch_add(1, SeqCst);
+    if WANTED.load(SeqCst) & bit != 0 {
+        PENDING.fetch_or(bit, SeqCst);
+        ARRIVALS.fetch_add(1, SeqCst);
+        sys::wake_all(&ARRIVALS);
+    } else if bit & DUMPING & !IGNORED.load(SeqCst) != 0 {
+        crash::dump_and_exit(signal, context.rip);
+    } else if bit & ALWAYS_HANDLED == 0 {
+        // It came just as it ceased to be wanted, so it has its own effect after all.
+        raise(signal);
+    }
+    HANDLERS_RUNNING.fetch_sub(1, SeqCst);
 }
 
-/// As in Go, a broken standard stream ends the program quietly, and other writes return an error.
-unsafe fn handle_broken_pipe(file: usize) {
-    if file == 1 || file == 2 {
-        let default_action = [0_usize; 4];
-        sys::call(sys::SIGACTION, [SIGPIPE, default_action.as_ptr() as usize, 0, 8]);
-        sys::call(sys::KILL, [sys::call(sys::GETPID, []) as usize, SIGPIPE]);
+/// Go's words for one of [`DUMPING`].
+pub fn describe(signal: usize) -> &'static str {
+    match signal {
+        SIGQUIT => "SIGQUIT: quit",
+        SIGILL => "SIGILL: illegal instruction",
+        SIGTRAP => "SIGTRAP: trace trap",
+        SIGABRT => "SIGABRT: abort",
+        SIGBUS => "SIGBUS: bus error",
+        SIGFPE => "SIGFPE: floating-point exception",
+        SIGSEGV => "SIGSEGV: segmentation violation",
+        SIGSYS => "SIGSYS: bad system call",
+        _ => "SIGSTKFLT: stack fault",
     }
 }
 
-impl Context {
-    unsafe fn read(&self, operand: Operand) -> usize {
-        let value = operand.value as usize;
-        let low = [self.rax, self.rcx, self.rdx, self.rbx, self.rsp, self.rbp, self.rsi, self.rdi];
-        match operand.place {
-            Place::Constant => value,
-            Place::Register if value < 8 => low[value],
-            Place::Register => self.r8_to_r15[value - 8],
+fn raise(signal: usize) {
+    sys::signal_thread(thread::current_thread().id.load(SeqCst), signal);
+}
+
+/// Ends the process as the signal does by default.
+pub fn die_of(signal: usize) -> ! {
+    exchange(signal, Some(DEFAULT));
+    change_mask(UNBLOCK, set(&[signal]));
+    raise(signal);
+    sys::exit(2)
+}
+
+/// As in Go, a broken standard stream ends the program quietly, unless it has asked otherwise.
+pub extern "C" fn broken_standard_stream() {
+    if (WANTED.load(SeqCst) | IGNORED.load(SeqCst)) & set(&[SIGPIPE]) == 0 {
+        die_of(SIGPIPE);
+    }
+}
+
+pub extern "C" fn want(signal: usize) {
+    let bit = set(&[signal]);
+    let was_ours = (WANTED.fetch_or(bit, SeqCst) | IGNORED.fetch_and(!bit, SeqCst)) & bit != 0;
+    if catch(signal) == IGNORE && !was_ours {
+        INHERITED_AS_IGNORED.fetch_or(bit, SeqCst);
+    }
+    change_mask(UNBLOCK, bit);
+}
+
+pub extern "C" fn stop_wanting(signal: usize) {
+    let bit = set(&[signal]);
+    if bit & WANTED.load(SeqCst) & !ALWAYS_HANDLED != 0 {
+        exchange(
+            signal,
+            Some(if INHERITED_AS_IGNORED.load(SeqCst) & bit != 0 { IGNORE } else { DEFAULT }),
+        );
+    }
+    WANTED.fetch_and(!bit, SeqCst);
+}
+
+pub extern "C" fn ignore(signal: usize) {
+    let bit = set(&[signal]);
+    IGNORED.fetch_or(bit, SeqCst);
+    if bit & OWN == 0 {
+        exchange(signal, Some(IGNORE));
+    }
+    WANTED.fetch_and(!bit, SeqCst);
+}
+
+pub extern "C" fn is_ignored(signal: usize) -> usize {
+    (IGNORED.load(SeqCst) & set(&[signal]) != 0 || exchange(signal, None) == IGNORE).into()
+}
+
+/// Waits for a wanted signal. Only one goroutine calls this.
+pub extern "C" fn receive() -> usize {
+    loop {
+        let arrivals = ARRIVALS.load(SeqCst);
+        let first = members(PENDING.load(SeqCst)).next();
+        PASSING_ON.store(first.is_some(), SeqCst);
+        if let Some(signal) = first {
+            PENDING.fetch_and(!set(&[signal]), SeqCst);
+            return signal;
         }
+        kernel::block(|| sys::wait_while(&ARRIVALS, arrivals, None));
     }
+}
 
-    /// Nothing uses a red zone, so the memory below `rsp` is free.
-    unsafe fn call_panic(&mut self, check: Check, [x, y]: [usize; 2]) {
-        self.rsp = (self.rsp & !15) - 8;
-        *(self.rsp as *mut usize) = self.rip;
-        self.rip = checks::fail as *const () as usize;
-        (self.rdi, self.rsi, self.rdx) = (check as usize, x, y);
-    }
+/// Whether every signal so far has been passed on. A signal moves through these in this order.
+pub extern "C" fn all_delivered() -> usize {
+    (HANDLERS_RUNNING.load(SeqCst) == 0 && PENDING.load(SeqCst) == 0 && !PASSING_ON.load(SeqCst))
+        .into()
 }

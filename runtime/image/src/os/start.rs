@@ -6,7 +6,7 @@ use core::ffi::{CStr, c_char};
 
 use abi::{Closure, Module, Str};
 
-use super::{cpu, random, signal};
+use super::{clock, cpu, process, signal};
 use crate::global::Global;
 use crate::{call, heap, scheduler, sys};
 
@@ -34,8 +34,10 @@ unsafe extern "C" fn start(process_block: *const usize) -> ! {
     static MAIN: Global<call::RustClosure> = Global(call::RustClosure(run_program));
     PROCESS_BLOCK.set(process_block);
     cpu::require_level(module().cpu_level);
-    random::seed();
+    process::fill_standard_descriptors();
+    clock::find_vdso();
     signal::install_handlers();
+    scheduler::thread::adopt_first();
     heap::configure();
     scheduler::run_main(MAIN.as_closure())
 }

@@ -2,23 +2,99 @@
 
 use alloc::string::String;
 use alloc::vec::Vec;
-use core::cell::Cell;
+use core::sync::atomic::Ordering::{Relaxed, SeqCst};
+use core::sync::atomic::{AtomicBool, AtomicU8, AtomicUsize};
 
 use abi::{Any, Kind, Str};
 
 use super::{Panic, catch, in_progress};
 use crate::call::{self, frame_pointer};
-use crate::global::Global;
 use crate::memory::load;
+use crate::os::clock::SECOND;
+use crate::os::signal::{self, SIGABRT};
+use crate::os::start::environment_variable;
+use crate::scheduler::thread::{self, current_thread};
+use crate::scheduler::{self, world};
 use crate::traceback::{self, Frames};
 use crate::types::{self, text};
-use crate::{print, report, scheduler, sys};
+use crate::{print, report, sys};
 
 /// The address and the instruction of the last nil dereference.
-static NIL_FAULT: Global<Cell<[usize; 2]>> = Global(Cell::new([0; 2]));
+static NIL_FAULT: [AtomicUsize; 2] = [const { AtomicUsize::new(0) }; _];
+
+// How much a crash shows, as `GOTRACEBACK` says.
+const NO_STACK: u8 = 0;
+const OWN_STACK: u8 = 1;
+const ALL_STACKS: u8 = 2;
+const CORE_DUMP: u8 = 3;
+/// What `debug.SetTraceback` has asked for. It cannot ask for less than the variable does.
+static REQUESTED_DETAIL: AtomicU8 = AtomicU8::new(NO_STACK);
+
+fn parse_detail(setting: &str) -> u8 {
+    match setting {
+        "none" | "0" => NO_STACK,
+        "single" | "" => OWN_STACK,
+        "crash" | "wer" => CORE_DUMP,
+        _ => ALL_STACKS,
+    }
+}
+
+fn detail() -> u8 {
+    parse_detail(environment_variable("GOTRACEBACK").unwrap_or(""))
+        .max(REQUESTED_DETAIL.load(Relaxed))
+}
+
+pub extern "C" fn set_detail(setting: Str) {
+    REQUESTED_DETAIL.store(parse_detail(text(setting)), Relaxed);
+}
 
 pub fn note_nil_fault(address: usize, pc: usize) {
-    NIL_FAULT.set([address, pc]);
+    NIL_FAULT[0].store(address, Relaxed);
+    NIL_FAULT[1].store(pc, Relaxed);
+}
+
+/// Only the first thread to fail goes on to report it. The others must not cut that short.
+fn begin_dying() {
+    static DYING: AtomicBool = AtomicBool::new(false);
+    if current_thread().is_dying.replace(true) {
+        sys::exit(2);
+    }
+    if DYING.swap(true, SeqCst) {
+        (0..5).for_each(|_| sys::sleep(SECOND));
+        sys::exit(2);
+    }
+    print::copy_to_crash_output();
+}
+
+/// Shows the current goroutine's `frames`, and perhaps the others' stacks.
+fn finish(frames: Option<Frames>, least_detail: u8) -> ! {
+    // SAFETY: goroutine records are never freed.
+    let own = unsafe { current_thread().goroutine.get().as_ref() };
+    let detail = if detail() == NO_STACK { NO_STACK } else { detail().max(least_detail) };
+    let show = |describe: &mut dyn FnMut(&mut String)| {
+        let mut stack = String::from(
+            "
+",
+        );
+        describe(&mut stack);
+        print::bytes(stack.as_bytes());
+    };
+    if let (Some(own), Some(frames), OWN_STACK..) = (own, frames, detail) {
+        let mut frames = Some(frames);
+        show(&mut |out| traceback::describe(out, own, frames.take()));
+    }
+    if detail >= ALL_STACKS {
+        let all_stopped = world::freeze();
+        for other in scheduler::live()
+            .into_iter()
+            .filter(|&it| !own.is_some_and(|own| core::ptr::eq(it, own)))
+        {
+            let frames =
+                || (all_stopped || other.status().0 != "running").then(|| Frames::of(other));
+            show(&mut |out| traceback::describe(out, other, frames()));
+        }
+    }
+    if detail == CORE_DUMP { signal::die_of(SIGABRT) } else { sys::exit(2) }
 }
 
 #[cold]
@@ -33,45 +109,60 @@ pub extern "C" fn rt_fatal(message: Str) -> ! {
 
 /// `pc` is a return address in the function whose frame is `frame`.
 pub fn fatal_at(message: &str, pc: usize, frame: usize) -> ! {
-    static DYING: Global<Cell<bool>> = Global(Cell::new(false));
-    if !DYING.replace(true) {
-        report!("fatal error: {message}\n");
-        // SAFETY: callers pass a frame of the current stack.
-        print_stack(unsafe { Frames::new(pc, frame) });
-    }
-    sys::exit(2)
+    begin_dying();
+    report!(
+        "fatal error: {message}
+"
+    );
+    // SAFETY: callers pass a frame of the current stack.
+    finish(Some(unsafe { Frames::new(pc, frame) }), OWN_STACK)
 }
 
-pub fn deadlock(message: &str) -> ! {
-    const SHOWN: usize = 100;
-    report!("fatal error: {message}\n");
-    let mut stacks = String::new();
-    for goroutine in scheduler::live().take(SHOWN) {
-        stacks.push('\n');
-        traceback::describe_goroutine(&mut stacks, goroutine, frame_pointer());
-    }
-    print::bytes(stacks.as_bytes());
-    if let hidden @ 1.. = scheduler::live().count().saturating_sub(SHOWN) {
-        report!("\n...{hidden} more goroutines...\n");
-    }
-    sys::exit(2)
+pub fn deadlock() -> ! {
+    begin_dying();
+    let message = match scheduler::goroutine::count() {
+        0 => "no goroutines (main called runtime.Goexit)",
+        _ => "all goroutines are asleep",
+    };
+    report!(
+        "fatal error: {message} - deadlock!
+"
+    );
+    finish(None, ALL_STACKS)
 }
 
-fn print_stack(frames: Frames) {
-    let mut stack = String::from("\n");
-    traceback::describe(&mut stack, scheduler::current(), frames);
-    print::bytes(stack.as_bytes());
+/// For a handler of `SIGQUIT` and its like. Another thread reports, since this one may hold a lock.
+pub fn dump_and_exit(signal: usize, pc: usize) {
+    static CAUSE: [AtomicUsize; 2] = [const { AtomicUsize::new(0) }; _];
+    CAUSE[0].store(signal, SeqCst);
+    CAUSE[1].store(pc, SeqCst);
+    thread::start(|| {
+        begin_dying();
+        report!(
+            "{}
+PC={:#x}
+",
+            signal::describe(CAUSE[0].load(SeqCst)),
+            CAUSE[1].load(SeqCst)
+        );
+        finish(None, ALL_STACKS)
+    });
+    // A program that has sent itself the signal must not run on to its end first.
+    sys::sleep(SECOND / 50);
 }
 
 pub unsafe fn unrecovered_panic() -> ! {
     let mut panics: Vec<&Panic> = in_progress().filter(|panic| !panic.is_exit()).collect();
     panics.reverse();
     let same = |a: &&Panic, b: &&Panic| a.value.ty == b.value.ty && a.value.data == b.value.data;
-    for (index, run) in panics.chunk_by(same).enumerate() {
-        let message = call_message_method(run[0].value);
+    // The methods are the program's own, and may wait for other goroutines.
+    let runs: Vec<_> = panics.chunk_by(same).map(|run| (run, message_of(run[0].value))).collect();
+    scheduler::processor::pin();
+    begin_dying();
+    for (index, (run, message)) in runs.into_iter().enumerate() {
         report!("{}panic: ", if index == 0 { "" } else { "\t" });
         match message {
-            Some(message) => print_indented(message),
+            Some(message) => print_indented(Str::new(&message)),
             None => print_value(run[0].value),
         }
         report!(
@@ -84,22 +175,21 @@ pub unsafe fn unrecovered_panic() -> ! {
         );
     }
     let frames = || Frames::from_frame(frame_pointer());
-    let [address, pc] = NIL_FAULT.get();
+    let [address, pc] = NIL_FAULT.each_ref().map(|word| word.load(Relaxed));
     if pc != 0 && frames().any(|frame| frame.pc == pc + 1) {
         report!("[signal SIGSEGV: segmentation violation code=0x1 addr={address:#x} pc={pc:#x}]\n");
     }
-    print_stack(frames().without_leading_panic());
-    sys::exit(2)
+    finish(Some(frames().without_leading_panic()), OWN_STACK)
 }
 
 /// Calls the value's `Error` or `String` method.
-unsafe fn call_message_method(value: Any) -> Option<Str> {
+unsafe fn message_of(value: Any) -> Option<Vec<u8>> {
     let method = [&b"Error"[..], b"String"].into_iter().find_map(|name| {
         let method = types::find_method(&*value.ty, name)?;
         (method.code != 0 && text((*method.ty).string) == "func() string").then_some(method)
     })?;
     match catch(|| call::go(method.code, [value.data as usize])) {
-        Ok([data, len, ..]) => Some(Str { data: data as *const u8, len }),
+        Ok([data, len, ..]) => Some(Str { data: data as *const u8, len }.as_slice().into()),
         Err(_) => fatal("panic while printing panic value"),
     }
 }

@@ -5,13 +5,12 @@
 
 use alloc::boxed::Box;
 use core::arch::naked_asm;
-use core::cell::Cell;
 use core::fmt::Arguments;
 
 use abi::{Any, Area, Kind, List, Method, Piece, Role, Shape, Str, Type};
 
-use crate::global::Global;
 use crate::heap::{self, StaticShape};
+use crate::lock::Lock;
 use crate::{strings, types};
 
 #[derive(Clone, Copy)]
@@ -31,8 +30,7 @@ const NAMES: [&str; 5] = [
     "*runtime.PanicNilError",
 ];
 
-static DESCRIPTORS: Global<[Cell<Option<&Type>>; NAMES.len()]> =
-    Global([const { Cell::new(None) }; _]);
+static DESCRIPTORS: Lock<[Option<&Type>; NAMES.len()]> = Lock::new([None; _]);
 static STRING: StaticShape = StaticShape::new::<Str>(&[1]);
 static POINTER: StaticShape = StaticShape::new::<usize>(&[1]);
 
@@ -59,15 +57,18 @@ pub fn raise_plain(message: &str) -> ! {
     raise(ErrorType::Plain, format_args!("{message}"))
 }
 
+/// For a goroutine that has called `debug.SetPanicOnFault`.
+pub extern "C" fn raise_fault() -> ! {
+    crate::runtime_error!("invalid memory address or nil pointer dereference")
+}
+
 pub fn nil_panic() -> Any {
     new(ErrorType::NilPanic, format_args!("panic called with nil argument"))
 }
 
 pub fn new(ty: ErrorType, message: Arguments<'_>) -> Any {
     let message = strings::from_bytes(alloc::fmt::format(message).as_bytes());
-    let cached = &DESCRIPTORS[ty as usize];
-    let ty = cached.get().unwrap_or_else(|| describe(NAMES[ty as usize]));
-    cached.set(Some(ty));
+    let ty = *DESCRIPTORS.lock()[ty as usize].get_or_insert_with(|| describe(NAMES[ty as usize]));
     // SAFETY: the shape is that of a string.
     Any { ty, data: unsafe { heap::boxed(STRING.get(), (&raw const message).cast()) } }
 }
@@ -76,7 +77,7 @@ pub fn new(ty: ErrorType, message: Arguments<'_>) -> Any {
 pub fn inspect(value: Any) -> Option<(ErrorType, &'static str)> {
     use ErrorType::{Assertion, Bounds, Plain, Runtime};
     let is_its_type = |&ty: &ErrorType| {
-        DESCRIPTORS[ty as usize].get().is_some_and(|it| core::ptr::eq(it, value.ty))
+        DESCRIPTORS.lock()[ty as usize].is_some_and(|it| core::ptr::eq(it, value.ty))
     };
     let ty = [Runtime, Plain, Bounds, Assertion].into_iter().find(is_its_type)?;
     // SAFETY: the data word of each such value is nil or points to its message.

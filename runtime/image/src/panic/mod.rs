@@ -13,7 +13,7 @@ use core::cell::Cell;
 use abi::{Any, Closure, DeferFrame};
 
 use crate::call::{self, frame_pointer};
-use crate::scheduler;
+use crate::scheduler::{self, stack};
 use crate::traceback::Frames;
 
 /// A panic, or a `Goexit`, in progress. It lives on the stack of the call that started it.
@@ -62,9 +62,12 @@ impl Panic {
 
 /// The current goroutine's panics, latest first.
 pub fn in_progress() -> impl Iterator<Item = &'static Panic> {
+    // A thread that reports a crash may have no goroutine.
+    let goroutine = scheduler::thread::current_thread().goroutine.get();
     // SAFETY: a panic is unlinked before the stack is cut back past it.
     unsafe {
-        core::iter::successors(scheduler::current().panics.get().as_ref(), |p| p.earlier.as_ref())
+        let latest = goroutine.as_ref().and_then(|goroutine| goroutine.panics.get().as_ref());
+        core::iter::successors(latest, |panic| panic.earlier.as_ref())
     }
 }
 
@@ -75,6 +78,8 @@ unsafe fn resume(frame: *mut DeferFrame) -> ! {
     let exiting = in_progress().take_while(is_over).any(Panic::is_exit);
     let surviving = in_progress().find(|panic| !is_over(panic));
     scheduler::current().panics.set(surviving.map_or(core::ptr::null(), |panic| panic));
+    // That function may be on another segment of the stack.
+    stack::poison_limit();
     if exiting { rt_goexit() } else { defer::return_again(frame) }
 }
 
@@ -84,7 +89,8 @@ pub extern "C" fn raise(value: Any) -> ! {
     let panic = Panic::new(if value.ty.is_null() { errors::nil_panic() } else { value });
     // SAFETY: the frames on the goroutine's list belong to calls that have not returned.
     unsafe {
-        panic.run_deferred_calls();
+        // Each deferred call may panic in turn, on top of this one.
+        stack::with_room(|| panic.run_deferred_calls());
         crash::unrecovered_panic()
     }
 }

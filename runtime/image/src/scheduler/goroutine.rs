@@ -1,90 +1,99 @@
 //! The record of one goroutine. Records are recycled and never freed.
 
-use alloc::boxed::Box;
 use alloc::vec::Vec;
-use core::cell::{Cell, RefCell};
-use core::ptr::{null, null_mut};
+use core::cell::Cell;
+use core::ptr::null;
+use core::sync::atomic::Ordering::{AcqRel, Relaxed, Release};
+use core::sync::atomic::{AtomicBool, AtomicUsize};
 
 use abi::{Closure, DeferFrame};
 
-use super::queue::Queue;
+use super::bubble::Bubble;
 use super::stack::Stack;
-use crate::channel::Wait;
-use crate::global::Global;
-use crate::heap::Marker;
+use super::thread::Thread;
+use super::{current, processor};
+use crate::channel::Outcome;
+use crate::lock::Lock;
+use crate::malloc;
 use crate::panic::Panic;
 
+/// Its cells belong to whoever has it: its thread, or the one that has claimed or dequeued it.
+#[repr(C)]
 pub struct Goroutine {
-    /// While it is suspended. The registers are saved there.
-    pub(super) stack_pointer: Cell<usize>,
-    /// `None` until it first runs.
-    pub(super) stack: Cell<Option<&'static Stack>>,
-    /// Its frames, while another goroutine has the stack.
-    pub(super) saved_frames: RefCell<Vec<usize>>,
-    /// What it is to run, until it starts.
-    pub(super) entry: Cell<*const Closure>,
-    /// The next in whichever [`Queue`] holds it.
+    /// While it is suspended. The registers are saved there. Zero until it first runs.
+    pub stack_pointer: Cell<usize>,
+    /// Whether a thread still uses its stack. It can be readied before it has left that thread.
+    pub(super) on_thread: AtomicBool,
+    is_waiting: AtomicBool,
+    /// Whether its bubble counts it as blocked.
+    is_durable: Cell<bool>,
+    pub(super) in_kernel: Cell<bool>,
+    pub panics_on_fault: Cell<bool>,
+    /// The next in whichever [`super::Queue`] holds it.
     pub(super) link: Cell<Option<&'static Goroutine>>,
+    /// The only thread that may run it.
+    pub(super) home: Cell<Option<&'static Thread>>,
+    pub bubble: Cell<Option<&'static Bubble>>,
+    pub outcome: Cell<Outcome>,
+    reason: Cell<Option<&'static str>>,
+    pub stack: Stack,
+    /// What it is to run, until it starts.
+    pub entry: Cell<*const Closure>,
+    /// A word that the built-in packages need an address for. It keeps what it points to alive.
+    pub scratch: Cell<usize>,
     pub defers: Cell<*mut DeferFrame>,
     pub panics: Cell<*const Panic>,
-    pub wait: Wait,
     /// Zero once it has ended.
     pub id: Cell<usize>,
-    pub status: Cell<&'static str>,
     /// The address of its `go` statement, and the id of the goroutine that ran that.
     pub creator: Cell<(usize, usize)>,
 }
 
-struct Registry {
-    all: RefCell<Vec<&'static Goroutine>>,
-    retired: Queue,
-    started: Cell<usize>,
-    ended: Cell<usize>,
-}
-
-static REGISTRY: Global<Registry> = Global(Registry {
-    all: RefCell::new(Vec::new()),
-    retired: Queue::new(),
-    started: Cell::new(0),
-    ended: Cell::new(0),
-});
+static ALL: Lock<Vec<&'static Goroutine>> = Lock::new(Vec::new());
+static RETIRED: Lock<Vec<&'static Goroutine>> = Lock::new(Vec::new());
+static STARTED: AtomicUsize = AtomicUsize::new(0);
+static ENDED: AtomicUsize = AtomicUsize::new(0);
 
 /// Makes a parked goroutine.
-pub extern "C" fn spawn(entry: *const Closure) -> &'static Goroutine {
-    let goroutine = REGISTRY.retired.pop().unwrap_or_else(Goroutine::allocate);
-    REGISTRY.started.update(|count| count + 1);
-    goroutine.id.set(REGISTRY.started.get());
+pub fn spawn(entry: *const Closure, bubble: Option<&'static Bubble>) -> &'static Goroutine {
+    let goroutine = processor().spare_goroutines.take(&RETIRED).unwrap_or_else(Goroutine::allocate);
+    goroutine.id.set(STARTED.fetch_add(1, Relaxed) + 1);
     goroutine.entry.set(entry);
     goroutine.creator.set((0, 0));
-    goroutine.status.set("runnable");
+    goroutine.bubble.set(bubble);
+    goroutine.is_durable.set(bubble.inspect(|bubble| bubble.note_spawned()).is_some());
     goroutine
 }
 
-/// Every goroutine that has not ended. The main one comes first.
-pub fn live() -> impl Iterator<Item = &'static Goroutine> {
-    (0..).map_while(|index| REGISTRY.all.borrow().get(index).copied()).filter(|g| g.id.get() != 0)
+/// Every goroutine that has not ended, the main one first. The world is stopped.
+pub fn live() -> Vec<&'static Goroutine> {
+    ALL.lock().iter().copied().filter(|goroutine| goroutine.id.get() != 0).collect()
 }
 
-pub extern "C" fn rt_goroutine_count() -> usize {
-    REGISTRY.started.get() - REGISTRY.ended.get()
+pub extern "C" fn count() -> usize {
+    // In this order, the difference is never too small.
+    let ended = ENDED.load(core::sync::atomic::Ordering::SeqCst);
+    started() - ended
+}
+
+pub extern "C" fn started() -> usize {
+    STARTED.load(core::sync::atomic::Ordering::SeqCst)
+}
+
+pub extern "C" fn set_panic_on_fault(panics: u8) -> usize {
+    current().panics_on_fault.replace(panics != 0).into()
+}
+
+pub extern "C" fn hold_word(word: usize) -> *mut usize {
+    current().scratch.set(word);
+    current().scratch.as_ptr()
 }
 
 impl Goroutine {
     fn allocate() -> &'static Self {
-        let goroutine = Box::leak(Box::new(Self {
-            stack_pointer: Cell::new(0),
-            stack: Cell::new(None),
-            saved_frames: RefCell::default(),
-            entry: Cell::new(null()),
-            link: Cell::new(None),
-            defers: Cell::new(null_mut()),
-            panics: Cell::new(null()),
-            wait: Wait::default(),
-            id: Cell::new(0),
-            status: Cell::new(""),
-            creator: Cell::new((0, 0)),
-        }));
-        REGISTRY.all.borrow_mut().push(goroutine);
+        // SAFETY: all zeros is a valid record.
+        let goroutine = unsafe { &*malloc::persistent(size_of::<Self>()).cast() };
+        ALL.lock().push(goroutine);
         goroutine
     }
 
@@ -92,49 +101,60 @@ impl Goroutine {
         self.id.get() == 1
     }
 
-    /// The stack stays usable until the next switch.
+    #[inline(always)]
+    pub(super) fn is_bound(&self) -> bool {
+        self.home.get().is_some()
+    }
+
+    #[inline(always)]
+    pub(super) fn begin_wait(&self, reason: &'static str, is_durable: bool) {
+        self.reason.set(Some(reason));
+        self.is_durable.set(is_durable);
+        self.is_waiting.store(true, Release);
+    }
+
+    /// Of all who might end its wait, only the first to call this is told to.
+    #[inline(always)]
+    pub fn claim(&self) -> bool {
+        self.is_waiting.swap(false, AcqRel)
+    }
+
+    #[inline(always)]
+    pub(super) fn end_wait(&self) {
+        self.is_waiting.store(false, Relaxed);
+        if self.is_durable.get() {
+            self.is_durable.set(false);
+            self.bubble.get().inspect(|bubble| bubble.note_unblocked());
+        }
+    }
+
+    /// What a traceback says of it, and whether its wait is durable.
+    pub fn status(&self) -> (&'static str, bool) {
+        match self.reason.get() {
+            Some(reason) if self.is_waiting.load(Relaxed) => (reason, self.is_durable.get()),
+            _ if self.in_kernel.get() => ("syscall", false),
+            _ if self.on_thread.load(Relaxed) => ("running", false),
+            _ => ("runnable", false),
+        }
+    }
+
+    /// The pages that its frames take, while it is suspended.
+    pub fn stack_bytes(&self) -> usize {
+        let frames = self.stack.in_use(self.stack_pointer.get());
+        frames.iter().map(|frames| frames.len().next_multiple_of(4096)).sum()
+    }
+
+    /// Nothing may be running on its stack.
     pub(super) fn retire(&'static self) {
-        self.stack.take().inspect(|stack| stack.release());
-        self.saved_frames.take();
-        self.id.set(0);
+        self.stack.release();
+        self.stack_pointer.set(0);
         self.panics.set(null());
-        REGISTRY.ended.update(|count| count + 1);
-        REGISTRY.retired.push(self);
-    }
-
-    pub fn overflows_at(&self, address: usize) -> bool {
-        self.stack.get().is_some_and(|stack| stack.is_guard(address))
-    }
-
-    /// Where the data at `address` is now, if the address is on this goroutine's stack.
-    #[inline]
-    pub fn locate(&self, address: usize) -> usize {
-        match self.stack.get() {
-            Some(stack)
-                if !stack.is_held_by(self)
-                    && (self.stack_pointer.get()..stack.top).contains(&address) =>
-            {
-                self.saved_frames.borrow().as_ptr() as usize + (address - self.stack_pointer.get())
-            }
-            _ => address,
-        }
-    }
-
-    /// Its innermost frame, and the distance from its frames' addresses to where they are now.
-    pub fn suspended_frame(&self) -> (usize, usize) {
-        let start = self.stack_pointer.get();
-        let frame =
-            if self.stack.get().is_some() { start + super::switch::FRAME_OFFSET } else { 0 };
-        (frame, self.locate(start).wrapping_sub(start))
-    }
-
-    pub(super) fn mark(&self, marker: &mut Marker) {
-        marker.mark(self.entry.get() as usize);
-        self.wait.mark(marker);
-        if let Some(stack) = self.stack.get() {
-            let start = self.locate(self.stack_pointer.get());
-            // SAFETY: these are its frames.
-            unsafe { marker.mark_range(start, start + (stack.top - self.stack_pointer.get())) };
-        }
+        self.scratch.set(0);
+        self.home.set(None);
+        self.panics_on_fault.set(false);
+        self.bubble.take().inspect(|bubble| bubble.note_ended(self));
+        self.id.set(0);
+        ENDED.fetch_add(1, Release);
+        processor().spare_goroutines.put(self, &RETIRED);
     }
 }

@@ -1,106 +1,74 @@
-//! Moving the processor from one stack to another.
+//! Moving a thread from one stack to another.
 
 use core::arch::naked_asm;
-use core::cell::UnsafeCell;
-use core::mem::offset_of;
+use core::mem::{ManuallyDrop, offset_of};
+use core::sync::atomic::Ordering::{Acquire, Relaxed};
 
-use super::stack::Stack;
-use super::{CURRENT, Goroutine, current};
+use super::thread::Thread;
+use super::{Goroutine, current, processor};
 use crate::call;
-use crate::global::Global;
+use crate::lock::Backoff;
 
 /// Where a suspended goroutine's frame pointer is, above the five other saved registers.
 pub const FRAME_OFFSET: usize = 5 * 8;
 
-const SYSTEM_STACK_SIZE: usize = 128 << 10;
-
-/// For work that must not be on a goroutine's stack: collecting, and copying frames.
-static SYSTEM_STACK: Global<UnsafeCell<[u128; SYSTEM_STACK_SIZE / 16]>> =
-    Global(UnsafeCell::new([0; _]));
-
-/// Saves what a call must preserve, and the stack pointer in the current goroutine.
+/// Saves what a call must preserve, and the stack pointer in the current goroutine, left in `rax`.
 macro_rules! suspend {
     () => {
         "push rbp; mov rbp, rsp; push rbx; push r12; push r13; push r14; push r15
-         mov rax, [rip + {current}]; mov [rax + {stack_pointer}], rsp"
+         mov rax, fs:[{current}]; mov [rax + {stack_pointer}], rsp"
     };
 }
 
-macro_rules! resume {
+macro_rules! restore {
     () => {
-        "pop r15; pop r14; pop r13; pop r12; pop rbx; pop rbp; ret"
+        "pop r15; pop r14; pop r13; pop r12; pop rbx; pop rbp"
     };
 }
 
-/// Suspends the current goroutine, which may be `next` itself, and runs `next`.
-#[inline]
+/// Suspends the current goroutine, and runs `next`, which is on no thread.
+#[inline(always)]
 pub fn to(next: &'static Goroutine) {
-    next.status.set("running");
-    // SAFETY: `next` is suspended, or is about to be.
-    unsafe {
-        if next.stack.get().is_some_and(|stack| stack.is_held_by(next)) {
-            swap(next);
-        } else {
-            swap_and_move_in(next);
-        }
-    }
-}
-
-/// Runs `next`, and never returns to this stack.
-pub fn leave_for(next: &'static Goroutine) -> ! {
-    next.status.set("running");
+    prepare(next);
     // SAFETY: `next` is suspended.
-    unsafe { move_in_and_resume(next) }
+    unsafe { swap(next) }
 }
 
-#[unsafe(naked)]
-unsafe extern "C" fn swap(next: &Goroutine) {
-    naked_asm!(
-        suspend!(),
-        "mov [rip + {current}], rdi; mov rsp, [rdi + {stack_pointer}]",
-        resume!(),
-        current = sym CURRENT,
-        stack_pointer = const offset_of!(Goroutine, stack_pointer),
-    )
-}
-
-#[unsafe(naked)]
-unsafe extern "C" fn swap_and_move_in(next: &Goroutine) {
-    naked_asm!(
-        suspend!(),
-        "jmp {finish}",
-        current = sym CURRENT,
-        stack_pointer = const offset_of!(Goroutine, stack_pointer),
-        finish = sym move_in_and_resume,
-    )
-}
-
-#[unsafe(naked)]
-unsafe extern "C" fn move_in_and_resume(next: &Goroutine) -> ! {
-    naked_asm!(
-        "lea rsp, [rip + {system_stack} + {size}]; xor ebp, ebp",
-        "call {move_in}; mov rsp, rax",
-        resume!(),
-        system_stack = sym SYSTEM_STACK,
-        size = const SYSTEM_STACK_SIZE,
-        move_in = sym move_in,
-    )
-}
-
-/// Puts the goroutine's frames on its stack, and returns its stack pointer.
-unsafe extern "C" fn move_in(next: &'static Goroutine) -> usize {
-    CURRENT.set(next);
-    match next.stack.get() {
-        Some(stack) if stack.is_held_by(next) => {}
-        Some(stack) => stack.hand_over(next, &next.saved_frames.borrow()),
-        None => {
-            let stack = Stack::acquire();
-            next.stack.set(Some(stack));
-            // Six zeroed registers, where to resume, and a null return address.
-            stack.hand_over(next, &[0, 0, 0, 0, 0, 0, begin as *const () as usize, 0]);
-        }
+/// Runs `next` once it has left its last thread, and never returns to this stack.
+pub fn resume(next: &'static Goroutine) -> ! {
+    if !core::ptr::eq(super::thread::current_thread().goroutine.get(), next) {
+        Backoff::until(|| !next.on_thread.load(Acquire));
     }
-    next.stack_pointer.get()
+    prepare(next);
+    // SAFETY: `next` is suspended.
+    unsafe { enter(next) }
+}
+
+#[inline(always)]
+fn prepare(next: &'static Goroutine) {
+    next.on_thread.store(true, Relaxed);
+    if next.stack_pointer.get() == 0 {
+        give_stack(next);
+    }
+    set_limit(next);
+}
+
+/// For a suspended goroutine that is about to run on this processor.
+#[inline(always)]
+pub fn set_limit(next: &Goroutine) {
+    next.stack.has_run.set(true);
+    // SAFETY: this thread holds the processor.
+    unsafe { *processor().stack_limit() = next.stack.limit_at(next.stack_pointer.get()) };
+}
+
+#[inline(never)]
+fn give_stack(goroutine: &Goroutine) {
+    // Six zeroed registers, where to resume, and a null return address.
+    let frame = [0, 0, 0, 0, 0, 0, begin as *const () as usize, 0];
+    let start = goroutine.stack.acquire(goroutine.is_main()) - size_of_val(&frame);
+    // SAFETY: the top of a stack that nothing else uses.
+    unsafe { *(start as *mut _) = frame };
+    goroutine.stack_pointer.set(start);
 }
 
 unsafe extern "C" fn begin() -> ! {
@@ -108,18 +76,53 @@ unsafe extern "C" fn begin() -> ! {
     super::exit()
 }
 
-/// Runs `work` with the current goroutine suspended, so that its stack can be scanned like any
-/// other. Nothing that `work` leaves behind can later be taken for one of its pointers.
 #[unsafe(naked)]
-pub extern "C" fn on_system_stack(work: extern "C" fn()) {
+unsafe extern "C" fn swap(next: &Goroutine) {
     naked_asm!(
         suspend!(),
-        "mov rbx, rsp; lea rsp, [rip + {system_stack} + {size}]",
-        "call rdi; mov rsp, rbx",
-        resume!(),
-        current = sym CURRENT,
+        "mov fs:[{current}], rdi; mov rsp, [rdi + {stack_pointer}]",
+        restore!(),
+        // Only now is nothing of the old stack in use.
+        "mov byte ptr [rax + {on_thread}], 0; ret",
+        current = const offset_of!(Thread, goroutine),
         stack_pointer = const offset_of!(Goroutine, stack_pointer),
-        system_stack = sym SYSTEM_STACK,
-        size = const SYSTEM_STACK_SIZE,
+        on_thread = const offset_of!(Goroutine, on_thread),
+    )
+}
+
+#[unsafe(naked)]
+unsafe extern "C" fn enter(next: &Goroutine) -> ! {
+    naked_asm!(
+        "mov fs:[{current}], rdi; mov rsp, [rdi + {stack_pointer}]",
+        restore!(),
+        "ret",
+        current = const offset_of!(Thread, goroutine),
+        stack_pointer = const offset_of!(Goroutine, stack_pointer),
+    )
+}
+
+/// Runs `work` on the thread's own stack, with the current goroutine suspended, so that its stack
+/// can be scanned like any other. This returns when `work` does, or when the goroutine is resumed.
+#[inline(always)]
+pub fn on_system_stack<F: FnOnce()>(work: F) {
+    unsafe extern "C" fn run<F: FnOnce()>(work: *mut u8) {
+        work.cast::<F>().read()();
+    }
+    let mut work = ManuallyDrop::new(work);
+    // SAFETY: `run` takes the closure, once.
+    unsafe { call_on_system_stack((&raw mut work).cast(), run::<F>) }
+}
+
+#[unsafe(naked)]
+unsafe extern "C" fn call_on_system_stack(argument: *mut u8, work: unsafe extern "C" fn(*mut u8)) {
+    naked_asm!(
+        suspend!(),
+        // The stack ends where the thread's record begins.
+        "mov rbx, rsp; mov rsp, fs:[0]",
+        "call rsi; mov rsp, rbx",
+        restore!(),
+        "ret",
+        current = const offset_of!(Thread, goroutine),
+        stack_pointer = const offset_of!(Goroutine, stack_pointer),
     )
 }

@@ -1,0 +1,83 @@
+// A pointer that the code will not use again keeps nothing alive, wherever a copy of it lies.
+package main
+
+import (
+	"fmt"
+	"runtime"
+	"time"
+)
+
+type link struct {
+	next *link
+	pad  [15]int
+}
+
+const length = 200_000
+
+//go:noinline
+func first() *link { return new(link) }
+
+//go:noinline
+func isSmall() bool {
+	runtime.GC()
+	var m runtime.MemStats
+	runtime.ReadMemStats(&m)
+	return m.HeapAlloc < 4<<20
+}
+
+//go:noinline
+func extend(l *link) bool {
+	for range length {
+		l.next = new(link)
+		l = l.next
+	}
+	return isSmall()
+}
+
+//go:noinline
+func look(operands ...any) int { return len(operands) }
+
+//go:noinline
+func afterUse() bool {
+	head := first()
+	look(head, 1)
+	runtime.KeepAlive(head)
+	return extend(head)
+}
+
+//go:noinline
+func throughChannel() bool {
+	links := make(chan *link, 1)
+	links <- first()
+	return extend(<-links)
+}
+
+// The near miss: a variable in the frame that is reached only through a pointer.
+//
+//go:noinline
+func stillInUse() int {
+	var heads [3]*link
+	heads[1] = first()
+	return count(&heads)
+}
+
+//go:noinline
+func count(heads *[3]*link) (n int) {
+	extend(heads[1])
+	extend(first())
+	for l := heads[1]; l != nil; l = l.next {
+		n++
+	}
+	return n
+}
+
+func main() {
+	fmt.Println(extend(first()), afterUse(), throughChannel(), stillInUse())
+	for range length {
+		select {
+		case <-time.After(time.Hour):
+		default:
+		}
+	}
+	fmt.Println(isSmall())
+}
