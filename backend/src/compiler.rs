@@ -9,13 +9,15 @@ use cranelift_codegen::flowgraph::ControlFlowGraph;
 use cranelift_codegen::ir::{self as cl, InstBuilder};
 use cranelift_codegen::isa::{self, OwnedTargetIsa};
 use cranelift_codegen::settings::{self, Configurable};
-use ir::{FuncId, Immediate, Program};
+use ir::assembly::{Assembled, Reference};
+use ir::{FuncId, Immediate, Item, Program};
 use serde::{Deserialize, Serialize};
 
-use crate::finish::{self, Assembly};
+use crate::finish::{self, Assembly, Relocation};
 use crate::layout::Layout;
 use crate::lives::{self, Life};
 use crate::sites::Sites;
+use crate::symbol::Symbol;
 use crate::{Error, Options, clif};
 
 /// Cranelift's names for what each level of x86-64 adds, from level 2 up. Level 4 adds only
@@ -37,6 +39,26 @@ pub struct Compiled {
 }
 
 impl Compiled {
+    fn of_assembled(program: &Program, id: FuncId, code: &Assembled) -> Compiled {
+        let relocation = |&Reference { offset, target, addend }| {
+            let symbol = match target {
+                Item::Func(id) => Symbol::Func(id),
+                Item::Global(id) => Symbol::Global(id),
+                Item::Type(id) => Symbol::Descriptor(id),
+            };
+            Relocation { offset, symbol, addend }
+        };
+        let assembly = Assembly {
+            bytes: code.bytes.clone(),
+            alignment: code.alignment,
+            relocations: code.references.iter().map(relocation).collect(),
+            code_size: code.code_size,
+            frame: finish::Frame { size: code.frame_size, ..finish::Frame::default() },
+            ..Assembly::default()
+        };
+        Compiled { id, sites: Sites::of_assembled(program, id, &code.points), assembly, clif: None }
+    }
+
     /// The ids of all that the code refers to.
     pub fn references(&mut self) -> impl Iterator<Item = Immediate<'_>> {
         self.assembly.relocations.iter_mut().flat_map(|it| it.symbol.ids()).flatten()
@@ -120,6 +142,9 @@ impl Compiler {
         options: &Options,
     ) -> Result<Compiled, Error> {
         let func = &program.funcs[id];
+        if let Some(code) = func.assembled() {
+            return Ok(Compiled::of_assembled(program, id, code));
+        }
         let internal = |message: String| Error::Internal(format!("{}: {message}", func.name));
         let layout = Layout::new(func);
         let legend = clif::translate(

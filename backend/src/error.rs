@@ -10,7 +10,7 @@ pub enum Error {
     FrameTooLarge { place: String, function: String },
     /// The program's variables do not fit in the 2 GB that its code can address.
     DataTooLarge { largest: String },
-    /// The last function in this chain of calls is in assembly or C, or needs `feature`.
+    /// The last function in this chain of calls has no code, or needs `feature`.
     MissingBody { place: String, chain: Vec<String>, feature: Option<String> },
     /// The program is a library.
     NoEntry,
@@ -36,10 +36,7 @@ impl fmt::Display for Error {
                     Some(it) => {
                         write!(out, "{place}{missing} needs {it}, which phiscope does not support")?
                     }
-                    None => write!(
-                        out,
-                        "{place}{missing} is written in assembly or C, which phiscope cannot link"
-                    )?,
+                    None => write!(out, "{place}{missing} has no body in Go or in assembly")?,
                 }
                 chain
                     .iter()

@@ -71,11 +71,12 @@ pub struct Code {
     cpu_level: u8,
 }
 
-/// Compiles those of `ids` that have a body, which must be lowered.
+/// Compiles those of `ids` that have a body, which must be lowered, and takes in the assembled ones.
 pub fn compile(program: &Program, ids: &[FuncId], options: &Options) -> Result<Code, Error> {
     let targets = Targets::new(options);
+    let has_code = |func: &ir::Function| func.has_body() || func.assembled().is_some();
     let mut ids: Vec<FuncId> =
-        ids.iter().copied().filter(|&id| program.funcs[id].has_body()).collect();
+        ids.iter().copied().filter(|&id| has_code(&program.funcs[id])).collect();
     // The largest first, so that no thread is left with one at the end.
     ids.sort_by_key(|&id| std::cmp::Reverse(program.funcs[id].value_ids()));
     let compile_one = |compiler: &mut Compiler, &id| {

@@ -17,6 +17,14 @@ pub struct Site {
     pub caller: Option<u32>,
 }
 
+impl Site {
+    fn at(program: &Program, function: FuncId, point: u32) -> Site {
+        let file = program.sources.file_index(point);
+        let line = file.map_or(1, |index| program.sources.files()[index].line_of(point));
+        Site { function, file: file.map(|index| index as u32), line, caller: None }
+    }
+}
+
 #[derive(Default, Serialize, Deserialize)]
 pub struct Sites {
     pub sites: Vec<Site>,
@@ -38,6 +46,16 @@ impl Sites {
         }
         Sites { sites: table.sites, lines }
     }
+
+    /// `points` are those of an `Assembled`. A wrapper has none, and goes by its declaration.
+    pub fn of_assembled(program: &Program, id: FuncId, points: &[(u32, u32)]) -> Sites {
+        let (declaration, mut all) = ([(0, program.funcs[id].span.lo)], Sites::default());
+        for &(offset, point) in if points.is_empty() { &declaration } else { points } {
+            all.lines.push((offset, all.sites.len() as u32));
+            all.sites.push(Site::at(program, id, point));
+        }
+        all
+    }
 }
 
 struct Table<'a> {
@@ -54,17 +72,12 @@ impl Table<'_> {
         if let Some(index) = self.by_pos[pos] {
             return index;
         }
-        let (position, sources) = (self.func.positions().get(pos), &self.program.sources);
+        let position = self.func.positions().get(pos);
         let function = position.inlined.map_or(self.id, |site| site.callee);
         let point =
             if position.point == 0 { self.program.funcs[function].span.lo } else { position.point };
-        let file = sources.file_index(point);
-        let site = Site {
-            function,
-            file: file.map(|index| index as u32),
-            line: file.map_or(1, |index| sources.files()[index].line_of(point)),
-            caller: position.inlined.map(|site| self.site(site.call)),
-        };
+        let caller = position.inlined.map(|site| self.site(site.call));
+        let site = Site { caller, ..Site::at(self.program, function, point) };
         let index = *self.by_site.entry(site).or_insert_with(|| {
             self.sites.push(site);
             self.sites.len() as u32 - 1

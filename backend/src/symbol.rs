@@ -85,7 +85,9 @@ impl Symbol {
         match self {
             Symbol::Func(id) => match &program.funcs[id].linkage {
                 Linkage::Runtime(name) => name.clone(),
-                Linkage::Go | Linkage::Missing(_) => program.funcs[id].name.clone(),
+                Linkage::Go | Linkage::Assembly(_) | Linkage::Missing(_) => {
+                    program.funcs[id].name.clone()
+                }
             },
             Symbol::Runtime(name) => name.into(),
             Symbol::Global(id) => program.globals[id].name.clone(),

@@ -1,10 +1,13 @@
 //! A function in SSA form, and the ways to read it. Only a `Builder` can change one.
 
+use std::sync::Arc;
+
 use cranelift_entity::packed_option::PackedOption;
 use cranelift_entity::{EntityRef, PrimaryMap, entity_impl};
 use smallvec::SmallVec;
 
 use crate::analysis::KnownCfg;
+use crate::assembly::Assembled;
 use crate::{Int, Op, Pos, Position, Positions, Span, Ty};
 
 /// An instruction or a block parameter.
@@ -57,7 +60,9 @@ pub enum Linkage {
     Go,
     /// It is this symbol of the runtime, called by C's convention.
     Runtime(String),
-    /// It is in assembly or C, or else needs the named feature, which our runtime lacks.
+    /// It is machine code already.
+    Assembly(Arc<Assembled>),
+    /// It has no code anywhere, or else needs the named feature, which our runtime lacks.
     /// A program that reaches it can be explored, but not linked.
     Missing(Option<String>),
 }
@@ -154,6 +159,10 @@ impl Function {
 
     pub fn has_body(&self) -> bool {
         !self.blocks.is_empty()
+    }
+
+    pub fn assembled(&self) -> Option<&Assembled> {
+        if let Linkage::Assembly(code) = &self.linkage { Some(code) } else { None }
     }
 
     /// The number of value ids handed out so far, for sizing tables.

@@ -15,6 +15,7 @@
 mod named;
 
 mod analysis;
+pub mod assembly;
 mod blame;
 mod builder;
 mod change;

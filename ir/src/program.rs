@@ -63,6 +63,8 @@ pub enum Address {
     Bytes(StrId),
     /// A function value that captures nothing.
     Closure(FuncId),
+    /// Only data that is written in assembly points straight at code.
+    Code(FuncId),
     TypeWord {
         concrete: TypeId,
         interface: TypeId,

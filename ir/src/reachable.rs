@@ -39,7 +39,8 @@ impl Program {
 impl Function {
     /// What its instructions name, except for the types of which they need only the layout.
     pub fn mentions(&self) -> Vec<Item> {
-        let mut items = Vec::new();
+        let references = self.assembled().into_iter().flat_map(|code| &code.references);
+        let mut items: Vec<Item> = references.map(|reference| reference.target).collect();
         for inst in self.blocks().flat_map(|block| self.insts(block)) {
             let mut op = self.op(inst);
             let needs_only_layout = matches!(
@@ -94,7 +95,7 @@ impl Item {
     pub fn behind(address: Address) -> impl Iterator<Item = Item> {
         let items = match address {
             Address::Global { global, .. } => [Some(Item::Global(global)), None],
-            Address::Closure(func) => [Some(Item::Func(func)), None],
+            Address::Closure(func) | Address::Code(func) => [Some(Item::Func(func)), None],
             Address::TypeWord { concrete, interface } => {
                 [concrete, interface].map(|ty| Some(Item::Type(ty)))
             }

@@ -184,7 +184,7 @@ impl Survey<'_> {
             match address {
                 Address::Global { global: _, offset } => digest.add(offset),
                 Address::Bytes(text) => digest.add(self.labels.strings[text.index()]),
-                Address::Closure(_) | Address::TypeWord { .. } => {}
+                Address::Closure(_) | Address::Code(_) | Address::TypeWord { .. } => {}
             }
             mentions.extend(Item::behind(address));
         }

@@ -91,7 +91,7 @@ fn recovery_and_traceback() {
 fn a_missing_body_names_the_calls_that_lead_to_it() {
     let source = "func asm()\nfunc helper() {\ncall asm()\nreturn\n}\nfunc main() {\ncall helper()\nreturn\n}";
     let message = link(source, 1).unwrap_err().to_string();
-    assert!(message.contains("asm is written in assembly or C"), "{message}");
+    assert!(message.contains("asm has no body in Go or in assembly"), "{message}");
     assert!(message.ends_with("called from helper\n\tcalled from main"), "{message}");
 }
 

@@ -51,7 +51,9 @@ impl Translator<'_> {
     pub(super) fn call(&mut self, inst: Value, callee: FuncId) {
         match self.program.funcs[callee].linkage {
             Linkage::Runtime(_) => self.call_runtime(inst, Symbol::Func(callee), false),
-            Linkage::Go | Linkage::Missing(_) => self.call_go(inst, Some(callee)),
+            Linkage::Go | Linkage::Assembly(_) | Linkage::Missing(_) => {
+                self.call_go(inst, Some(callee))
+            }
         }
     }
 

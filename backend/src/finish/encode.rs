@@ -15,20 +15,6 @@ const LONGEST_ALIGNED_LOOP: u32 = 6 * CACHE_LINE;
 /// Making one jump long can put another out of reach. After this many rounds, all are made long.
 const ROUNDS: usize = 12;
 
-/// The no-operations that Intel and AMD recommend, by length.
-const NOPS: [&[u8]; 10] = [
-    &[0x90],
-    &[0x66, 0x90],
-    &[0x0f, 0x1f, 0],
-    &[0x0f, 0x1f, 0x40, 0],
-    &[0x0f, 0x1f, 0x44, 0, 0],
-    &[0x66, 0x0f, 0x1f, 0x44, 0, 0],
-    &[0x0f, 0x1f, 0x80, 0, 0, 0, 0],
-    &[0x0f, 0x1f, 0x84, 0, 0, 0, 0, 0],
-    &[0x66, 0x0f, 0x1f, 0x84, 0, 0, 0, 0, 0],
-    &[0x66, 0x2e, 0x0f, 0x1f, 0x84, 0, 0, 0, 0, 0],
-];
-
 pub fn run(func: &Function, layout: &Layout, items: &[Item], constants: &[u8]) -> Assembly {
     let loops = innermost_loops(func, layout, items);
     let (offsets, sizes) = place(items, &loops);
@@ -42,9 +28,7 @@ pub fn run(func: &Function, layout: &Layout, items: &[Item], constants: &[u8]) -
     out.bytes.reserve(constants_start as usize + constants.len());
     for (index, item) in items.iter().enumerate() {
         let (start, end) = (offsets[index], offsets[index] + sizes[index]);
-        while let gap @ 1.. = start as usize - out.bytes.len() {
-            out.bytes.extend_from_slice(NOPS[gap.min(NOPS.len()) - 1]);
-        }
+        ir::assembly::pad_with_nops(&mut out.bytes, start as usize);
         let origin = Origin { offset: start, value: item.value, pos: position(func, item) };
         if end > start
             && out

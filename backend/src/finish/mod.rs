@@ -220,7 +220,13 @@ pub fn run(
     }
     let account_rows = original.iter().flatten().map(|it| (it.decoded, it.is_spill)).collect();
     let account = original.map(|original| account::text(program, &original, &items));
-    Assembly { account, account_rows, frame, regions, ..encode::run(func, layout, &items, &constants) }
+    Assembly {
+        account,
+        account_rows,
+        frame,
+        regions,
+        ..encode::run(func, layout, &items, &constants)
+    }
 }
 
 /// The innermost loop that each item is in, unless it is cold. A move goes with what precedes it.

@@ -74,7 +74,9 @@ impl Linker<'_> {
             (false, false) => Section::PlainData,
         };
         // A large array starts a cache line, so that no vector of its elements straddles two.
-        let alignment = if layout.size >= 256 { 64 } else { layout.align };
+        // A smaller one is aligned by its size, as under Go, and assembly counts on that.
+        let by_size = 1 << layout.size.clamp(1, 32).ilog2();
+        let alignment = if layout.size >= 256 { 64 } else { layout.align.max(by_size) };
         let at = self.sections.reserve(section, layout.size, alignment);
         self.named.push((&global.name, at, layout.size));
         at
@@ -90,6 +92,7 @@ impl Linker<'_> {
             let (symbol, offset) = match address {
                 Address::Global { global, offset } => (Symbol::Global(global), offset),
                 Address::Bytes(text) => (Symbol::Bytes(text), 0),
+                Address::Code(func) => (Symbol::Func(func), 0),
                 Address::Closure(func) => (Symbol::Closure(func), 0),
                 Address::TypeWord { concrete, interface } => {
                     (Symbol::type_word(&self.program.types, concrete, interface), 0)

@@ -25,7 +25,7 @@ pub fn sections(linker: &Linker<'_>) -> gimli::write::Result<Vec<(&'static str, 
         AttributeValue::Address(Address::Constant(abi::PROGRAM_BASE)),
     );
     unit.set(constants::DW_AT_high_pc, AttributeValue::Udata(linker.sections.size(Section::Text)));
-    for function in &linker.code.functions {
+    for function in &linker.functions {
         let id = dwarf.unit.add(root, constants::DW_TAG_subprogram);
         let (entry, name) = (dwarf.unit.get_mut(id), &linker.program.funcs[function.id].name);
         entry.set(constants::DW_AT_name, AttributeValue::String(name.as_bytes().into()));
@@ -56,7 +56,7 @@ fn line_program(linker: &Linker<'_>, encoding: Encoding) -> LineProgram {
     let sources = linker.program.sources.files();
     let (directory, mut files) = (lines.default_directory(), rustc_hash::FxHashMap::default());
     lines.begin_sequence(Some(Address::Constant(abi::PROGRAM_BASE)));
-    for function in &linker.code.functions {
+    for function in &linker.functions {
         let start = linker.start_of(function.id).offset;
         for &(offset, site) in &function.sites.lines {
             let site = function.sites.sites[site as usize];

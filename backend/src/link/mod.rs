@@ -18,7 +18,7 @@ use ir::{FuncId, Linkage, Program};
 use rustc_hash::FxHashMap;
 
 use crate::symbol::Symbol;
-use crate::{Code, Error};
+use crate::{Code, Compiled, Error};
 pub use executable::{Executable, Region};
 pub use file::Image;
 use section::{Fixup, Location, Reference, Section, Sections, Target};
@@ -45,6 +45,8 @@ pub fn object(program: &Program, code: &Code) -> Result<Vec<u8>, Error> {
 struct Linker<'a> {
     program: &'a Program,
     code: &'a Code,
+    /// In the order of their addresses: the compiled ones, and then the assembled ones.
+    functions: Vec<&'a Compiled>,
     sections: Sections<'a>,
     placed: FxHashMap<Symbol, Location>,
     /// Where the check of each function's stack starts, and where its own code does.
@@ -67,9 +69,12 @@ struct Linker<'a> {
 impl<'a> Linker<'a> {
     fn new(program: &'a Program, code: &'a Code) -> Linker<'a> {
         let checks = stack_checks::plan(program, code);
+        let mut functions: Vec<&Compiled> = code.functions.iter().collect();
+        functions.sort_by_key(|function| program.funcs[function.id].assembled().is_some());
         let mut linker = Linker {
             program,
             code,
+            functions,
             sections: Sections::default(),
             placed: FxHashMap::default(),
             bodies: ir::SecondaryMap::new(),
@@ -82,7 +87,7 @@ impl<'a> Linker<'a> {
             named: Vec::new(),
             missing: Vec::new(),
         };
-        for function in &code.functions {
+        for function in linker.functions.clone() {
             linker.place(function, checks.as_ref().and_then(|checks| checks[function.id]));
         }
         for function in &code.functions {
@@ -91,12 +96,8 @@ impl<'a> Linker<'a> {
                 let (at, target) =
                     (start.plus(relocation.offset.into()), linker.target(relocation.symbol));
                 let addend = relocation.addend.into();
-                linker.sections.fixups.push(Fixup {
-                    at,
-                    reference: Reference::Relative,
-                    target,
-                    addend,
-                });
+                let reference = Reference::Relative;
+                linker.sections.fixups.push(Fixup { at, reference, target, addend });
             }
         }
         while let Some((symbol, at)) = linker.pending.pop() {
@@ -151,7 +152,7 @@ impl<'a> Linker<'a> {
             }
             Symbol::Func(id) => Target::Elsewhere(match &self.program.funcs[id].linkage {
                 Linkage::Runtime(name) => name,
-                Linkage::Go | Linkage::Missing(_) => {
+                Linkage::Go | Linkage::Assembly(_) | Linkage::Missing(_) => {
                     self.missing.push(id);
                     &self.program.funcs[id].name
                 }

@@ -68,8 +68,13 @@ pub fn plan(program: &Program, code: &Code) -> Option<Checks> {
             // These routines call Go code in turn.
             let calls_back = routines(program, function)
                 .any(|it| matches!(it, Routine::DeferEnter | Routine::Call));
-            let is_unbounded = closes_cycle[id] || frame.calls_indirectly || calls_back;
-            checks[id] = (is_unbounded || own + deepest > reserve)
+            // Assembly cannot be preempted, so a loop around it must be stopped by a check.
+            let is_assembled =
+                |function: &Compiled| program.funcs[function.id].assembled().is_some();
+            let calls_assembly = callees(function).into_iter().any(is_assembled);
+            let is_unbounded =
+                closes_cycle[id] || frame.calls_indirectly || calls_back || calls_assembly;
+            checks[id] = (!is_assembled(function) && (is_unbounded || own + deepest > reserve))
                 .then_some(own + deepest.saturating_sub(reserve));
             depths[id] = Some(if checks[id].is_some() { 0 } else { own + deepest });
         } else if !std::mem::replace(&mut is_seen[id], true) {

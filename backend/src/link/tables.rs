@@ -1,5 +1,6 @@
 //! The `abi::Module` that tells the runtime about the program, and the tables that it points at.
 
+use ir::assembly::Depth;
 use ir::{FuncId, SecondaryMap};
 use runtime::abi;
 use rustc_hash::FxHashMap;
@@ -39,6 +40,7 @@ impl Linker<'_> {
         self.sections.put_word(field!(at, Module, checks_stack), self.checks_stack.into());
         self.put_critical(field!(at, Module, critical));
         self.put_frames(at);
+        self.put_depths(at);
         self.put_traps(field!(at, Module, traps));
         self.put_lines(field!(at, Module, lines));
         self.put_sites(at);
@@ -97,9 +99,34 @@ impl Linker<'_> {
         });
     }
 
+    /// Where the assembled code is, and how to find its callers.
+    fn put_depths(&mut self, module: Location) {
+        let (program, end) = (self.program, abi::PROGRAM_BASE + self.sections.size(Section::Text));
+        let (mut start, mut depths) = (end, Vec::new());
+        for function in &self.functions {
+            if let Some(code) = program.funcs[function.id].assembled() {
+                let entry = self.pc(function.id);
+                start = start.min(entry.into());
+                depths.extend(code.depths.iter().map(|&(offset, depth)| (entry + offset, depth)));
+            }
+        }
+        self.sections.put_word(field!(module, Module, assembly.start), start);
+        self.sections.put_word(field!(module, Module, assembly.end), end);
+        let list = field!(module, Module, depths);
+        self.put_records::<abi::Depth, _>(list, depths.into_iter(), |this, at, (pc, depth)| {
+            let bytes = match depth {
+                Depth::Bytes(bytes) => bytes,
+                Depth::FramePointer => abi::Depth::FRAME_POINTER,
+                Depth::Unknown => abi::Depth::UNKNOWN,
+            };
+            this.sections.put_u32(field!(at, Depth, pc), pc);
+            this.sections.put_u32(field!(at, Depth, bytes), bytes);
+        });
+    }
+
     fn put_traps(&mut self, list: Location) {
         let mut traps = Vec::new();
-        for function in &self.code.functions {
+        for function in &self.functions {
             let start = self.pc(function.id);
             traps.extend(function.assembly.traps.iter().map(|trap| (start, trap)));
         }
@@ -117,7 +144,7 @@ impl Linker<'_> {
 
     fn put_lines(&mut self, list: Location) {
         let (mut lines, mut first_site) = (Vec::new(), 0);
-        for function in &self.code.functions {
+        for function in &self.functions {
             let start = self.pc(function.id);
             // The first line covers the check of the stack too.
             let first = self.bodies[function.id]
@@ -136,7 +163,7 @@ impl Linker<'_> {
     /// The sites, and the functions and files that they mention.
     fn put_sites(&mut self, module: Location) {
         let (program, mut sites) = (self.program, Vec::new());
-        for function in &self.code.functions {
+        for function in &self.functions {
             let first = sites.len() as u32;
             sites.extend(function.sites.sites.iter().map(|site| (first, site)));
         }
@@ -191,7 +218,7 @@ impl Linker<'_> {
 /// A function's name in tracebacks and for `runtime.FuncForPC`, which hide type arguments.
 fn name_at_run_time(symbol: &str) -> std::borrow::Cow<'_, str> {
     // To a program, the wrapper that makes a function a value is that function.
-    let name = symbol.strip_suffix("·f").unwrap_or(symbol);
+    let name = symbol.trim_end_matches("·f").trim_end_matches(".abi0");
     match (name.find('['), name.rfind(']')) {
         (Some(open), Some(close)) => format!("{}[...{}", &name[..open], &name[close..]).into(),
         _ => name.into(),

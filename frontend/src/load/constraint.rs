@@ -12,8 +12,7 @@ const ARCHITECTURES: &str = "386 amd64 amd64p32 arm armbe arm64 arm64be loong64 
                              mips64le mips64p32 mips64p32le ppc ppc64 ppc64le riscv riscv64 s390 \
                              s390x sparc sparc64 wasm";
 
-/// `purego` and `math_big_pure_go` choose Go over assembly.
-const TAGS: &str = "linux unix gc phiscope purego math_big_pure_go";
+const TAGS: &str = "linux unix gc phiscope";
 
 /// The experiments that are on: the release's own, as `GOEXPERIMENT=x,noy` changes them.
 static EXPERIMENTS: LazyLock<Vec<String>> = LazyLock::new(|| {

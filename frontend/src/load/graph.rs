@@ -32,6 +32,7 @@ pub struct Node {
     pub place: Place,
     pub is_target: bool,
     pub files: Vec<ParsedFile>,
+    pub assembly: Vec<Arc<SourceFile>>,
     pub has_foreign_code: bool,
     pub errors: Vec<Diagnostic>,
     /// The first import that named it.
@@ -51,6 +52,7 @@ impl Node {
             place,
             is_target,
             files: Vec::new(),
+            assembly: Vec::new(),
             has_foreign_code: false,
             errors: Vec::new(),
             wanted_at,
@@ -127,7 +129,15 @@ impl<'a> Graph<'a> {
         let mut wave: Vec<_> = std::mem::take(&mut self.pending).into_values().collect();
         let texts: Vec<_> = wave.par_iter_mut().map(|node| self.read(node)).collect();
         let mut sources = Vec::new();
-        for (node, texts) in wave.iter_mut().zip(texts) {
+        for (node, (texts, assembly)) in wave.iter_mut().zip(texts) {
+            for text in assembly {
+                // Assembly calls the runtime without importing it.
+                if text.text.contains("runtime·") && self.library == Library::Fitted {
+                    self.want("runtime", Span::NONE).expect("it is built in");
+                }
+                let source = self.add_source(text, node);
+                node.assembly.extend(source.map(|(source, _)| source));
+            }
             sources.push(Vec::from_iter(
                 texts.into_iter().filter_map(|text| self.add_source(text, node)),
             ));
@@ -141,7 +151,8 @@ impl<'a> Graph<'a> {
         self.add_nodes(wave);
     }
 
-    fn read(&self, node: &mut Node) -> Vec<Text> {
+    /// The Go files, and the assembly.
+    fn read(&self, node: &mut Node) -> (Vec<Text>, Vec<Text>) {
         let place = &node.place;
         let has_overlay = place.origin == Origin::Toolchain && self.library != Library::Untouched;
         let overlay = if has_overlay { Overlay::of(&place.path) } else { Overlay::default() };
@@ -158,10 +169,10 @@ impl<'a> Graph<'a> {
                     cover.add_counters(place, &mut texts.files);
                 }
                 node.has_foreign_code = texts.has_foreign_code;
-                return texts.files;
+                return (texts.files, texts.assembly);
             }
         }
-        Vec::new()
+        (Vec::new(), Vec::new())
     }
 
     fn add_source(&mut self, text: Text, node: &mut Node) -> Option<(Arc<SourceFile>, GoVersion)> {
@@ -207,6 +218,8 @@ impl<'a> Graph<'a> {
                 }
             }
         }
+        // Assembly may have asked for a package of this very wave.
+        self.pending.retain(|path, _| !arriving.contains(path));
         self.nodes.extend(wave.into_iter().map(|node| (node.place.path.clone(), node)));
     }
 

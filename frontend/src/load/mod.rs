@@ -26,6 +26,7 @@ use std::path::PathBuf;
 use crate::diagnostic::Failure;
 use graph::Graph;
 
+pub use builtin::PREFIX as BUILT_IN_PREFIX;
 pub use cover::{Cover, CoverMode};
 pub use environment::setting;
 pub use package::{Embed, GoVersion, Origin, Package, PackageFile, PackageId, Workspace};

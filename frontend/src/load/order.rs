@@ -17,7 +17,12 @@ pub fn assemble(graph: Graph<'_>, main: Option<&str>) -> Result<Workspace, Failu
         Walk { nodes: &nodes, done: BTreeSet::new(), chain: Vec::new(), errors: Vec::new() };
     let is_root =
         |node: &&Node| node.is_target && (!node.files.is_empty() || !node.errors.is_empty());
-    nodes.values().filter(is_root).chain([&nodes["unsafe"]]).for_each(|node| walk.visit(node));
+    nodes
+        .values()
+        .filter(is_root)
+        .chain([&nodes["unsafe"]])
+        .chain(nodes.get("runtime"))
+        .for_each(|node| walk.visit(node));
     nodes.get(builtin::LINK_TARGETS).into_iter().for_each(|node| walk.visit(node));
     nodes.values().filter(is_root).for_each(|node| walk.visit_tests(node));
     if !walk.errors.is_empty() {
@@ -143,7 +148,7 @@ fn initialization_order(nodes: &Nodes, live: &BTreeSet<&str>) -> Vec<String> {
 }
 
 fn package(node: Node, ids: &BTreeMap<&str, PackageId>) -> Result<Package, Diagnostic> {
-    let Node { place, is_target, has_foreign_code, .. } = node;
+    let Node { place, is_target, assembly, has_foreign_code, .. } = node;
     let name = node.files.first().map_or(Name::new(&place.path), |file| file.ast.package.name);
     let mut files = Vec::new();
     for file in node.files {
@@ -160,6 +165,7 @@ fn package(node: Node, ids: &BTreeMap<&str, PackageId>) -> Result<Package, Diagn
         imports,
         is_target,
         origin: place.origin,
+        assembly,
         has_foreign_code,
     })
 }

@@ -2,8 +2,9 @@
 
 use std::collections::BTreeMap;
 use std::fmt;
+use std::sync::Arc;
 
-use ir::{SourceMap, Span};
+use ir::{SourceFile, SourceMap, Span};
 
 use super::builtin::STAND_INS;
 use super::source_root;
@@ -61,6 +62,8 @@ pub struct Package {
     /// A target is checked in full. Of any other package, only what is reached is looked at.
     pub is_target: bool,
     pub origin: Origin,
+    /// Its `.s` files.
+    pub assembly: Vec<Arc<SourceFile>>,
     /// The package holds assembly or C, so its functions may lack bodies.
     pub has_foreign_code: bool,
 }

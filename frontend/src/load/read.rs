@@ -33,6 +33,7 @@ impl Text {
 #[derive(Default)]
 pub struct Texts {
     pub files: Vec<Text>,
+    pub assembly: Vec<Text>,
     pub has_foreign_code: bool,
     pub has_excluded_files: bool,
 }
@@ -61,6 +62,9 @@ pub fn read_package(
                 paths.push(shortened(place.dir.join(name)));
             } else {
                 texts.has_foreign_code |= name.ends_with(".s") || name.ends_with(".syso");
+                if name.ends_with(".s") {
+                    paths.push(shortened(place.dir.join(name)));
+                }
             }
         }
     }
@@ -70,12 +74,17 @@ pub fn read_package(
             Some(text) => text.clone().into_bytes(),
             None => fs::read(&path).map_err(|error| unreadable(&path, &error))?,
         };
-        let mut file = decode(name, bytes, place.version);
+        let is_assembly = name.ends_with(".s");
+        let mut file = match is_assembly {
+            // It may be empty, and its comments may hold any bytes.
+            true => Text::new(name, String::from_utf8_lossy(&bytes).into_owned()),
+            false => decode(name, bytes, place.version),
+        };
         let dir = if request.trims_paths { place.trimmed_dir().into() } else { place.dir.clone() };
         file.path = dir.join(path.file_name().unwrap_or_default()).to_string_lossy().into_owned();
         match architecture.judge(&file.text, tags) {
             Some(Verdict { is_included: false, .. }) if place.listed.is_empty() => {
-                texts.has_excluded_files = true;
+                texts.has_excluded_files |= !is_assembly;
                 continue;
             }
             // Go cannot be asked to go back further than 1.21 for one file.
@@ -88,7 +97,7 @@ pub fn read_package(
                     file.text.find("//go:build").map(|at| (at, "malformed //go:build line"))
             }
         }
-        texts.files.push(file);
+        if is_assembly { &mut texts.assembly } else { &mut texts.files }.push(file);
     }
     texts.files.extend(overlay.files.iter().copied().filter_map(embedded));
     Ok(texts)

@@ -137,7 +137,7 @@ fn constraints_select_files() {
     let judge = |line| Architecture::Amd64.judge(&format!("// c\n{line}\n\npackage p"), &[]);
     for (line, expected) in [
         ("//go:build linux && (arm64 || !cgo)", true),
-        ("//go:build !purego && amd64", false),
+        ("//go:build !purego && amd64", true),
         ("//go:build go1.99", false),
         ("// +build darwin linux,!cgo", true),
         ("// +build ignore", false),

@@ -172,6 +172,7 @@ impl<'a> Unit<'a> {
             None => match self.linked_function(instance.func) {
                 Some(twin) if self.signature_of(twin) == signature => return self.code(twin),
                 Some(_) => Linkage::Go,
+                None if let Some(linkage) = self.assembly_linkage(instance) => linkage,
                 None if self.workspace.runs_tests => Linkage::Go,
                 None => Linkage::Missing(self.missing_feature(instance.func)),
             },
@@ -182,6 +183,7 @@ impl<'a> Unit<'a> {
         let attributes = ir::Attributes {
             noinline: ast.directive("go:noinline").is_some(),
             noescape: ast.directive("go:noescape").is_some() && linkage != Linkage::Go,
+            wrapper: matches!(linkage, Linkage::Assembly(_)),
             ..self.attributes(package)
         };
         let id = self.declare_function(name, signature);
@@ -255,6 +257,6 @@ pub fn symbol_prefix(path: &str) -> String {
     folders.to_owned() + &last.replace('.', "%2e")
 }
 
-fn is_defined(declaration: Declaration<'_>) -> bool {
+pub(super) fn is_defined(declaration: Declaration<'_>) -> bool {
     matches!(&declaration.ast.kind, DeclKind::Func(func) if func.body.is_some())
 }

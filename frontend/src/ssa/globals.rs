@@ -124,6 +124,9 @@ impl<'a> Unit<'a> {
         } else if declaration.ast.directive("phiscope:goroot").is_some() {
             self.program.globals[id].data = self.toolchain_path();
         }
+        if self.initializer_of(variable).is_none() {
+            self.fill_from_assembly(id, variable);
+        }
         self.queue_initializer(variable);
         id
     }

@@ -4,6 +4,7 @@
 //! queued, so nothing that the program cannot reach is built, or even checked. A generic function
 //! is built once for each list of type arguments.
 
+mod assembly;
 mod body;
 mod data;
 mod functions;
@@ -25,6 +26,7 @@ use crate::diagnostic::Diagnostic;
 use crate::load::{PackageId, Workspace};
 use crate::syntax::ast::{Block, DeclKind, Deferred};
 use crate::types::{DeclId, Types};
+use assembly::Assembly;
 use functions::{Functions, Instance};
 use globals::Globals;
 use methods::Methods;
@@ -75,6 +77,7 @@ fn build_all<'a>(
             }
             Job::Wrapper(id, wrapper) => unit.build_wrapper(id, wrapper),
             Job::Initializer(decl, index) => unit.build_initializer(decl, index)?,
+            Job::Assembly(job) => unit.build_assembly(job),
             Job::MethodSet(ty) => unit.build_method_set(ty),
         }
     }
@@ -98,6 +101,7 @@ struct Unit<'a> {
     table: TypeTable,
     functions: Functions<'a>,
     globals: Globals,
+    assembly: Assembly,
     methods: Methods,
     /// Whether any function may be handed one variable under two types: see [`puns`].
     users_pun: bool,
@@ -108,6 +112,7 @@ enum Job<'a> {
     Wrapper(FuncId, Wrapper<'a>),
     /// Of one variable of a declaration, or of all in `var a, b = f()`.
     Initializer(DeclId, Option<usize>),
+    Assembly(assembly::Job),
     MethodSet(crate::types::TypeId),
 }
 
@@ -126,6 +131,7 @@ impl<'a> Unit<'a> {
             table: TypeTable::default(),
             functions: Functions::default(),
             globals: Globals::default(),
+            assembly: Assembly::default(),
             methods: Methods::default(),
             users_pun: false,
         }

@@ -249,6 +249,7 @@ impl Interpreter<'_> {
             let word = match address {
                 Address::Global { global, offset } => self.address_of(Op::Global(global))? + offset,
                 Address::Bytes(id) => self.address_of(Op::String(id))?,
+                Address::Code(code) => return Err(Stop::Unsupported(Op::Call(code))),
                 Address::Closure(code) => self.closure(code, 8)?,
                 Address::TypeWord { concrete, .. } => self.address_of(Op::Descriptor(concrete))?,
             };

@@ -187,13 +187,14 @@ impl<'a> Parser<'a> {
                 let bytes = self.string()?;
                 Address::Bytes(self.program.intern_string(&bytes))
             }
+            "code" => Address::Code(self.func()?),
             "closure" => Address::Closure(self.func()?),
             "type_word" => {
                 let concrete = self.go_type()?;
                 self.expect(",")?;
                 Address::TypeWord { concrete, interface: self.go_type()? }
             }
-            _ => return self.fail_behind("expected global, string, closure or type_word"),
+            _ => return self.fail_behind("expected global, string, closure, code or type_word"),
         })
     }
 

@@ -232,6 +232,7 @@ impl<'a> Printer<'a> {
                 format!("global {} + {offset}", lexer::name(&self.program.globals[global].name))
             }
             Address::Bytes(id) => format!("string {}", lexer::quote(self.program.string(id))),
+            Address::Code(id) => format!("code {}", self.func_name(id)),
             Address::Closure(id) => format!("closure {}", self.func_name(id)),
             Address::TypeWord { concrete, interface } => {
                 format!("type_word {}, {}", self.go_type(concrete), self.go_type(interface))

@@ -36,6 +36,12 @@ impl Exposure {
 pub fn exposed_globals(program: &Program) -> EntitySet<GlobalId> {
     let mut exposed = EntitySet::new();
     for func in program.funcs.values() {
+        // Assembly may do anything with a variable that it names.
+        for reference in func.assembled().into_iter().flat_map(|code| &code.references) {
+            if let ir::Item::Global(id) = reference.target {
+                exposed.insert(id);
+            }
+        }
         for object in func.blocks().flat_map(|block| exposed_objects(func, block)) {
             if let Op::Global(id) = func.op(object) {
                 exposed.insert(id);

@@ -16,8 +16,13 @@ pub struct Module {
     pub main: Word,
     /// The x86-64 level that the code needs, 1 to 4, as in `GOAMD64`.
     pub cpu_level: Word,
-    /// All compiled code. Every function there keeps a frame pointer.
+    /// All of the program's code. Each function keeps a frame pointer, unless it is in `assembly`.
     pub text: Range,
+    /// The end of `text`: what was written in assembly, and its wrappers. That code may use every
+    /// register for itself.
+    pub assembly: Range,
+    /// Covers `assembly`. Sorted by `pc`.
+    pub depths: List<Depth>,
     /// The variables that may hold pointers. They are scanned conservatively.
     pub roots: List<Range>,
     /// Every descriptor, in any order.
@@ -91,6 +96,20 @@ pub struct Range {
 pub struct Line {
     pub pc: u32,
     pub site: u32,
+}
+
+/// From address `pc` up to the next entry, the return address is `bytes` above the stack pointer.
+#[repr(C)]
+pub struct Depth {
+    pub pc: u32,
+    pub bytes: u32,
+}
+
+impl Depth {
+    /// The function keeps a frame pointer instead.
+    pub const FRAME_POINTER: u32 = u32::MAX;
+    /// The function moves the stack pointer by itself, so its caller cannot be found.
+    pub const UNKNOWN: u32 = u32::MAX - 1;
 }
 
 /// A source position, with the chain of inlined calls that leads to it.

@@ -298,11 +298,6 @@ macro_rules! routines {
             Fma: rt_fma = rounding::fma(x: F64, y: F64, z: F64) -> F64, Pure;
             RoundEven: rt_round_even = rounding::round_even(x: F64) -> F64, Pure;
             Trunc: rt_trunc = rounding::trunc(x: F64) -> F64, Pure;
-            CanFoldCrc: rt_can_fold_crc = crc::rt_can_fold_crc() -> Int;
-            FoldCrc: rt_fold_crc = crc::rt_fold_crc(powers: Ptr, crc: Narrow, message: List, folded: Ptr);
-            AddWords: rt_add_words = words::rt_add_words(z: Ptr, x: Ptr, y: Ptr, count: Int) -> Int;
-            SubtractWords: rt_subtract_words = words::rt_subtract_words(z: Ptr, x: Ptr, y: Ptr, count: Int) -> Int;
-            MultiplyWords: rt_multiply_words = words::rt_multiply_words(z: Ptr, x: Ptr, y: Ptr, count: Int, m: Int, carry: Int) -> Int;
         }
     };
 }

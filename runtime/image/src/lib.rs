@@ -11,7 +11,6 @@ mod call;
 mod channel;
 mod complex;
 mod conversions;
-mod crc;
 mod equal;
 mod exports;
 mod fmt;
@@ -36,7 +35,6 @@ mod strings;
 mod sys;
 mod traceback;
 mod types;
-mod words;
 
 #[panic_handler]
 fn on_bug(info: &core::panic::PanicInfo<'_>) -> ! {

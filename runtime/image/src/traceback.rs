@@ -113,6 +113,22 @@ impl Frame {
     }
 }
 
+/// Assembly may have used the frame pointer for something else. If the return address `pc` is in
+/// such code, this gives what the frame pointer would have been, going by the stack pointer there.
+/// Only a wrapper has really saved its caller's, and only a wrapper is called from compiled code.
+pub fn frame_in_assembly(pc: usize, stack: usize) -> Option<usize> {
+    let (depths, code) = (table(module().depths), module().assembly);
+    if pc <= code.start || pc > code.end {
+        return None;
+    }
+    let before = depths.partition_point(|depth| (depth.pc as usize) < pc);
+    match depths[..before].last()?.bytes {
+        abi::Depth::FRAME_POINTER => None,
+        abi::Depth::UNKNOWN => Some(0),
+        bytes => Some(stack + bytes as usize - 8),
+    }
+}
+
 /// The calls on a stack, innermost first.
 pub struct Frames {
     pending: Option<Frame>,
@@ -174,7 +190,8 @@ impl Iterator for Frames {
                 let record = self.frame as *const [usize; 2];
                 // SAFETY: every function keeps a frame pointer, and the first one saves zero.
                 let [frame, pc] = unsafe { *record };
-                (self.frame, self.pending) = (frame, Frame::at(pc));
+                self.frame = frame_in_assembly(pc, self.frame + 16).unwrap_or(frame);
+                self.pending = Frame::at(pc);
             }
         }
     }

@@ -10,7 +10,7 @@ import (
 //go:linkname clock runtime.nanotime
 //go:linkname clock runtime.nanotime1
 //go:linkname clock runtime.cputicks
-func clock() int64 { return phirt.Nanotime() }
+func clock() int64 { return phirt.RealNanotime() }
 
 //go:linkname wallClock runtime.walltime
 func wallClock() (seconds int64, nanoseconds int32) {
@@ -80,3 +80,13 @@ func spin() {}
 
 //go:linkname canSpin sync.runtime_canSpin
 func canSpin(attempts int) bool { return false }
+
+//go:linkname pin runtime.procPin
+//go:linkname pin sync.runtime_procPin
+//go:linkname pin sync/atomic.runtime_procPin
+func pin() int { return phirt.Pin() }
+
+//go:linkname unpin runtime.procUnpin
+//go:linkname unpin sync.runtime_procUnpin
+//go:linkname unpin sync/atomic.runtime_procUnpin
+func unpin() { phirt.Unpin() }

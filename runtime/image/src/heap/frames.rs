@@ -78,7 +78,8 @@ impl Scanner {
         while self.dead.len() < MOST_REGIONS {
             let [caller, pc] = *(frame as *const [usize; 2]);
             // Assembly may use the frame pointer for anything.
-            if caller <= frame
+            if (module().assembly.start..=module().assembly.end).contains(&pc)
+                || caller <= frame
                 || !segments.iter().any(|it| it.contains(&caller) && caller + 16 <= it.end)
             {
                 return;

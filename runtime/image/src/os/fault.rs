@@ -9,6 +9,7 @@ use super::start::module;
 use crate::panic::{checks, crash, errors};
 use crate::report;
 use crate::scheduler::{preempt, thread};
+use crate::traceback::frame_in_assembly;
 
 pub unsafe fn handle(signal: usize, info: &SignalInfo, context: &mut Context) {
     preempt::undo_diversion();
@@ -20,6 +21,7 @@ pub unsafe fn handle(signal: usize, info: &SignalInfo, context: &mut Context) {
     } else {
         context.rip += 1;
     }
+    context.rbp = frame_in_assembly(context.rip, context.rsp).unwrap_or(context.rbp);
     let traps = module().traps.as_slice();
     let goroutine = thread::current_thread().goroutine.get().as_ref();
     let goroutine =
@@ -53,6 +55,13 @@ pub unsafe fn handle(signal: usize, info: &SignalInfo, context: &mut Context) {
 }
 
 unsafe fn call(context: &mut Context, function: *const (), arguments: [usize; 3]) {
+    // A traceback finds assembly's caller from the stack pointer, so that is recorded as it is, by a
+    // frame of no function, before it is aligned.
+    if frame_in_assembly(context.rip, context.rsp).is_some() {
+        context.push(context.rip);
+        context.push(context.rbp);
+        (context.rbp, context.rip) = (context.rsp, 0);
+    }
     context.rsp &= !15;
     context.push(context.rip);
     context.rip = function as usize;

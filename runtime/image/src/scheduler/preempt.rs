@@ -1,7 +1,7 @@
 //! Interrupting a goroutine with a signal, so that a loop pays nothing to be preemptible.
 //!
 //! The collector reads saved registers conservatively, so nearly any instruction of compiled code
-//! will do. The handler makes it seem to call [`suspend`]. The runtime's own code is never
+//! will do. The handler makes it seem to call [`suspend`]. Assembly and the runtime are never
 //! interrupted: there the handler sets traps on the ways back, and whoever asked will ask again.
 
 use core::arch::naked_asm;
@@ -49,7 +49,7 @@ pub unsafe fn on_signal(context: &mut Context) {
 }
 
 fn is_compiled(pc: usize) -> bool {
-    (module().text.start..module().text.end).contains(&pc)
+    (module().text.start..module().assembly.start).contains(&pc)
 }
 
 unsafe fn is_safe_point(pc: usize) -> bool {

@@ -1,4 +1,4 @@
-//phiscope:omit maphash_purego.go
+//phiscope:omit maphash_runtime.go
 package maphash
 
 import (
