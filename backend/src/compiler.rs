@@ -56,7 +56,13 @@ impl Compiled {
             frame: finish::Frame { size: code.frame_size, ..finish::Frame::default() },
             ..Assembly::default()
         };
-        Compiled { id, sites: Sites::of_assembled(program, id, &code.points), assembly, clif: None }
+        Compiled {
+            id,
+            sites: Sites::of_assembled(program, id, &code.points),
+            assembly,
+            clif: None,
+            lives: Default::default(),
+        }
     }
 
     /// The ids of all that the code refers to.

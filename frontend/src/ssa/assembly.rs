@@ -55,7 +55,7 @@ pub enum Job {
 impl<'a> Unit<'a> {
     /// The wrapper through which Go calls a function that has no body, if assembly defines it.
     pub(super) fn assembly_linkage(&mut self, instance: Instance<'a>) -> Option<Linkage> {
-        let definition = self.definition_of(instance.func).filter(|it| it.is_text)?;
+        let definition = self.assembly_definition(instance.func).filter(|it| it.is_text)?;
         let (files, (callee, code)) =
             (self.assembly_of(definition.package), self.assembled(definition));
         if code.reads_goroutine && self.workspace.runs_tests {
@@ -76,7 +76,7 @@ impl<'a> Unit<'a> {
         let mut sources =
             object.package.iter().flat_map(|&it| &self.workspace.package(it).assembly);
         if sources.any(|source| source.text.contains(object.name.as_str()))
-            && let Some(definition) = self.definition_of(variable).filter(|it| !it.is_text)
+            && let Some(definition) = self.assembly_definition(variable).filter(|it| !it.is_text)
         {
             self.jobs.push_back(super::Job::Assembly(Job::Data(definition, id)));
         }
@@ -100,7 +100,7 @@ impl<'a> Unit<'a> {
         }
     }
 
-    fn definition_of(&mut self, object: ObjectId) -> Option<Definition> {
+    fn assembly_definition(&mut self, object: ObjectId) -> Option<Definition> {
         let (package, name) =
             (self.checker.object(object).package?, self.checker.object(object).name);
         self.assembly_of(package).symbols.get(&(None, name.as_str().into())).copied()
@@ -206,7 +206,8 @@ impl<'a> Unit<'a> {
     fn is_in_go(&mut self, func: ObjectId) -> bool {
         let declaration = self.declaration_of(func);
         let is_ours = declaration.file.ast.source.name.starts_with(crate::load::BUILT_IN_PREFIX);
-        super::functions::is_defined(declaration) && is_ours || self.definition_of(func).is_none()
+        super::functions::is_defined(declaration) && is_ours
+            || self.assembly_definition(func).is_none()
     }
 
     /// The wrapper through which assembly calls a Go function.

@@ -215,6 +215,7 @@ macro_rules! routines {
             WallClock: rt_wall_clock = os::clock::wall() -> Int;
             MonotonicClock: rt_monotonic_clock = os::clock::monotonic() -> Int;
             Random: rt_random = os::random::next() -> Int;
+            AuxiliaryVector: rt_auxiliary_vector = os::start::auxiliary_vector() -> List;
             ArgumentCount: rt_argument_count = os::start::rt_argument_count() -> Int;
             Argument: rt_argument = os::start::rt_argument(index: Int) -> List;
             EnvironmentCount: rt_environment_count = os::start::rt_environment_count() -> Int;

@@ -20,3 +20,12 @@ func memequal(a, b unsafe.Pointer, size uintptr) bool {
 // Assembly puts these round a system call that cannot fail, and that soon returns.
 func entersyscall() {}
 func exitsyscall()  {}
+
+//phiscope:runtime rt_auxiliary_vector
+func auxiliaryVector() (first *uintptr, pairs int)
+
+// Package x/sys/cpu links to this.
+func getAuxv() []uintptr {
+	first, pairs := auxiliaryVector()
+	return unsafe.Slice(first, 2*pairs)
+}

@@ -4,7 +4,7 @@ use core::arch::naked_asm;
 use core::cell::{Cell, UnsafeCell};
 use core::ffi::{CStr, c_char};
 
-use abi::{Closure, Module, Str};
+use abi::{Closure, List, Module, Str};
 
 use super::{clock, cpu, process, signal};
 use crate::global::Global;
@@ -63,13 +63,18 @@ fn environment() -> &'static [usize] {
     unsafe { until_zero(arguments().as_ptr_range().end.add(1)) }
 }
 
-pub fn auxiliary_value(key: usize) -> Option<usize> {
-    // SAFETY: see `PROCESS_BLOCK`. The vector holds pairs of a key and a value.
+/// Pairs of a key and a value.
+pub extern "C" fn auxiliary_vector() -> List<[usize; 2]> {
+    // SAFETY: see `PROCESS_BLOCK`.
     unsafe {
-        let pairs = environment().as_ptr_range().end.add(1).cast::<[usize; 2]>();
-        let mut pairs = (0..).map(|index| *pairs.add(index)).take_while(|pair| pair[0] != 0);
-        pairs.find(|pair| pair[0] == key).map(|pair| pair[1])
+        let data = environment().as_ptr_range().end.add(1).cast::<[usize; 2]>();
+        List { data, len: (0..).take_while(|&index| (*data.add(index))[0] != 0).count() }
     }
+}
+
+pub fn auxiliary_value(key: usize) -> Option<usize> {
+    // SAFETY: the vector lives as long as the process.
+    unsafe { auxiliary_vector().as_slice() }.iter().find(|pair| pair[0] == key).map(|pair| pair[1])
 }
 
 fn text_at(list: &[usize], index: usize) -> Option<&'static [u8]> {
