@@ -7,6 +7,7 @@ mod library;
 mod measure;
 mod page;
 mod programs;
+mod threads;
 mod why;
 
 use anyhow::{Result, bail};
@@ -18,6 +19,7 @@ const SECTIONS: &[Section] = &[
     ("speed", programs::speed),
     ("imports", programs::imports),
     ("memory", programs::memory),
+    ("threads", threads::service),
     ("passes", programs::worth_of_passes),
     ("library", library::benchmarks),
     ("why", why::times),

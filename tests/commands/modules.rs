@@ -177,20 +177,3 @@ fn a_method_that_a_stand_in_lacks_is_refused() {
     let error = error_of(phiscope().env_clear().current_dir(&folder).arg("run"));
     assert!(error.contains("IsDST") && error.contains("Go is not installed"), "{error}");
 }
-
-#[test]
-fn networking_is_refused_only_where_it_is_reached() {
-    let program = |call: &str| {
-        format!("package main\nimport \"net\"\nfunc use() {{ {call} }}\nfunc main() {{ use() }}\n")
-    };
-    let folder = folder_of(&[
-        ("dial.go", &program("net.Dial(\"unix\", \"\")")),
-        ("parse.go", &program("net.ParseIP(\"::1\")")),
-    ]);
-    if has("go") {
-        let error = error_of(phiscope().current_dir(&folder).args(["build", "dial.go"]));
-        let words = ["networking", "dial.go:", "called from main.", "called from net."];
-        assert!(words.iter().all(|word| error.contains(word)), "{error}");
-        output_of(phiscope().current_dir(&folder).args(["run", "parse.go"]));
-    }
-}

@@ -24,6 +24,20 @@ fn programs_run_on_the_standard_library() {
     }
 }
 
+#[test]
+fn concurrent_programs_survive_random_preemption() {
+    let names = ["threads", "stacks", "preemption", "goroutines"].map(|it| format!("runtime_{it}"));
+    let network = has("go").then(|| "std/runtime_network".to_owned());
+    for (seed, name) in names.into_iter().chain(network).enumerate() {
+        let source = Path::new("tests/programs").join(name).with_extension("go");
+        let mut command = phiscope();
+        let output = command.env("PHISCOPE_STRESS", seed.to_string()).arg("run").arg(&source);
+        let output = output.output().unwrap();
+        let expected = fs::read_to_string(source.with_extension("out")).unwrap();
+        assert_eq!(text(&output.stdout), expected, "{source:?}: {}", text(&output.stderr));
+    }
+}
+
 fn run_all(folder: &str, with_go: bool) {
     let filter = std::env::var("PROGRAMS").unwrap_or_default();
     let mut sources = files(folder, "go");
