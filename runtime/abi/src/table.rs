@@ -151,6 +151,7 @@ macro_rules! routines {
 
             SetProcessors: rt_set_processors = scheduler::idle::set_limit(count: Int) -> Int;
             ProcessorId: rt_processor_id = scheduler::processor::current_id() -> Int;
+            SwapOwn: rt_swap_own = scheduler::processor::swap_own(records: Ptr, count: Int, stride: Int, value: Any) -> Any;
             Pin: rt_pin = scheduler::processor::pin() -> Int;
             Unpin: rt_unpin = scheduler::processor::unpin();
             BindThread: rt_bind_thread = scheduler::thread::bind_current();

@@ -76,8 +76,15 @@ func (rw *RWMutex) admitWriter(came, left uint32) {
 func (rw *RWMutex) Lock() {
 	rw.writers.Lock()
 	rw.phase ^= oddPhase
-	turn := atomic.AddUint32(&rw.came, present|rw.phase) &^ writerBits
-	atomic.StoreUint32(&rw.turn, turn)
+	rw.turn = atomic.AddUint32(&rw.came, present|rw.phase) &^ writerBits
+	if atomic.LoadUint32(&rw.left) != rw.turn {
+		rw.awaitReaders(rw.turn)
+	}
+}
+
+//go:noinline
+func (rw *RWMutex) awaitReaders(turn uint32) {
+	atomic.StoreUint32(&rw.turn, turn) // a fence: the last reader sees this, or this sees it leave
 	for i := 0; ; i++ {
 		left := atomic.LoadUint32(&rw.left)
 		if left == turn {
@@ -98,7 +105,7 @@ func (rw *RWMutex) TryLock() bool {
 		return false
 	}
 	rw.phase ^= oddPhase
-	atomic.StoreUint32(&rw.turn, left)
+	rw.turn = left
 	return true
 }
 

@@ -146,6 +146,8 @@ pub extern "C" fn collect(releases: u8) {
 
 /// The world is stopped.
 fn mark_and_sweep(releases: bool) {
+    let allocators =
+        scheduler::processor::all().filter(|it| it.allocator.objects.get() != 0).count();
     let began = stats::begin_collection();
     POOLS.lock().iter().for_each(|pool| pool.reset());
     pages::empty_caches();
@@ -160,7 +162,7 @@ fn mark_and_sweep(releases: bool) {
     MARKING_WORK.store(live.bytes_to_scan + root_bytes, Relaxed);
     // Go lets the heap double. We allow a little more where marking is costly, and for each
     // processor, since all of them fill it and all must stop.
-    let least = MIN_ALLOWANCE * scheduler::processor::all().count();
+    let least = MIN_ALLOWANCE * allocators;
     let allowance = MIN_ALLOWANCE + live.bytes + live.bytes_to_scan / 2 + root_bytes;
     adjust(|pacing| pacing.allowance = allowance.max(least));
     stack::release_unused(if releases { 0 } else { WARM_STACKS });

@@ -13,8 +13,10 @@ use crate::lock::{Backoff, Lock};
 use crate::os::start::module;
 use crate::scheduler::{self, Goroutine, idle, timer, world};
 
-/// Each helper must have this many bytes to scan, or waking it costs more than it saves.
-const WORK_PER_HELPER: usize = 1 << 20;
+/// A helper must have this many bytes to scan, or waking it costs more than it saves.
+const WORK_PER_HELPER: usize = 8 << 20;
+/// The same for one that has paused, and so is awake.
+const WORK_WORTH_SHARING: usize = 512 << 10;
 const VARIABLES_PER_JOB: usize = 256 << 10;
 const GOROUTINES_PER_JOB: usize = 64;
 
@@ -56,7 +58,8 @@ pub fn mark_from_roots(trims: bool) -> (Marker, usize) {
 
     let wanted = collect::marking_work() / WORK_PER_HELPER;
     idle::wake_helpers(wanted);
-    let is_shared = wanted != 0 && idle::limit() > 1;
+    let has_company = wanted != 0 && idle::limit() > 1 || world::is_any_paused();
+    let is_shared = has_company && collect::marking_work() > WORK_WORTH_SHARING;
     let mut marker = Marker::new(is_shared);
     timer::mark(&mut marker);
     aging::mark(&mut marker);

@@ -51,9 +51,9 @@ pub extern "C" fn wake(word: &AtomicU32, all: u8) {
 }
 
 /// Waits a moment for a lock that another processor may be about to release. Returns false, at
-/// once, if no other is running.
+/// once, if no other is running, or if this one has other goroutines to run.
 pub extern "C" fn spin() -> usize {
-    let is_hopeful = idle::is_another_working() && !processor().wants_attention();
+    let is_hopeful = processor().queue.is_empty() && idle::is_another_working();
     (0..if is_hopeful { 4 } else { 0 }).for_each(|_| core::hint::spin_loop());
     is_hopeful.into()
 }

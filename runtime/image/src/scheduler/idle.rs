@@ -152,8 +152,8 @@ fn wake_searcher() {
 
 /// Wakes up to `count` processors, so that they can help while the world is stopped.
 pub fn wake_helpers(count: usize) {
-    use_all_cores();
     for _ in 0..count {
+        use_all_cores();
         let mut idle = IDLE.lock();
         let Some(id) = idle.take_processor() else { return };
         start(idle, id, false);

@@ -179,13 +179,9 @@ pub fn poll_if_unattended() {
     processor().queue.extend(ready_if_unattended());
 }
 
-/// Sleeps for a while, but not past a file that becomes ready.
-pub fn nap(nanoseconds: i64) {
-    if is_unattended() {
-        processor().queue.extend(poll(nanoseconds, false));
-    } else {
-        sys::sleep(nanoseconds);
-    }
+/// The same, even if another thread is watching.
+pub fn poll_now() {
+    processor().queue.extend(poll(0, false));
 }
 
 pub extern "C" fn owns(descriptor: usize) -> usize {

@@ -11,7 +11,7 @@ use core::ptr::null_mut;
 use core::sync::atomic::Ordering::{Relaxed, SeqCst};
 use core::sync::atomic::{AtomicBool, AtomicPtr, AtomicU8, AtomicU32, AtomicUsize};
 
-use abi::Local;
+use abi::{Any, Local};
 
 use super::cache::Cache;
 use super::queue::RunQueue;
@@ -86,6 +86,18 @@ pub fn all() -> impl Iterator<Item = &'static Processor> + Clone {
 
 pub extern "C" fn current_id() -> usize {
     processor().id
+}
+
+/// Swaps a value with this processor's, in an array of `count` records that each start with one.
+/// No goroutine is preempted in the runtime, so this needs no atomic operation.
+pub unsafe extern "C" fn swap_own(
+    records: *mut u8,
+    count: usize,
+    stride: usize,
+    value: Any,
+) -> Any {
+    let id = processor().id;
+    if id < count { records.add(id * stride).cast::<Any>().replace(value) } else { value }
 }
 
 /// Keeps the current goroutine on its processor until [`unpin`], and returns the processor's id.

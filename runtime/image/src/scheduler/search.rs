@@ -9,9 +9,11 @@ use core::cell::Cell;
 use core::sync::atomic::Ordering::Relaxed;
 
 use super::processor::RUNNING;
+use super::thread::current_thread;
 use super::{Goroutine, Processor, dispatch, idle, poller, processor, world};
 use crate::os::clock::monotonic;
 use crate::os::random;
+use crate::sys;
 
 // In nanoseconds.
 /// How long a victim is watched.
@@ -25,6 +27,7 @@ const LONGEST_PENALTY: i64 = 4_000_000;
 
 /// A victim that switches more often than this while it is watched is only passing messages.
 const FEW_SWITCHES: u32 = 3;
+const MOST_MISSES: u32 = 8;
 
 #[derive(Default)]
 pub struct Wariness {
@@ -32,6 +35,9 @@ pub struct Wariness {
     trial: Cell<i64>,
     penalty: Cell<i64>,
     no_trial_before: Cell<i64>,
+    /// How many times in a row lingering has not paid, and how often it was skipped since.
+    misses: Cell<u32>,
+    skipped: Cell<u32>,
 }
 
 impl Wariness {
@@ -45,16 +51,40 @@ impl Wariness {
 }
 
 pub fn look_for_work() -> Option<&'static Goroutine> {
-    if !idle::start_searching() {
+    linger().or_else(|| idle::start_searching().then(search)?)
+}
+
+/// An answer from a file often comes sooner than a sleeping thread could be woken for it. So this
+/// waits a moment for one, but ever more seldom while that does not pay.
+fn linger() -> Option<&'static Goroutine> {
+    let (skipped, misses) = (&processor().wariness.skipped, &processor().wariness.misses);
+    skipped.update(|count| count.saturating_add(1));
+    if skipped.get() < 1 << misses.get() || !poller::has_waiters() || idle::limit() == 1 {
+        return None;
+    } else if idle::is_another_working() || current_thread().is_searching.get() {
         return None;
     }
+    let end = monotonic() + 2 * PATIENCE;
+    let mut found = None;
+    while found.is_none() && monotonic() < end && !processor().wants_attention() {
+        // The kernel may have put the process that will answer on this very core.
+        sys::yield_core();
+        poller::poll_now();
+        found = processor().pop();
+    }
+    skipped.set(0);
+    misses.set(if found.is_some() { 0 } else { (misses.get() + 1).min(MOST_MISSES) });
+    found
+}
+
+fn search() -> Option<&'static Goroutine> {
     let thief = processor();
     let victims = || processor::all().filter(|victim| victim.id != thief.id);
     let all_switches =
         || victims().fold(0, |sum: u32, it| sum.wrapping_add(it.switches.load(Relaxed)));
-    let mut began = monotonic();
+    let (began, mut last_round) = (monotonic(), all_switches());
     thief.wariness.judge_trial(began);
-    while monotonic() - began < PATIENCE && !thief.is_retired() {
+    while !thief.is_retired() {
         let before = all_switches();
         spin();
         let is_hectic = all_switches().wrapping_sub(before) > FEW_SWITCHES;
@@ -63,10 +93,13 @@ pub fn look_for_work() -> Option<&'static Goroutine> {
         if let Some(found) = order.find_map(|it| steal(thief, it)).or_else(dispatch::choose) {
             return Some(found);
         }
-        if is_hectic {
-            // It stays a searcher, so the others need not wake it, and leaves their caches alone.
-            world::rest_while(|| poller::nap(NAP));
-            began = monotonic();
+        if is_hectic || monotonic() - began > PATIENCE {
+            if core::mem::replace(&mut last_round, all_switches()) == all_switches() {
+                break;
+            }
+            // The others are still readying goroutines. While this one stays a searcher, they need
+            // not wake it each time, and while it naps it leaves their caches alone.
+            world::rest_while(|| sys::sleep(NAP));
         }
         world::pause_if_stopping();
     }

@@ -82,6 +82,10 @@ fn wait_for_others(deadline: i64) -> bool {
     true
 }
 
+pub fn is_any_paused() -> bool {
+    PAUSED.load(Relaxed) != 0
+}
+
 /// Tells the paused threads that something has changed.
 pub fn announce() {
     NEWS.fetch_add(1, SeqCst);
