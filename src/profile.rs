@@ -1,11 +1,14 @@
 //! Reads a pprof profile: the messages of `profile.proto`, in gzip.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::io::Read;
 use std::path::Path;
 use std::rc::Rc;
 
 use anyhow::{Context, Result, ensure};
+use ir::Program;
+
+use crate::commands::why::package_of;
 
 /// A larger profile is refused, once unpacked.
 const MAX_BYTES: u64 = 1 << 30;
@@ -45,6 +48,35 @@ impl Profile {
             ensure!(reader.limit() > 0, "{name} unpacks to more than 1 GB");
         }
         parse(&bytes).with_context(|| format!("{name} is not a pprof profile"))
+    }
+
+    /// Charges each sample to the innermost of its lines that is in a target package.
+    pub fn by_line(&self, program: &Program) -> Result<explorer::Heat> {
+        let own = program.funcs.values().filter(|func| func.attributes.target);
+        let packages: BTreeMap<usize, &str> = own
+            .filter_map(|func| {
+                Some((program.sources.file_index(func.span.lo)?, package_of(&func.name)))
+            })
+            .collect();
+        let files =
+            packages.into_iter().map(|(index, package)| (&program.sources.files()[index], package));
+        let files: Vec<_> = files
+            .map(|(file, package)| {
+                (file, std::path::absolute(&file.name).unwrap_or_default(), package)
+            })
+            .collect();
+        let start = |frame: &Frame| {
+            let (file, ..) = files.iter().find(|(_, path, package)| frame.is_in(path, package))?;
+            (1..=file.line_count()).contains(&frame.line).then(|| file.line_span(frame.line).lo)
+        };
+        let (mut heat, total) = (explorer::Heat::new(), self.total());
+        for sample in self.samples.iter().filter(|it| it.weight > 0.0) {
+            if let Some(start) = sample.stack.iter().flat_map(|it| it.iter()).find_map(start) {
+                *heat.entry(start).or_default() += sample.weight / total;
+            }
+        }
+        ensure!(!heat.is_empty(), "no sample of the profile is in the code that is explored");
+        Ok(heat)
     }
 
     pub fn total(&self) -> f64 {

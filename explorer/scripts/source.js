@@ -62,6 +62,12 @@ export function drawSource(pane, model, count, margin) {
       parts.lines.push(
         el("div", "line", gutter, el("code", "", ...elements), ...margin(body, number)),
       );
+      const share = body.unit.heat?.find(([line]) => line === number)?.[1];
+      if (share) {
+        gutter.title = `${(100 * share).toFixed(1)}% of the profile`;
+        parts.lines[at].classList.add("hot");
+        parts.lines[at].style.setProperty("--heat", `${6 + 34 * Math.sqrt(share)}%`);
+      }
       into.append(parts.lines[at], ...(inlined.get(number) ?? []).map(drawInlined));
     });
   }

@@ -46,7 +46,8 @@
 
 /**
  * The text of a function, in whole lines.
- * @typedef {{ name: string, file: string, line: number, text: string, page: ?string }} Unit
+ * @typedef {{ name: string, file: string, line: number, text: string, page: ?string,
+ *   heat?: [line: number, share: number][] }} Unit
  * @typedef {{ place: number, line: number, statement: string, caveat: string }} Fix
  * @typedef {"constant" | "plumbing" | "param" | "jump" | "branch" | "return" | "panic" | "check"
  *   | "call" | "other"} Kind

@@ -85,7 +85,12 @@ impl<'a> Folder<'a> {
     pub fn render(&self, tour: &Tour<'_>) -> Vec<(String, String)> {
         let (base, words) = self.data(&self.history, false);
         let (variants, switches) = self.variants(&base);
-        let unit = Unit::new(self.history.program, self.subject.compiled.trace.id, None);
+        let unit = Unit::new(
+            self.history.program,
+            &crate::Heat::new(),
+            self.subject.compiled.trace.id,
+            None,
+        );
         let syntax =
             [("tokens", &self.subject.tokens), ("ast", &self.subject.tree)].map(|(page, lines)| {
                 (format!("{page}.js"), data::script("syntax", &data::encode_syntax(&unit, lines)))
@@ -123,8 +128,13 @@ impl<'a> Folder<'a> {
     /// The data of one compilation, as JSON.
     fn data(&self, history: &History<'_>, is_variant: bool) -> (String, Words) {
         let page_of = |id| Some(format!("../{}index.html", self.layout.folder_of(id)?));
-        let mut places =
-            Places::new(history.program, history.compiled.trace.id, history.latest, &page_of);
+        let mut places = Places::new(
+            history.program,
+            &self.layout.site.heat,
+            history.compiled.trace.id,
+            history.latest,
+            &page_of,
+        );
         let findings = findings::find(self.layout.site, history, self.subject, &mut places);
         let files: BTreeMap<_, _> = self.pages.iter().map(|(name, file)| (name, file)).collect();
         let effects = is_variant.then(|| effects::compare(&self.history, history)).flatten();

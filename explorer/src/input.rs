@@ -21,7 +21,11 @@ pub struct Site<'a> {
     pub functions: Vec<Subject>,
     pub executable: Option<Executable>,
     pub purpose: Purpose,
+    pub heat: Heat,
 }
+
+/// The share of a profile that each line has, by the offset at which the line starts.
+pub type Heat = std::collections::BTreeMap<u32, f64>;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Purpose {

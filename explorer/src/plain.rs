@@ -14,7 +14,7 @@ pub fn text(history: &History<'_>, printer: &Printer<'_>, subject: &Subject, pag
     let compiled = history.compiled;
     match page {
         "index" => {
-            let unit = Unit::new(history.program, compiled.trace.id, None);
+            let unit = Unit::new(history.program, &crate::Heat::new(), compiled.trace.id, None);
             first_rows(unit.numbered_lines().map(|(number, line)| format!("{number:4}  {line}")))
         }
         "tokens" => syntax(&subject.tokens),

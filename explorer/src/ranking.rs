@@ -21,6 +21,8 @@ pub struct Row<'a> {
     pub folder: Option<String>,
     location: Option<String>,
     top: Option<Finding>,
+    /// Its share of the profile, in tenths of a percent.
+    heat: u32,
     costs: usize,
     before: usize,
     after: usize,
@@ -50,9 +52,16 @@ fn ranked<'a>(site: &'a Site<'a>) -> Vec<(usize, Row<'a>)> {
     let is_one_package = functions.iter().all(|it| package(it) == package(&functions[0]));
     let row = |subject: &'a Subject| {
         let (history, trace) = (History::new(program, &subject.compiled), &subject.compiled.trace);
-        let mut places = Places::new(program, trace.id, history.latest, &|_| None);
+        let mut places = Places::new(program, &site.heat, trace.id, history.latest, &|_| None);
         let findings = findings::find(site, &history, subject, &mut places);
+        let span = trace.initial.span;
+        let start = program
+            .sources
+            .file(span.lo)
+            .map_or(span.lo, |it| it.line_span(it.line_of(span.lo)).lo);
+        let heat: f64 = site.heat.range(start..span.hi).map(|it| it.1).sum();
         Row {
+            heat: (1000.0 * heat).ceil() as u32,
             subject,
             name: if is_one_package { program.short_name(trace.id) } else { qualified(subject) },
             symbol: &trace.initial.name,
@@ -74,7 +83,7 @@ fn ranked<'a>(site: &'a Site<'a>) -> Vec<(usize, Row<'a>)> {
         let file = program.sources.file(program.funcs[row.id()].span.lo);
         // Nobody tunes a test, so of tests only a broken benchmark is news.
         let is_test = file.is_some_and(|file| file.name.ends_with("_test.go"));
-        Reverse((matches!(top, Some((Tone::Broken, _))), !is_test, top, row.costs))
+        Reverse((row.heat, matches!(top, Some((Tone::Broken, _))), !is_test, top, row.costs))
     });
     rows
 }

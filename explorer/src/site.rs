@@ -43,6 +43,7 @@ pub fn render(site: &Site<'_>) -> Files {
         files.insert("index.html".into(), templates::render("tour.html", &context));
     } else if layout.rows.len() > 1 {
         context.insert("rows", &layout.rows);
+        context.insert("has_profile", &!site.heat.is_empty());
         context.insert("with_pages", &folders.len());
         files.insert("index.html".into(), templates::render("functions.html", &context));
     }

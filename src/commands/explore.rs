@@ -12,6 +12,7 @@ use super::build::CompileFlags;
 use crate::cli::{PassFlags, TargetFlags};
 use crate::explore::{Exploration, folder};
 use crate::output::{self};
+use crate::profile::Profile;
 use crate::select;
 
 #[derive(Args)]
@@ -33,6 +34,9 @@ pub struct Flags {
     /// Make the switches work, and try fixes, for large functions too
     #[arg(long)]
     what_if: bool,
+    /// Rank the functions and shade the lines by this pprof profile
+    #[arg(long, value_name = "FILE")]
+    profile: Option<PathBuf>,
     /// Leave out the comparison with Go's compiler
     #[arg(long)]
     no_go: bool,
@@ -87,7 +91,10 @@ pub fn run(flags: &Flags) -> Result<ExitCode> {
         _ => crate::driver::load(&request)?.program,
     };
     let exploration = flags.subject.exploration(&request, &flags.passes, Purpose::Report);
-    let exploration = Exploration { what_if: flags.what_if, with_go: !flags.no_go, ..exploration };
+    let heat = flags.profile.as_deref().map(|path| Profile::read(path)?.by_line(&program));
+    let heat = heat.transpose()?.unwrap_or_default();
+    let exploration =
+        Exploration { heat, what_if: flags.what_if, with_go: !flags.no_go, ..exploration };
     let files = crate::progress::during("making the pages", || exploration.pages(program))?;
     let place = flags.output.clone();
     let first_page = if flags.single_file {

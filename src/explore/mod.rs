@@ -34,6 +34,7 @@ pub struct Exploration<'a> {
     pub with_go: bool,
     pub purpose: Purpose,
     pub title: String,
+    pub heat: explorer::Heat,
 }
 
 impl<'a> Exploration<'a> {
@@ -44,7 +45,16 @@ impl<'a> Exploration<'a> {
         purpose: Purpose,
         title: String,
     ) -> Exploration<'a> {
-        Exploration { request, func: None, passes, what_if: false, with_go: false, purpose, title }
+        Exploration {
+            request,
+            func: None,
+            passes,
+            what_if: false,
+            with_go: false,
+            purpose,
+            title,
+            heat: explorer::Heat::new(),
+        }
     }
 
     pub fn pages(self, program: Program) -> Result<Files> {
@@ -126,6 +136,7 @@ impl<'a> Exploration<'a> {
             executable: executable.map(describe),
             title: self.title.clone(),
             purpose: self.purpose.clone(),
+            heat: self.heat.clone(),
         };
         fixes::suggest(&mut site, &self);
         Ok(explorer::render(&site))

@@ -23,7 +23,7 @@ fn message(field: u8, parts: &[Vec<u8>]) -> Vec<u8> {
 }
 
 /// A profile from another machine, in which each line with a "hot" comment weighs its number.
-pub fn profile(source: &str) -> Vec<u8> {
+fn profile(source: &str) -> Vec<u8> {
     let strings = [
         "",
         "cpu",
@@ -65,7 +65,7 @@ fn comments(source: &str) -> Vec<(usize, &str)> {
         .collect()
 }
 
-pub fn module() -> (tempfile::TempDir, String) {
+fn module() -> (tempfile::TempDir, String) {
     let source = std::fs::read_to_string(root().join("tests/hot/hot.go")).unwrap();
     let folder =
         folder_of(&[("go.mod", "module example.com/hot\n\ngo 1.24\n"), ("hot.go", &source)]);
@@ -151,4 +151,18 @@ fn what_is_no_profile_is_refused() {
         assert_eq!(output.status.code(), Some(1));
         assert!(text(&output.stderr).contains("bad"), "{output:?}");
     }
+}
+
+#[test]
+fn the_explorer_ranks_functions_by_a_profile_and_knows_the_share_of_each_line() {
+    let (folder, _) = module();
+    let args = ["explore", "-no-go", "-profile=cpu.pprof", "-o=pages"];
+    output_of(phiscope().current_dir(folder.path()).args(args));
+    let page =
+        |name: &str| std::fs::read_to_string(folder.path().join("pages").join(name)).unwrap();
+    let index = page("index.html");
+    let places = ["double", "Distinct", "Sum", "Skip"]
+        .map(|it| index.find(&format!("data-name=\"{it}\"")).unwrap());
+    assert!(places.is_sorted(), "{index}");
+    assert!(page("Skip/data.js").contains("heat"));
 }

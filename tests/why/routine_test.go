@@ -111,3 +111,18 @@ func BenchmarkLastCarry(b *testing.B) { // want sound kept
 		wide[1], _ = add(wide[1], uint8(i), carry)
 	}
 }
+
+//go:noinline
+func addAll(l *log, text string) {
+	for i := range len(text) {
+		l.add(text[i], 1)
+	}
+}
+
+func newLog() *log { return &journal }
+
+func BenchmarkHelperWithFixedInput(b *testing.B) { // want sound kept
+	for i := 0; i < b.N; i++ {
+		addAll(newLog(), "some text")
+	}
+}

@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 use super::strings::ABSENT;
+use crate::Heat;
 
 #[derive(Serialize)]
 pub struct Unit<'a> {
@@ -14,6 +15,9 @@ pub struct Unit<'a> {
     file: &'a str,
     line: u32,
     text: &'a str,
+    /// The lines that have a share of the profile, with that share.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    heat: Vec<(u32, f64)>,
     /// The function's own index page, if it has one.
     page: Option<String>,
     #[serde(skip)]
@@ -25,7 +29,7 @@ pub struct Unit<'a> {
 }
 
 impl<'a> Unit<'a> {
-    pub fn new(program: &'a Program, id: FuncId, page: Option<String>) -> Unit<'a> {
+    pub fn new(program: &'a Program, heat: &Heat, id: FuncId, page: Option<String>) -> Unit<'a> {
         let (name, span) = (program.short_name(id), program.funcs[id].span);
         let Some(file) = program.sources.file(span.lo) else {
             return Unit {
@@ -33,6 +37,7 @@ impl<'a> Unit<'a> {
                 file: "",
                 line: 1,
                 text: "",
+                heat: Vec::new(),
                 page,
                 span: Span::NONE,
                 surplus: Vec::new(),
@@ -51,6 +56,10 @@ impl<'a> Unit<'a> {
             file: file.name.rsplit('/').next().unwrap_or(""),
             line,
             text,
+            heat: heat
+                .range(span.lo..span.hi)
+                .map(|(&at, &share)| (file.line_of(at), share))
+                .collect(),
             page,
             span,
             surplus: surplus.collect(),
@@ -74,6 +83,7 @@ impl<'a> Unit<'a> {
 }
 
 pub struct Places<'a> {
+    heat: &'a Heat,
     program: &'a Program,
     func: &'a Function,
     page_of: &'a dyn Fn(FuncId) -> Option<String>,
@@ -91,15 +101,17 @@ pub struct Places<'a> {
 impl<'a> Places<'a> {
     pub fn new(
         program: &'a Program,
+        heat: &'a Heat,
         id: FuncId,
         func: &'a Function,
         page_of: &'a dyn Fn(FuncId) -> Option<String>,
     ) -> Places<'a> {
         Places {
             program,
+            heat,
             func,
             page_of,
-            units: vec![Unit::new(program, id, None)],
+            units: vec![Unit::new(program, heat, id, None)],
             bodies: vec![(0, ABSENT)],
             places: Vec::new(),
             unit_ids: FxHashMap::from_iter([(id, 0)]),
@@ -154,7 +166,12 @@ impl<'a> Places<'a> {
         };
         let call = Some(self.of(site.call)).filter(|&call| call != ABSENT)?;
         let unit = *self.unit_ids.entry(site.callee).or_insert_with(|| {
-            self.units.push(Unit::new(self.program, site.callee, (self.page_of)(site.callee)));
+            self.units.push(Unit::new(
+                self.program,
+                self.heat,
+                site.callee,
+                (self.page_of)(site.callee),
+            ));
             self.units.len() - 1
         });
         self.units[unit].holds(span).then(|| {

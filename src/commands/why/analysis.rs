@@ -281,7 +281,7 @@ impl<'a> Analysis<'a> {
 }
 
 /// `a.b/c` for `a.b/c.F.func1`.
-fn package_of(symbol: &str) -> &str {
+pub fn package_of(symbol: &str) -> &str {
     let head = symbol.split(['(', '[']).next().unwrap_or(symbol);
     let start = head.rfind('/').unwrap_or(0);
     &head[..head[start..].find('.').map_or(head.len(), |dot| start + dot)]

@@ -28,7 +28,7 @@ use crate::cli::TargetFlags;
 use crate::output::{self, InputError};
 use crate::progress;
 use analysis::{Analysis, Compiler, Question};
-pub use analysis::{Replaced, judge, remedies, stories_under_go};
+pub use analysis::{Replaced, judge, package_of, remedies, stories_under_go};
 use baseline::Baseline;
 use ci::Annotation;
 use report::Summary;

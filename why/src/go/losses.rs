@@ -90,10 +90,17 @@ impl<'a> Inquiry<'a> {
         if !calls.is_empty() || share(&operations) < OPERATIONS_OF_THE_LOOP {
             operations.clear();
         }
+        operations.sort_by(|a, b| b.lost.total_cmp(&a.lost));
         let loss = |Shortfall { site, left, .. }: Shortfall<'_>| {
             let (func, value) = self.call_at(site).or_else(|| self.operation_at(site.0))?;
             let is_whole = left.weight == 0.0;
-            Some(Loss { func, value, cause: Cause::Unused, is_whole, keeps_loop: left.has_loop })
+            Some(Loss {
+                func,
+                value,
+                cause: Cause::Unused,
+                is_whole,
+                keeps_loop: left.has_loop && !site.1.is_empty(),
+            })
         };
         calls.into_iter().chain(operations).filter_map(loss).collect()
     }
@@ -154,6 +161,8 @@ impl<'a> Inquiry<'a> {
                 |outer| func.args(inst).all(|it| self.is_fixed(func, it, outer, MAX_CHAIN));
             let cost = match timed.callees.iter().find(|it| it.0 == inst) {
                 Some(_) if usage.of(inst) == Usage::Argument => return false,
+                // A helper's work is counted at its own lines, which leaves that of its call empty.
+                Some((_, callee)) if self.helpers.contains(callee) => return false,
                 Some(&(_, callee)) => costs.of_body(callee),
                 None if is_arithmetic(func, inst) => cost::of_operation(func, inst),
                 None => return false,

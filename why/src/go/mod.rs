@@ -217,6 +217,7 @@ fn story(inquiry: &Inquiry<'_>, losses: &[Loss], outcome: Outcome) -> String {
             )
         }
         _ if loss.is_whole => format!("drops {object}, as nothing uses its result"),
+        _ if subject.is_empty() => format!("drops work of {object}, as nothing uses its result"),
         _ => format!("drops the part of {object} that serves a result which nothing uses"),
     };
     let lines: std::collections::BTreeSet<_> =
