@@ -23,7 +23,6 @@ addEventListener("DOMContentLoaded", async () => {
   };
   Reflect.set(window, "phiscope", hooks);
   const page = new DOMParser().parseFromString(files()[shown], "text/html");
-  for (const unneeded of page.querySelectorAll("noscript")) unneeded.remove();
   const scripts = [...page.querySelectorAll("script")].map(
     (script) => script.getAttribute("src") ?? "",
   );

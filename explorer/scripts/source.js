@@ -163,7 +163,8 @@ function fateOfPlace(place, count) {
   const isDead = (/** @type {typeof work[0]} */ value) => {
     let last = value;
     while (last.replacement && !livesAt(last, count)) last = last.replacement;
-    return !livesAt(last, count) && !last.merge;
+    // What became a constant was computed, if not at run time.
+    return !livesAt(last, count) && !last.merge && last.form.kind !== "constant";
   };
   const discarded = work.some((value) => value.type !== "" || value.form.kind !== "check");
   return left.length === 0 && discarded && work.every(isDead) ? "gone" : "";

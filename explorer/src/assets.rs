@@ -30,7 +30,8 @@ pub fn style() -> String {
 /// The whole site as one page.
 pub fn pack(files: &Files) -> String {
     // Pages of one stage are much alike, and deflate finds only what is near.
-    let mut sorted: Vec<_> = files.iter().collect();
+    let mut sorted: Vec<_> =
+        files.iter().map(|(path, text)| (path, with_scripts(path, text))).collect();
     sorted.sort_by_key(|(path, _)| path.ends_with(".html").then(|| path.rsplit('/').next()));
     let json = serde_json::to_vec(&sorted).expect("these are strings");
     let mut encoder = ZlibEncoder::new(Vec::new(), Compression::default());
@@ -41,6 +42,13 @@ pub fn pack(files: &Files) -> String {
         "packed.html",
         &context! { signature => SIGNATURE, files => &packed, script => &script },
     )
+}
+
+/// A packed page opens only where scripts run, so it needs no plain text.
+fn with_scripts(path: &str, text: &str) -> String {
+    let cut =
+        || Some([text.split_once("<noscript>")?.0, text.split_once("</noscript>")?.1].concat());
+    path.ends_with(".html").then(cut).flatten().unwrap_or_else(|| text.to_owned())
 }
 
 /// What compiles for the editor.
