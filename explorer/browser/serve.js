@@ -6,7 +6,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 
 import { browserTest } from "./reader.js";
 import { Writer } from "./studio.js";
-import { saved, serve } from "./support.js";
+import { IS_FIREFOX, saved, serve } from "./support.js";
 
 const SOURCE = "package p\n\nfunc F(x int) int {\n\treturn x * 8\n}\n";
 const TYPED = SOURCE.replace("8", "64");
@@ -156,7 +156,10 @@ serveTest("the selection outlasts an inserted line and a new name", async ({ wri
 serveTest(
   "passes are moved and switched by keys, and the command follows",
   async ({ writer, page, frame }) => {
-    await page.locator("#steps li").last().dragTo(page.locator("#steps li").first());
+    const [first, last] = [page.locator("#steps li").first(), page.locator("#steps li").last()];
+    // Firefox starts no drag for a pointer that a test moves.
+    if (IS_FIREFOX) await last.dispatchEvent("dragstart").then(() => first.dispatchEvent("drop"));
+    else await last.dragTo(first);
     await frame.locator('a[href="03-dce.html"]').waitFor();
     await page.press('#steps input[value="strength"]', "Alt+ArrowLeft");
     await frame.locator('body[data-ready] a[href="04-strength.html"]').waitFor();
