@@ -85,7 +85,10 @@ func invoke(t *descriptor, closure unsafe.Pointer, arguments []Value) []Value {
 		case phitype.Argument:
 			phitype.Move(f.at(p), unsafe.Add(arguments[p.Value].address(), p.Offset), uintptr(p.Size))
 		case phitype.ArgumentAddress:
-			arguments[p.Value] = copyOf(arguments[p.Value].typ, arguments[p.Value].data)
+			// The callee may change it. Even a pointer may go by its address.
+			copied := variable(arguments[p.Value].typ)
+			arguments[p.Value].storeAt(copied.data)
+			arguments[p.Value] = copied
 			*(*unsafe.Pointer)(f.at(p)) = arguments[p.Value].data
 		case phitype.ResultAddress:
 			*(*unsafe.Pointer)(f.at(p)) = out[p.Value].data
