@@ -179,7 +179,8 @@ fn parse_real(text: &str) -> Option<Real> {
     let (mantissa, exponent) = rest.split_once(markers).unwrap_or((rest, "0"));
     let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
     let mantissa = parse_digits(&format!("{whole}{fraction}"), radix)?;
-    let exponent = i64::from(exponent.parse::<i32>().ok()?);
+    // Zero is zero, however large its exponent.
+    let exponent = if mantissa.bits() == 0 { 0 } else { i64::from(exponent.parse::<i32>().ok()?) };
     let places = fraction.len() as i64;
     Some(match radix {
         16 => Real::from_scientific(mantissa, exponent - 4 * places, 0),

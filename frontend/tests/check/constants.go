@@ -66,3 +66,5 @@ const (
 	_
 	_ // ERROR "(overflows)"
 )
+
+const zeroWithAnyExponent = 0e+01234567890123456789

@@ -56,6 +56,8 @@ pub fn run(
 
     let start = Instant::now();
     loop {
+        // Asked first, since what it writes just before it ends must still be read.
+        let has_ended = child.try_wait()?.is_some();
         match chunks.recv_timeout(GRACE) {
             Ok(chunk) => {
                 if let Err(error) = receive(&chunk) {
@@ -64,7 +66,7 @@ pub fn run(
                 }
             }
             // A process that the tests left behind may hold the pipe.
-            Err(RecvTimeoutError::Timeout) if child.try_wait()?.is_none() => {}
+            Err(RecvTimeoutError::Timeout) if !has_ended => {}
             Err(_) => break,
         }
         if let Some(limit) = limit.filter(|&limit| start.elapsed() > limit + GRACE) {
