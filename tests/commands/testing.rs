@@ -104,6 +104,6 @@ fn tests_get_their_own_flags() {
 #[test]
 fn a_main_package_of_tests_needs_no_main_function() {
     let test = "package main\nimport \"testing\"\nfunc TestOne(t *testing.T) {}\n";
-    let folder = folder_of(&[("go.mod", "module m\ngo 1.26\n"), ("a_test.go", test)]);
+    let folder = folder_of(&[("go.mod", "module m\ngo 1.25\n"), ("a_test.go", test)]);
     assert!(output_of(phiscope().arg("test").current_dir(&folder)).starts_with("PASS\nok"));
 }

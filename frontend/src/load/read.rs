@@ -46,7 +46,7 @@ pub fn read_package(
 ) -> Result<Texts, String> {
     let (mut texts, tags) = (Texts::default(), &request.tags);
     if place.origin == Origin::BuiltIn {
-        texts.files.extend(builtin::files(&place.path).filter_map(embedded));
+        texts.files.extend(builtin::files(&place.path).filter_map(|file| embedded(file, request)));
         return Ok(texts);
     }
     let architecture =
@@ -99,14 +99,25 @@ pub fn read_package(
         }
         if is_assembly { &mut texts.assembly } else { &mut texts.files }.push(file);
     }
-    texts.files.extend(overlay.files.iter().copied().filter_map(embedded));
+    texts.files.extend(overlay.files.iter().copied().filter_map(|file| embedded(file, request)));
     Ok(texts)
 }
 
-/// A file of ours, if it suits this release of Go.
-fn embedded((name, text): (&str, &str)) -> Option<Text> {
-    let is_included = Architecture::Amd64.judge(text, &[])?.is_included;
-    is_included.then(|| Text::new(format!("{}{name}", builtin::PREFIX), text.to_owned()))
+/// A file of ours, if it suits this release of Go, or the lack of one.
+fn embedded((name, text): (&str, &str), request: &Request) -> Option<Text> {
+    let tags = Vec::from_iter(super::source_root().map(|_| "phiscope.toolchain".to_owned()));
+    let is_included = Architecture::Amd64.judge(text, &tags)?.is_included;
+    let mut file =
+        is_included.then(|| Text::new(format!("{}{name}", builtin::PREFIX), text.to_owned()))?;
+    // Libraries tell the frames of the standard library by their directory. The name is one that
+    // no file of Go's has, so that a debugger shows none in its place.
+    if let Ok(root) = super::source_root() {
+        let (package, name) = name.trim_start_matches("overlay/").rsplit_once('/')?;
+        let root = if request.trims_paths { Path::new("") } else { root };
+        file.path =
+            root.join(package).join(format!("phiscope_{name}")).to_string_lossy().into_owned();
+    }
+    Some(file)
 }
 
 pub fn list(dir: &Path) -> io::Result<Vec<String>> {

@@ -21,6 +21,9 @@ pub fn variables(graph: &Graph<'_>, subjects: &[&Node]) -> BTreeMap<String, Stri
     let mut set = |name: &str, value: String| _ = variables.insert(name.to_owned(), value);
     if let Ok(toolchain) = toolchain::toolchain() {
         set("runtime.buildVersion", toolchain.name.clone());
+        if let Some(root) = toolchain.source.parent().filter(|_| !request.trims_paths) {
+            set("runtime.builtWith", root.to_string_lossy().into_owned());
+        }
     }
     if request.test_main {
         set("testing.testBinary", "1".into());

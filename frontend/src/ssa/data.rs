@@ -1,12 +1,10 @@
 //! Writes the first contents of variables, as the linker lays them out.
 
-use std::path::Path;
-
 use ir::{Address, Data, GlobalId};
 
 use super::Unit;
 use crate::diagnostic::Diagnostic;
-use crate::load::{self, Embed};
+use crate::load::Embed;
 use crate::types::{Basic, Style, TypeId, TypeKind};
 
 impl Unit<'_> {
@@ -35,15 +33,6 @@ impl Unit<'_> {
                 write_pointer(&mut data, 0, list);
             }
             _ => self.write_byte_slice(&mut data, 0, first),
-        }
-        data
-    }
-
-    /// The value of a `//phiscope:goroot` variable.
-    pub fn toolchain_path(&mut self) -> Data {
-        let mut data = Data::default();
-        if let Some(root) = load::source_root().ok().and_then(Path::parent) {
-            self.write_string(&mut data, 0, root.as_os_str().as_encoded_bytes());
         }
         data
     }

@@ -230,7 +230,8 @@ impl<'a> Unit<'a> {
             let (params, results) = (header.params(), header.signature.results);
             Body::build(self, id, source, |body| body.forward_to(twin, &params, results));
         } else {
-            let needs = self.missing_feature(instance.func).unwrap_or("a body".into());
+            let needs =
+                self.missing_feature(instance.func).unwrap_or("a body that is not in Go".into());
             let name = &self.program.funcs[id].name;
             let message = format!("{name} needs {needs}, which phiscope does not support");
             Body::build(self, id, source, |body| body.refuse(&header.params(), &message));

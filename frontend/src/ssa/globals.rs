@@ -121,8 +121,6 @@ impl<'a> Unit<'a> {
                 );
                 self.errors.push(Diagnostic::error(span, message));
             }
-        } else if declaration.ast.directive("phiscope:goroot").is_some() {
-            self.program.globals[id].data = self.toolchain_path();
         }
         if self.initializer_of(variable).is_none() {
             self.fill_from_assembly(id, variable);
@@ -220,6 +218,10 @@ impl<'a> Unit<'a> {
     /// Completes each package's `init`, and adds the entry point, which calls them and `main`.
     pub fn finish_initialization(&mut self) {
         let mut calls = Vec::new();
+        let defaults = self.workspace.variables.get("internal/godebug.defaults");
+        if defaults.is_some_and(|list| list.split(',').any(|it| it == "panicnil=1")) {
+            calls.push(self.routine(runtime::abi::Routine::AllowNilPanics, Vec::new(), &[]));
+        }
         for (package, initialization) in std::mem::take(&mut self.globals.packages) {
             let Initialization { function, fragments, variables, init_functions } = initialization;
             if let Some((id, state)) = function {

@@ -201,6 +201,7 @@ macro_rules! routines {
             PanicPlain: rt_panic_plain = panic::errors::rt_panic_plain(message: List) -> Never;
             /// Panics with a value.
             Panic: rt_panic = panic::raise(value: Any) -> Never;
+            AllowNilPanics: rt_allow_nil_panics = panic::errors::allow_nil_panics();
             Goexit: rt_goexit = panic::rt_goexit() -> Never;
             /// Stops a panic, and gives its value.
             Recover: rt_recover = panic::rt_recover() -> Any;
@@ -208,6 +209,11 @@ macro_rules! routines {
             AllCallers: rt_all_callers = traceback::all_callers(stacks: Ptr, count: Int, depth: Int) -> Int;
             SetTraceback: rt_set_traceback = panic::crash::set_detail(setting: List);
             SetCrashOutput: rt_set_crash_output = print::set_crash_output(file: Int) -> Int;
+            CallsAt: rt_calls_at = traceback::calls_at(pc: Int, tokens: Ptr, capacity: Int) -> Int;
+            ProfileTime: rt_profile_time = profile::sample_time(nanoseconds: Int);
+            ProfileTakeTime: rt_profile_take_time = profile::take_time(into: Ptr, room: Int) -> Int;
+            ProfileHeap: rt_profile_heap = profile::sample_heap(rate: Ptr);
+            ProfileReadHeap: rt_profile_read_heap = profile::read_heap(into: Ptr, room: Int) -> Int;
             Symbolize: rt_symbolize = traceback::rt_symbolize(token: Int, symbol: Ptr);
             Stack: rt_stack = traceback::rt_stack(all: Narrow) -> List;
 

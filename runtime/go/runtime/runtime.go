@@ -28,9 +28,12 @@ func (*PanicNilError) Error() string { return "panic called with nil argument" }
 func (*PanicNilError) RuntimeError() {}
 
 // Version returns the release of Go whose language and library this follows.
-func Version() string { return "go1.26" }
+func Version() string { return buildVersion }
 
-//phiscope:goroot
+// The build sets this to the name of the toolchain, if there is one.
+var buildVersion = "go1.26"
+
+// The build sets this, unless it trims paths.
 var builtWith string
 
 // GOROOT returns the environment variable of that name, or else the toolchain of the build.

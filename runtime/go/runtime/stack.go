@@ -41,6 +41,10 @@ type Func struct {
 func lookUp(pc uintptr) *Func {
 	f := new(Func)
 	symbolize(pc, f)
+	// A frame that only stands for one of Go's lies where libraries expect the runtime's.
+	if f.file == "runtime.go" && builtWith != "" {
+		f.file = builtWith + "/src/runtime/phiscope_runtime.go"
+	}
 	return f
 }
 

@@ -26,6 +26,7 @@ mod memory;
 mod os;
 mod panic;
 mod print;
+mod profile;
 mod reflect;
 mod rounding;
 mod scheduler;

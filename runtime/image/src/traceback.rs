@@ -212,7 +212,8 @@ pub fn describe(out: &mut String, goroutine: &Goroutine, frames: Option<Frames>)
     if let Some(bubble) = goroutine.bubble.get() {
         _ = write!(out, ", synctest bubble {}", bubble.id);
     }
-    out.push_str(if frames.is_some() {
+    let has_stack = frames.is_some();
+    out.push_str(if has_stack {
         "]:\n"
     } else {
         "]:\n\tgoroutine running on other thread; stack unavailable\n"
@@ -223,6 +224,10 @@ pub fn describe(out: &mut String, goroutine: &Goroutine, frames: Option<Frames>)
         }
         last[count % EACH_END] = frame;
         count += 1;
+    }
+    // Those who parse tracebacks expect a call, even of a goroutine that is still in its wrapper.
+    if count == 0 && has_stack {
+        describe_call(out, STACK_BOTTOM);
     }
     if count > 2 * EACH_END {
         _ = writeln!(out, "...{} frames elided...", count - 2 * EACH_END);
@@ -283,6 +288,13 @@ pub unsafe extern "C" fn all_callers(stacks: *mut usize, count: usize, depth: us
         }
     });
     found
+}
+
+/// Fills `tokens` with the calls that one return address stands for. Returns how many.
+pub unsafe extern "C" fn calls_at(pc: usize, tokens: *mut usize, capacity: usize) -> usize {
+    let frames = core::iter::successors(Frame::at(pc), |frame| frame.inlined_into());
+    let wanted = frames.filter(|frame| !frame.is_wrapper()).take(capacity);
+    wanted.enumerate().map(|(index, frame)| *tokens.add(index) = frame.token()).count()
 }
 
 /// Mirrored by `Func` in package `runtime`.

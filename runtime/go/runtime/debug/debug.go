@@ -14,21 +14,3 @@ func Stack() []byte {
 }
 
 func PrintStack() { print(string(Stack())) }
-
-type BuildInfo struct {
-	GoVersion string
-	Path      string
-	Main      Module
-	Deps      []*Module
-	Settings  []BuildSetting
-}
-
-type Module struct {
-	Path, Version, Sum string
-	Replace            *Module
-}
-
-type BuildSetting struct{ Key, Value string }
-
-// ReadBuildInfo reports that the executable carries no such information.
-func ReadBuildInfo() (info *BuildInfo, ok bool) { return nil, false }

@@ -156,6 +156,7 @@ fn mark_and_sweep(releases: bool) {
 
     let (mut marker, root_bytes) = team::mark_from_roots(releases);
     finalizer::finish_marking(&mut marker);
+    crate::profile::forget_dead(|address| marker.is_dead(address));
 
     let live = sort_spans();
     stats::end_collection(began, live.bytes, live.objects);

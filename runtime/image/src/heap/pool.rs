@@ -169,6 +169,7 @@ impl Pool {
             }
         };
         stats::count_allocation(free_bytes, free_bytes / size);
+        crate::profile::note_allocation(free_bytes, size, cursor.next_hole.get());
     }
 
     /// Allocates a span that holds `bytes` bytes of values of this shape.
@@ -180,6 +181,7 @@ impl Pool {
         let span = self.describe_span(slot_size(bytes), true);
         let start = pages::allocate(span, filled);
         stats::count_allocation(span.pages as usize * PAGE_SIZE, 1);
+        crate::profile::note_allocation(bytes, bytes, start);
         collect::limit_resident_memory();
         start as *mut u8
     }

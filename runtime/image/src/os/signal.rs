@@ -21,6 +21,7 @@ pub const SIGFPE: usize = 8;
 pub const SIGSEGV: usize = 11;
 const SIGPIPE: usize = 13;
 pub const SIGURG: usize = 23;
+const SIGPROF: usize = 27;
 const SIGSYS: usize = 31;
 /// Asks a thread to make a system call. C libraries keep this number for the same purpose.
 pub const SIGCALL: usize = 33;
@@ -127,6 +128,7 @@ unsafe extern "C" fn handle(signal: u32, info: &SignalInfo, context: &mut Contex
         _ if bit & FAULTS != 0 && info.code > 0 => return fault::handle(signal, info, context),
         SIGCALL => return process::answer_call(),
         SIGURG => preempt::on_signal(context),
+        SIGPROF => crate::profile::on_tick(context),
         _ => {}
     }
     HANDLERS_RUNNING.fetch_add(1, SeqCst);

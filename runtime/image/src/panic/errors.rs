@@ -6,6 +6,7 @@
 use alloc::boxed::Box;
 use core::arch::naked_asm;
 use core::fmt::Arguments;
+use core::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use abi::{Any, Area, Kind, List, Method, Piece, Role, Shape, Str, Type};
 
@@ -60,6 +61,25 @@ pub fn raise_plain(message: &str) -> ! {
 /// For a goroutine that has called `debug.SetPanicOnFault`.
 pub extern "C" fn raise_fault() -> ! {
     crate::runtime_error!("invalid memory address or nil pointer dereference")
+}
+
+static NIL_PANICS_BY_DEFAULT: AtomicBool = AtomicBool::new(false);
+
+/// For a module from before Go 1.21, in which `recover` gives nil after `panic(nil)`.
+pub extern "C" fn allow_nil_panics() {
+    NIL_PANICS_BY_DEFAULT.store(true, Relaxed);
+}
+
+/// What `recover` gives for a panic's value.
+pub fn as_recovered(value: Any) -> Any {
+    let is_allowed = || {
+        let settings = crate::os::start::environment_variable("GODEBUG").unwrap_or("");
+        let chosen = settings.rsplit(',').find_map(|setting| setting.strip_prefix("panicnil="));
+        chosen.map_or(NIL_PANICS_BY_DEFAULT.load(Relaxed), |it| it == "1")
+    };
+    // SAFETY: the value of a panic has a type.
+    let name = types::text(unsafe { (*value.ty).string });
+    if name == NAMES[ErrorType::NilPanic as usize] && is_allowed() { Any::NIL } else { value }
 }
 
 pub fn nil_panic() -> Any {

@@ -105,7 +105,7 @@ fn recover_if(allowed: impl FnOnce(&Panic) -> bool) -> Any {
     match in_progress().next() {
         Some(panic) if !panic.is_exit() && !panic.recovered.get() && allowed(panic) => {
             panic.recovered.set(true);
-            panic.value
+            errors::as_recovered(panic.value)
         }
         _ => Any::NIL,
     }
