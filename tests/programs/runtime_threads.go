@@ -110,4 +110,17 @@ func main() {
 		}
 	})
 	fmt.Println(turn)
+
+	// A goroutine that ends while locked takes its thread with it, and new threads take their place.
+	together(func(worker, round int) {
+		if round < 100 {
+			ended := make(chan bool)
+			go func() {
+				runtime.LockOSThread()
+				runtime.GC()
+				close(ended)
+			}()
+			<-ended
+		}
+	})
 }

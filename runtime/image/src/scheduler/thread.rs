@@ -149,6 +149,8 @@ pub fn start(work: fn() -> !) -> &'static Thread {
 
 #[allow(improper_ctypes_definitions)] // Only Rust calls `work`.
 extern "C" fn begin(work: fn() -> !) -> ! {
+    // It has its parent's segment, whatever the last user of this record had.
+    current_thread().segment.set(0);
     signal::prepare_thread(current_thread().itself - BOTH_STACKS, SIGNAL_STACK);
     work()
 }
