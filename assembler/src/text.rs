@@ -15,8 +15,6 @@ pub struct Code {
     pub assembled: Assembled<Name>,
     /// A bit for each general register that it may change.
     pub changed_registers: u16,
-    /// The most bytes of stack that it takes, without what its callees do.
-    pub stack_size: u32,
     /// Whether it reads Go's record of the running goroutine.
     pub reads_goroutine: bool,
 }
@@ -51,7 +49,7 @@ impl Text {
         }
         let Encoder { changed_registers, reads_goroutine, deepest, .. } = encoder;
         assembled.frame_size = deepest as u32;
-        Ok(Code { assembled, changed_registers, stack_size: deepest as u32 + 8, reads_goroutine })
+        Ok(Code { assembled, changed_registers, reads_goroutine })
     }
 }
 

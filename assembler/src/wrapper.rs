@@ -15,6 +15,11 @@ use crate::{Code, Environment, Name, Text};
 const INTERNAL_REGISTERS: [&str; 9] = ["AX", "BX", "CX", "DI", "SI", "R8", "R9", "R10", "R11"];
 const INTERNAL_FLOATS: usize = 15;
 
+/// Go promises neither of these to assembly, but real libraries count on them: its compiled code
+/// keeps `X15` zero, and its `memmove` leaves these registers alone on all but the longest copies.
+const CLEAR_X15: &str = "XORPS X15, X15";
+const LEFT_ALONE: [&str; 5] = ["DX", "R8", "R9", "R10", "R11"];
+
 /// A Go function's parameters and results, in both conventions.
 pub struct Call<'a> {
     types: &'a Types,
@@ -71,6 +76,7 @@ impl<'a> Call<'a> {
                 kept(piece)
             ));
         }
+        out.line(CLEAR_X15);
         if text.name.uses_registers {
             self.call_with_registers(&mut out)?;
         } else {
@@ -123,7 +129,7 @@ impl<'a> Call<'a> {
                 out.copy(self.types, piece.ty, &from, &to);
             }
             if role == Role::Argument {
-                out.line("XORPS X15, X15; CALL callee(SB)");
+                out.line("CALL callee(SB)");
             }
         }
         Some(())
@@ -136,8 +142,10 @@ impl<'a> Call<'a> {
         let is_overflow = |piece: &&Piece| matches!(piece.passing, Passing::Memory(_));
         let area = 8 * self.with_role(Role::Result).filter(is_overflow).count() as i64;
         // Compiled code wants a stack that is aligned to 16 bytes.
-        let frame = area as u64 + self.stack_bytes();
+        let frame = area as u64 + 8 * LEFT_ALONE.len() as u64 + self.stack_bytes();
         out.line(format_args!("PUSHQ BP; MOVQ SP, BP; SUBQ ${frame}, SP; ANDQ $-16, SP"));
+        let kept = || LEFT_ALONE.iter().zip((1..).map(|word: i64| -area - 8 * word));
+        kept().for_each(|(register, at)| out.line(format_args!("MOVQ {register}, {at}(BP)")));
         for piece in self.pieces.iter().filter(|piece| piece.role != Role::Result) {
             let to = place(piece, |word| format!("{}(SP)", 8 * word));
             let address = match piece.role {
@@ -156,6 +164,8 @@ impl<'a> Call<'a> {
             let from = place(piece, |word| format!("{}(BP)", 8 * i64::from(word) - area));
             out.copy(self.types, piece.ty, &from, &on_stack(self.offset(piece)));
         }
+        kept().for_each(|(register, at)| out.line(format_args!("MOVQ {at}(BP), {register}")));
+        out.line(CLEAR_X15);
         out.line("MOVQ BP, SP; POPQ BP; RET");
         Assembled { depths: vec![(0, Depth::FramePointer)], ..out.assemble() }
     }

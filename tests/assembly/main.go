@@ -23,7 +23,7 @@ func throughGo(a, b, c []int, p point, grid [3]int8, last int16) (x, y, z []int,
 func increment()
 func callBack(p *[64]int) int
 func load(p *int) int
-func move(to, from unsafe.Pointer, size uintptr)
+func move(to, from unsafe.Pointer, size uintptr) (kept, zero int)
 func dispatch(i int) int
 
 var (
@@ -87,6 +87,7 @@ func main() {
 	fmt.Println(callBack(&[64]int{7: 42}))
 	fault()
 	bytes := []byte("abcdef")
-	move(unsafe.Pointer(&bytes[1]), unsafe.Pointer(&bytes[0]), 4)
+	increment()
+	fmt.Println(move(unsafe.Pointer(&bytes[1]), unsafe.Pointer(&bytes[0]), 4))
 	fmt.Println(string(bytes), dispatch(0), dispatch(1))
 }

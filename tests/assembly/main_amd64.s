@@ -63,6 +63,7 @@ TEXT ·increment(SB), NOSPLIT, $8-0
 	MOVQ BX, R12
 	MOVQ BX, R13
 	MOVQ BX, R14
+	MOVQ BX, X15
 	BYTE $0x49; BYTE $0x89; BYTE $0xdf // MOVQ BX, R15
 	RET
 
@@ -88,9 +89,13 @@ TEXT loadAX<>(SB), NOSPLIT, $8-0
 	MOVQ (AX), AX
 	RET
 
-TEXT ·move(SB), NOSPLIT, $24-24
+// Returns what it left in DX, and X15.
+TEXT ·move(SB), NOSPLIT, $24-40
+	MOVQ X15, zero+32(FP)
+	MOVQ $77, DX
 	COPY(to+0(FP), 0(SP))
 	CALL runtime·memmove(SB)
+	MOVQ DX, kept+24(FP)
 	RET
 
 TEXT ten<>(SB), NOSPLIT, $0

@@ -66,8 +66,10 @@ impl Node {
     fn links_to_built_in(&self) -> bool {
         let links = self.files.iter().flat_map(|file| &file.ast.linknames);
         let mut paths = links.filter_map(|link| Some(link.target.as_ref()?.split_once('.')?.0));
+        // Assembly calls the runtime without importing it.
+        let calls_runtime = || self.assembly.iter().any(|file| file.text.contains("runtime·"));
         (self.place.origin == Origin::User || self.place.path.starts_with("cmd/"))
-            && paths.any(builtin::has)
+            && (paths.any(builtin::has) || calls_runtime())
     }
 
     pub fn is_program(&self) -> bool {
@@ -131,10 +133,6 @@ impl<'a> Graph<'a> {
         let mut sources = Vec::new();
         for (node, (texts, assembly)) in wave.iter_mut().zip(texts) {
             for text in assembly {
-                // Assembly calls the runtime without importing it.
-                if text.text.contains("runtime·") && self.library == Library::Fitted {
-                    self.want("runtime", Span::NONE).expect("it is built in");
-                }
                 let source = self.add_source(text, node);
                 node.assembly.extend(source.map(|(source, _)| source));
             }
@@ -218,8 +216,6 @@ impl<'a> Graph<'a> {
                 }
             }
         }
-        // Assembly may have asked for a package of this very wave.
-        self.pending.retain(|path, _| !arriving.contains(path));
         self.nodes.extend(wave.into_iter().map(|node| (node.place.path.clone(), node)));
     }
 

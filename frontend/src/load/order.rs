@@ -17,12 +17,7 @@ pub fn assemble(graph: Graph<'_>, main: Option<&str>) -> Result<Workspace, Failu
         Walk { nodes: &nodes, done: BTreeSet::new(), chain: Vec::new(), errors: Vec::new() };
     let is_root =
         |node: &&Node| node.is_target && (!node.files.is_empty() || !node.errors.is_empty());
-    nodes
-        .values()
-        .filter(is_root)
-        .chain([&nodes["unsafe"]])
-        .chain(nodes.get("runtime"))
-        .for_each(|node| walk.visit(node));
+    nodes.values().filter(is_root).chain([&nodes["unsafe"]]).for_each(|node| walk.visit(node));
     nodes.get(builtin::LINK_TARGETS).into_iter().for_each(|node| walk.visit(node));
     nodes.values().filter(is_root).for_each(|node| walk.visit_tests(node));
     if !walk.errors.is_empty() {

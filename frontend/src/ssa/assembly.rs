@@ -21,6 +21,8 @@ use crate::diagnostic::Diagnostic;
 use crate::load::PackageId;
 use crate::types::{Basic, ObjectId, ObjectKind, TypeId, TypeKind};
 
+const GOROUTINES: &str = "the layout of Go's goroutines";
+
 #[derive(Default)]
 pub struct Assembly {
     packages: FxHashMap<PackageId, Rc<Files>>,
@@ -58,8 +60,7 @@ impl<'a> Unit<'a> {
         let definition = self.assembly_definition(instance.func).filter(|it| it.is_text)?;
         let (files, (callee, code)) =
             (self.assembly_of(definition.package), self.assembled(definition));
-        if code.reads_goroutine && self.workspace.runs_tests {
-            // Then only the tests that call it fail.
+        if code.reads_goroutine {
             return None;
         }
         let (text, [params, results]) = (files.text(definition), self.lowered_header(instance)?);
@@ -68,6 +69,12 @@ impl<'a> Unit<'a> {
             Some(wrapper) => Some(calling(wrapper, callee)),
             None => Some(Linkage::Missing(Some("so many arguments in assembly".to_owned()))),
         }
+    }
+
+    /// What a function needs that is in assembly, and got no wrapper.
+    pub(super) fn missing_for_assembly(&mut self, func: ObjectId) -> Option<String> {
+        let definition = self.assembly_definition(func).filter(|it| it.is_text)?;
+        self.assembled(definition).1.reads_goroutine.then(|| GOROUTINES.to_owned())
     }
 
     /// Gives a variable that has no initializer the `DATA` that assembly has for it.
@@ -89,9 +96,7 @@ impl<'a> Unit<'a> {
                 let resolve =
                     |name: &Name, point| self.resolve(definition, name, Span::new(point, point));
                 self.program.funcs[id].linkage = match code.assembled.clone().resolve(resolve) {
-                    _ if code.reads_goroutine => {
-                        Linkage::Missing(Some("the layout of Go's goroutines".to_owned()))
-                    }
+                    _ if code.reads_goroutine => Linkage::Missing(Some(GOROUTINES.to_owned())),
                     Ok(assembled) => Linkage::Assembly(Arc::new(assembled)),
                     Err(feature) => Linkage::Missing(Some(feature)),
                 };
@@ -169,6 +174,13 @@ impl<'a> Unit<'a> {
     /// What a name means in the file of `user`. The error is a feature that our runtime lacks.
     fn resolve(&mut self, user: Definition, name: &Name, span: Span) -> Result<Item, String> {
         let is_own = name.package.is_empty() || name.is_private;
+        // What Go's runtime has for modules, ours has under other names.
+        if !is_own
+            && let Some(func) = self.claimant(&name.to_string())
+            && let Some(id) = self.way_in(func)
+        {
+            return Ok(Item::Func(id));
+        }
         let package = if is_own { Some(user.package) } else { self.workspace.find(&name.package) };
         if let Some(package) = package {
             let key = (name.is_private.then_some(user.file), name.name.clone());
@@ -206,8 +218,7 @@ impl<'a> Unit<'a> {
     fn is_in_go(&mut self, func: ObjectId) -> bool {
         let declaration = self.declaration_of(func);
         let is_ours = declaration.file.ast.source.name.starts_with(crate::load::BUILT_IN_PREFIX);
-        super::functions::is_defined(declaration) && is_ours
-            || self.assembly_definition(func).is_none()
+        is_ours || self.assembly_definition(func).is_none()
     }
 
     /// The wrapper through which assembly calls a Go function.

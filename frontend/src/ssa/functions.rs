@@ -247,7 +247,10 @@ impl<'a> Unit<'a> {
     /// Why a function has no code, where that is known.
     fn missing_feature(&mut self, func: ObjectId) -> Option<String> {
         let declared = self.declaration_of(func).ast.directive("phiscope:unsupported");
-        declared.map(str::to_owned).or_else(|| self.missing_link(func))
+        declared
+            .map(str::to_owned)
+            .or_else(|| self.missing_link(func))
+            .or_else(|| self.missing_for_assembly(func))
     }
 }
 
@@ -258,6 +261,6 @@ pub fn symbol_prefix(path: &str) -> String {
     folders.to_owned() + &last.replace('.', "%2e")
 }
 
-pub(super) fn is_defined(declaration: Declaration<'_>) -> bool {
+fn is_defined(declaration: Declaration<'_>) -> bool {
     matches!(&declaration.ast.kind, DeclKind::Func(func) if func.body.is_some())
 }

@@ -64,8 +64,7 @@ impl<'a> Unit<'a> {
         let own =
             format!("{}.{}", symbol_prefix(&self.workspace.package(own.package?).path), own.name);
         let symbol = self.link_target(object).unwrap_or(&own);
-        let claimants = self.claims().get(symbol).cloned().unwrap_or_default();
-        let claimant = claimants.into_iter().find(|&it| self.is_definition(it));
+        let claimant = self.claimant(symbol);
         // Our private names mean other things than Go's do.
         let is_open = |unit: &Self, twin| {
             let declaration = unit.declaration_of(twin);
@@ -76,6 +75,12 @@ impl<'a> Unit<'a> {
         claimant.or_else(|| {
             self.declared_as(symbol).filter(|&it| is_open(self, it) && self.is_definition(it))
         })
+    }
+
+    /// The definition that takes a symbol by a `//go:linkname`.
+    pub(super) fn claimant(&mut self, symbol: &str) -> Option<ObjectId> {
+        let claimants = self.claims().get(symbol).cloned().unwrap_or_default();
+        claimants.into_iter().find(|&it| self.is_definition(it))
     }
 
     /// What `path.name`, `path.T.m` or `path.(*T).m` names.

@@ -90,3 +90,9 @@ func pin() int { return phirt.Pin() }
 //go:linkname unpin sync.runtime_procUnpin
 //go:linkname unpin sync/atomic.runtime_procUnpin
 func unpin() { phirt.Unpin() }
+
+// Assembly puts these round a system call that cannot fail, and that soon returns.
+//
+//go:linkname aroundSyscall runtime.entersyscall
+//go:linkname aroundSyscall runtime.exitsyscall
+func aroundSyscall() {}
