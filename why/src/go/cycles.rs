@@ -64,8 +64,8 @@ impl<'a> Cycles<'a> {
         };
         let found = self.all.iter().find(ends)?;
         // With batches, or all on one line, an inner loop has such a test too.
-        let around = self.all.iter().filter(|it| it.is_superset(found));
-        around.filter(ends).next_back()
+        let mut around = self.all.iter().filter(|it| it.is_superset(found));
+        around.rfind(ends)
     }
 
     /// In how many loops within `outer` an instruction is.
