@@ -60,6 +60,8 @@ func main() {
 		}
 	})
 	fmt.Println(count, a, sum.Load())
+	// Tests compare structs that hold locks.
+	check(reflect.DeepEqual(&lock, new(sync.Mutex)) && reflect.DeepEqual(&shared, new(sync.RWMutex)))
 
 	var lists [workers]*cell
 	together(func(worker, round int) {

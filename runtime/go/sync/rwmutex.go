@@ -6,117 +6,114 @@ import (
 )
 
 // An RWMutex is held by one writer or by any number of readers. They take turns: a writer waits for
-// the readers before it, and those after it go next when it is done. This is the phase-fair ticket
-// lock of Brandenburg and Anderson (2010).
+// the readers before it, and those after it go next when it is done.
+//
+// Every word is zero again once it is free, since tests compare structs that hold one.
 type RWMutex struct {
 	writers Mutex
-	// How many readers have come and how many have left, in units of oneReader. The low bits of came
-	// tell of the writer.
-	came, left uint32
-	// The value of left at which the writer may go in.
-	turn uint32
-	// The phase of the latest writer, which only that one reads.
-	phase uint32
+	// The readers that hold it or wait for it, in units of oneReader, and whether a writer does.
+	state uint32
+	// How many readers the writer still waits for. They may leave before it has counted them.
+	ahead uint32
+	// How many waiting readers may go in.
+	passes uint32
+	_      uint32 // some packages count on Go's size
 }
 
 const (
-	present    = 1
-	oddPhase   = 2 // tells a writer from the next, for a reader that slept through the gap
-	writerBits = present | oddPhase
-	oneReader  = 4
+	hasWriter = 1
+	oneReader = 2
 )
 
 func (rw *RWMutex) RLock() {
-	if writer := atomic.AddUint32(&rw.came, oneReader) & writerBits; writer != 0 {
-		rw.awaitWriter(writer)
+	if atomic.AddUint32(&rw.state, oneReader)&hasWriter != 0 {
+		rw.takePass()
 	}
 }
 
 //go:noinline
-func (rw *RWMutex) awaitWriter(writer uint32) {
+func (rw *RWMutex) takePass() {
 	for i := 0; ; i++ {
-		came := atomic.LoadUint32(&rw.came)
-		if came&writerBits != writer {
-			return
+		if passes := atomic.LoadUint32(&rw.passes); passes != 0 {
+			if atomic.CompareAndSwapUint32(&rw.passes, passes, passes-1) {
+				return
+			}
 		} else if i >= spins || !phirt.Spin() {
-			phirt.Wait(&rw.came, came, "sync.RWMutex.RLock", false)
+			phirt.Wait(&rw.passes, 0, "sync.RWMutex.RLock", false)
 		}
 	}
 }
 
 func (rw *RWMutex) TryRLock() bool {
 	for {
-		came := atomic.LoadUint32(&rw.came)
-		if came&writerBits != 0 {
+		state := atomic.LoadUint32(&rw.state)
+		if state&hasWriter != 0 {
 			return false
-		} else if atomic.CompareAndSwapUint32(&rw.came, came, came+oneReader) {
+		} else if atomic.CompareAndSwapUint32(&rw.state, state, state+oneReader) {
 			return true
 		}
 	}
 }
 
 func (rw *RWMutex) RUnlock() {
-	left := atomic.AddUint32(&rw.left, oneReader)
-	if came := atomic.LoadUint32(&rw.came); came&writerBits != 0 || int32(came-left) < 0 {
-		rw.admitWriter(came, left)
+	const negative = 1 << 31
+	if state := atomic.AddUint32(&rw.state, ^uint32(oneReader-1)); state&(hasWriter|negative) != 0 {
+		rw.admitWriter(state)
 	}
 }
 
 //go:noinline
-func (rw *RWMutex) admitWriter(came, left uint32) {
-	if int32(came-left) < 0 {
+func (rw *RWMutex) admitWriter(state uint32) {
+	if int32(state) < 0 {
 		phirt.Fatal("sync: RUnlock of unlocked RWMutex")
 	}
-	// A writer that has yet to set its turn will see for itself that it has come.
-	if left == atomic.LoadUint32(&rw.turn) {
-		phirt.Wake(&rw.left, false)
+	if atomic.AddUint32(&rw.ahead, ^uint32(0)) == 0 {
+		phirt.Wake(&rw.ahead, false)
 	}
 }
 
 func (rw *RWMutex) Lock() {
 	rw.writers.Lock()
-	rw.phase ^= oddPhase
-	rw.turn = atomic.AddUint32(&rw.came, present|rw.phase) &^ writerBits
-	if atomic.LoadUint32(&rw.left) != rw.turn {
-		rw.awaitReaders(rw.turn)
+	if state := atomic.AddUint32(&rw.state, hasWriter); state != hasWriter {
+		rw.awaitReaders(state / oneReader)
 	}
 }
 
 //go:noinline
-func (rw *RWMutex) awaitReaders(turn uint32) {
-	atomic.StoreUint32(&rw.turn, turn) // a fence: the last reader sees this, or this sees it leave
-	for i := 0; ; i++ {
-		left := atomic.LoadUint32(&rw.left)
-		if left == turn {
-			return
-		} else if i >= spins || !phirt.Spin() {
-			phirt.Wait(&rw.left, left, "sync.RWMutex.Lock", false)
+func (rw *RWMutex) awaitReaders(count uint32) {
+	ahead := atomic.AddUint32(&rw.ahead, count)
+	for i := 0; ahead != 0; i++ {
+		if i >= spins || !phirt.Spin() {
+			phirt.Wait(&rw.ahead, ahead, "sync.RWMutex.Lock", false)
 		}
+		ahead = atomic.LoadUint32(&rw.ahead)
 	}
 }
 
 func (rw *RWMutex) TryLock() bool {
 	if !rw.writers.TryLock() {
 		return false
-	}
-	left := atomic.LoadUint32(&rw.left)
-	if !atomic.CompareAndSwapUint32(&rw.came, left, left|present|(rw.phase^oddPhase)) {
+	} else if !atomic.CompareAndSwapUint32(&rw.state, 0, hasWriter) {
 		rw.writers.Unlock()
 		return false
 	}
-	rw.phase ^= oddPhase
-	rw.turn = left
 	return true
 }
 
 func (rw *RWMutex) Unlock() {
-	if atomic.LoadUint32(&rw.came)&present == 0 {
-		phirt.Fatal("sync: Unlock of unlocked RWMutex")
-	}
-	if atomic.AddUint32(&rw.came, -(present|rw.phase)) != rw.turn {
-		phirt.Wake(&rw.came, true)
+	if state := atomic.AddUint32(&rw.state, ^uint32(hasWriter-1)); state != 0 {
+		rw.admitReaders(state)
 	}
 	rw.writers.Unlock()
+}
+
+//go:noinline
+func (rw *RWMutex) admitReaders(state uint32) {
+	if state&hasWriter != 0 {
+		phirt.Fatal("sync: Unlock of unlocked RWMutex")
+	}
+	atomic.AddUint32(&rw.passes, state/oneReader)
+	phirt.Wake(&rw.passes, true)
 }
 
 // RLocker returns a Locker that takes rw for reading.

@@ -8,8 +8,8 @@ import (
 
 type WaitGroup struct {
 	count int32
-	// Odd while a goroutine may be waiting. It changes when the count comes to zero.
-	round uint32
+	// One while a goroutine may be waiting.
+	awaited uint32
 	// The synctest bubble of the goroutine that last raised the count from zero.
 	bubble int64
 }
@@ -19,9 +19,9 @@ func (wg *WaitGroup) Add(delta int) {
 	if count < 0 {
 		panic("sync: negative WaitGroup counter")
 	} else if count == 0 {
-		if round := atomic.LoadUint32(&wg.round); round&1 != 0 {
-			atomic.CompareAndSwapUint32(&wg.round, round, round+1)
-			phirt.Wake(&wg.round, true)
+		if atomic.LoadUint32(&wg.awaited) != 0 {
+			atomic.StoreUint32(&wg.awaited, 0)
+			phirt.Wake(&wg.awaited, true)
 		}
 	} else if int(count) == delta {
 		atomic.StoreInt64(&wg.bubble, int64(phirt.Bubble()))
@@ -33,9 +33,9 @@ func (wg *WaitGroup) Done() { wg.Add(-1) }
 func (wg *WaitGroup) Wait() {
 	for atomic.LoadInt32(&wg.count) != 0 {
 		// Either Add sees this bit, or the second look sees Add's zero.
-		round := atomic.OrUint32(&wg.round, 1) | 1
+		atomic.StoreUint32(&wg.awaited, 1)
 		if atomic.LoadInt32(&wg.count) != 0 {
-			phirt.Wait(&wg.round, round, "sync.WaitGroup.Wait", atomic.LoadInt64(&wg.bubble) == int64(phirt.Bubble()))
+			phirt.Wait(&wg.awaited, 1, "sync.WaitGroup.Wait", atomic.LoadInt64(&wg.bubble) == int64(phirt.Bubble()))
 		}
 	}
 }

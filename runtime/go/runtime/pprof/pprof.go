@@ -28,7 +28,7 @@ var (
 		{name: "goroutine", collect: goroutineSamples},
 		{name: "heap", collect: func() *samples { return heapSamples("inuse_space") }},
 		{name: "mutex", collect: noContention},
-		{name: "threadcreate", collect: func() *samples { return counted("threadcreate", nil) }},
+		{name: "threadcreate", collect: threadSamples},
 	}
 )
 
@@ -71,10 +71,13 @@ func Profiles() []*Profile {
 
 func (p *Profile) Name() string { return p.name }
 
-// Count is the number of goroutines, values or allocating stacks.
+// Count is the number of goroutines, threads, values or allocating stacks.
 func (p *Profile) Count() int {
 	if p.name == "goroutine" {
 		return runtime.NumGoroutine()
+	} else if p.name == "threadcreate" {
+		count, _ := runtime.ThreadCreateProfile(nil)
+		return count
 	} else if p.collect != nil {
 		return len(p.collect().stacks)
 	}
@@ -137,6 +140,12 @@ func (p *Profile) samples() *samples {
 
 func noContention() *samples {
 	return &samples{columns: []unit{{"contentions", "count"}, {"delay", "nanoseconds"}}, periodUnit: unit{"contentions", "count"}, period: 1}
+}
+
+// Only the runtime starts threads, so their stacks are empty.
+func threadSamples() *samples {
+	count, _ := runtime.ThreadCreateProfile(nil)
+	return counted("threadcreate", make([][]frame, count))
 }
 
 func counted(what string, stacks [][]frame) *samples {

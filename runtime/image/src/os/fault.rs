@@ -46,7 +46,7 @@ pub unsafe fn handle(signal: usize, info: &SignalInfo, context: &mut Context) {
             crash::fatal_at("stack overflow", context.rip, context.rbp);
         }
         (SIGSEGV | SIGBUS, Some(goroutine)) if goroutine.panics_on_fault.get() => {
-            return call(context, errors::raise_fault as *const (), [0; 3]);
+            return call(context, errors::raise_fault as *const (), [info.address, 0, 0]);
         }
         _ => {}
     }

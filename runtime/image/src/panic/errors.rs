@@ -21,14 +21,16 @@ pub enum ErrorType {
     Bounds,
     Assertion,
     NilPanic,
+    Fault,
 }
 
-const NAMES: [&str; 5] = [
+const NAMES: [&str; 6] = [
     "runtime.errorString",
     "runtime.plainError",
     "runtime.boundsError",
     "*runtime.TypeAssertionError",
     "*runtime.PanicNilError",
+    "runtime.errorAddressString",
 ];
 
 static DESCRIPTORS: Lock<[Option<&Type>; NAMES.len()]> = Lock::new([None; _]);
@@ -59,8 +61,12 @@ pub fn raise_plain(message: &str) -> ! {
 }
 
 /// For a goroutine that has called `debug.SetPanicOnFault`.
-pub extern "C" fn raise_fault() -> ! {
-    crate::runtime_error!("invalid memory address or nil pointer dereference")
+pub extern "C" fn raise_fault(address: usize) -> ! {
+    let message = b"runtime error: invalid memory address or nil pointer dereference";
+    // The address lies just before the message, so that the value is a string like the others.
+    let both = strings::from_bytes(&[&address.to_ne_bytes()[..], message].concat());
+    let text = Str { data: both.data.wrapping_add(size_of::<usize>()), len: message.len() };
+    super::raise(with_message(ErrorType::Fault, text))
 }
 
 static NIL_PANICS_BY_DEFAULT: AtomicBool = AtomicBool::new(false);
@@ -87,7 +93,10 @@ pub fn nil_panic() -> Any {
 }
 
 pub fn new(ty: ErrorType, message: Arguments<'_>) -> Any {
-    let message = strings::from_bytes(alloc::fmt::format(message).as_bytes());
+    with_message(ty, strings::from_bytes(alloc::fmt::format(message).as_bytes()))
+}
+
+fn with_message(ty: ErrorType, message: Str) -> Any {
     let ty = *DESCRIPTORS.lock()[ty as usize].get_or_insert_with(|| describe(NAMES[ty as usize]));
     // SAFETY: the shape is that of a string.
     Any { ty, data: unsafe { heap::boxed(STRING.get(), (&raw const message).cast()) } }
@@ -95,11 +104,11 @@ pub fn new(ty: ErrorType, message: Arguments<'_>) -> Any {
 
 /// The kind and message of an error that a failed operation raised.
 pub fn inspect(value: Any) -> Option<(ErrorType, &'static str)> {
-    use ErrorType::{Assertion, Bounds, Plain, Runtime};
+    use ErrorType::{Assertion, Bounds, Fault, Plain, Runtime};
     let is_its_type = |&ty: &ErrorType| {
         DESCRIPTORS.lock()[ty as usize].is_some_and(|it| core::ptr::eq(it, value.ty))
     };
-    let ty = [Runtime, Plain, Bounds, Assertion].into_iter().find(is_its_type)?;
+    let ty = [Runtime, Plain, Bounds, Assertion, Fault].into_iter().find(is_its_type)?;
     // SAFETY: the data word of each such value is nil or points to its message.
     Some((ty, types::text(*unsafe { value.data.cast::<Str>().as_ref() }?)))
 }
@@ -130,26 +139,30 @@ fn describe(string: &'static str) -> &'static Type {
         }
         (_, None) => named_string(string),
     };
-    let returns_string = function("func() string", || {
-        let string = types::find("string").unwrap_or_else(|| named_string("string"));
-        List::new(Box::leak(Box::new([string])))
-    });
     let method = |name: &'static [u8], ty, code: unsafe extern "C" fn()| Method {
         name: Str::new(name),
         package: Str::EMPTY,
         ty,
         code: code as usize,
     };
-    ty.methods = List::new(Box::leak(Box::new([
-        method(b"Error", returns_string, read_message),
-        method(b"RuntimeError", function("func()", || List::EMPTY), read_message),
-    ])));
+    let string_type = types::find("string").unwrap_or_else(|| named_string("string"));
+    let mut methods = alloc::vec![
+        method(b"Error", function("func() string", Some(string_type)), read_message),
+        method(b"RuntimeError", function("func()", None), read_message),
+    ];
+    // A program that lacks this type cannot ask for the method.
+    if string == NAMES[ErrorType::Fault as usize]
+        && let Some(ty) = types::find("func() uintptr")
+    {
+        methods.insert(0, method(b"Addr", ty, read_address));
+    }
+    ty.methods = List::new(methods.leak());
     ty
 }
 
 /// The program's own descriptor if it has one, since methods match by the address of their type.
 /// It takes nothing, and returns a string or nothing.
-fn function(string: &'static str, results: impl FnOnce() -> List<*const Type>) -> *const Type {
+fn function(string: &'static str, result: Option<*const Type>) -> *const Type {
     types::find(string).unwrap_or_else(|| {
         let ty = Box::leak(blank(Kind::Func, string, POINTER.get(), Type::DIRECT));
         const fn half(index: u8) -> Piece {
@@ -157,7 +170,7 @@ fn function(string: &'static str, results: impl FnOnce() -> List<*const Type>) -
             Piece { value: 0, index: index as u32, role, area, offset: 8 * index, size: 8 }
         }
         static STRING_RESULT: [Piece; 2] = [half(0), half(1)];
-        ty.signature = results();
+        ty.signature = List::new(result.as_slice().to_vec().leak());
         ty.convention = List::new(&STRING_RESULT[..2 * ty.signature.len]);
         ty
     })
@@ -167,6 +180,12 @@ fn function(string: &'static str, results: impl FnOnce() -> List<*const Type>) -
 #[unsafe(naked)]
 unsafe extern "C" fn read_message() {
     naked_asm!("mov rax, [rdi]; mov rcx, [rdi + 8]; ret")
+}
+
+/// The code of a fault's `Addr`.
+#[unsafe(naked)]
+unsafe extern "C" fn read_address() {
+    naked_asm!("mov rax, [rdi]; mov rax, [rax - 8]; ret")
 }
 
 pub extern "C" fn rt_panic_plain(message: Str) -> ! {
