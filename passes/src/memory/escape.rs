@@ -4,7 +4,8 @@
 //!
 //! Soundness: a stack slot is used again by the next iteration of its loop, and is gone when the
 //! function returns. So an allocation moves only if nothing holds its class for longer than one
-//! iteration of the loop that it is in, or than the call if it is in none.
+//! iteration of the loop that it is in, or than the call if it is in none. And as under Go, no
+//! object on the heap points to it, which the collector counts on.
 
 use ir::{
     Builder, Cfg, Dominators, Editor, EntityRef, Function, Loops, Op, Remark, Scope, Types, Value,
@@ -22,9 +23,12 @@ pub fn run(edit: &mut Editor<'_>, cx: &Context<'_>) {
     let cfg = Cfg::new(edit);
     let loops = Loops::new(&cfg, &Dominators::new(edit, &cfg));
     let mut flow = Flow::new(edit, &cfg, &loops, cx, None);
-    let judge = |inst: Value| {
+    let judge = |flow: &mut Flow<'_>, inst: Value| {
         let own = Lifetime::within(edit.block_of(inst).and_then(|block| loops.innermost(block)));
-        let verdict = match (flow.classes.lifetime(inst.index()), size(edit, cx.types, inst)) {
+        match (flow.classes.lifetime(inst.index()), size(edit, cx.types, inst)) {
+            (Lifetime::Escaped(by), _) if is_container(edit.op(by)) => {
+                Err(("a pointer to it is stored in an object on the heap", Some(by)))
+            }
             (Lifetime::Escaped(by), _) => {
                 Err(("a pointer to it goes where it may outlive the call", Some(by)))
             }
@@ -38,11 +42,18 @@ pub fn run(edit: &mut Editor<'_>, cx: &Context<'_>) {
             (_, None) => Err(("its size is not a constant", None)),
             (_, Some(bytes)) if bytes > MAX_BYTES => Err(("it is too large for the stack", None)),
             _ => Ok(()),
-        };
-        (inst, verdict)
+        }
     };
-    let verdicts: Vec<_> =
-        cfg.insts(edit).into_iter().filter(|&inst| is_on_heap(edit, inst)).map(judge).collect();
+    let mut allocations = cfg.insts(edit);
+    allocations.retain(|&inst| is_on_heap(edit, inst));
+    flow.classes.propagate();
+    let mut verdicts: Vec<_> = allocations.iter().map(|&it| (it, judge(&mut flow, it))).collect();
+    // What stays on the heap keeps there all that it leads to, so one more look settles the rest.
+    verdicts.iter().filter(|(_, verdict)| verdict.is_err()).for_each(|it| flow.leave_on_heap(it.0));
+    flow.classes.propagate();
+    for (inst, verdict) in verdicts.iter_mut().filter(|(_, verdict)| verdict.is_ok()) {
+        *verdict = judge(&mut flow, *inst);
+    }
     for (inst, verdict) in verdicts {
         match verdict {
             Ok(()) => {
@@ -78,6 +89,10 @@ fn is_on_heap(func: &Function, inst: Value) -> bool {
         Op::Box(_) => !func.op(func.arg(inst, 0)).is_constant(),
         _ => false,
     }
+}
+
+fn is_container(op: Op) -> bool {
+    matches!(op, Op::New(_) | Op::NewArray(_) | Op::Box(_) | Op::Builtin(ir::Builtin::Append, _))
 }
 
 fn size(func: &Function, types: &Types, inst: Value) -> Option<u64> {

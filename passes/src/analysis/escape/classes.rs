@@ -1,5 +1,9 @@
-//! Classes of pointers that may point to the same objects, as in Steensgaard, "Points-to Analysis
-//! in Almost Linear Time" (1996). Each class has one class for the pointers stored in its objects.
+//! Classes of pointers, with one level of flow (Das, "Unification-based Pointer Analysis with
+//! Directional Assignments", 2000).
+//!
+//! Each class has one class for the pointers stored in its objects, its *content*. An assignment is
+//! a flow, which has a direction: `p = q` holds `q` for as long as `p`, and not the reverse. But
+//! `p` and `q` may now point to one object, so their contents are merged, as Steensgaard does.
 
 use ir::{LoopId, Loops, Value};
 
@@ -50,6 +54,8 @@ struct Node {
 
 pub struct Classes<'a> {
     nodes: Vec<Node>,
+    /// Each as `(to, from)`. Once all are known, they name representatives and are sorted.
+    flows: Vec<(Class, Class)>,
     loops: &'a Loops,
 }
 
@@ -58,7 +64,7 @@ impl<'a> Classes<'a> {
     pub fn new(count: usize, loops: &'a Loops) -> Classes<'a> {
         let nodes =
             (0..count).map(|parent| Node { parent, content: None, lifetime: Lifetime::Unheld });
-        Classes { nodes: nodes.collect(), loops }
+        Classes { nodes: nodes.collect(), flows: Vec::new(), loops }
     }
 
     pub fn fresh(&mut self) -> Class {
@@ -90,8 +96,21 @@ impl<'a> Classes<'a> {
         self.nodes[class].content.map(|content| self.find(content))
     }
 
+    /// Notes that a pointer of one class is copied into another.
+    pub fn flow(&mut self, from: Class, to: Class) {
+        self.flows.push((to, from));
+        let content = self.content(from);
+        match self.known_content(to) {
+            Some(other) => self.unify(content, other),
+            None => {
+                let to = self.find(to);
+                self.nodes[to].content = Some(content);
+            }
+        }
+    }
+
     /// Merges two classes, and so their contents.
-    pub fn unify(&mut self, a: Class, b: Class) {
+    fn unify(&mut self, a: Class, b: Class) {
         let mut next = Some((a, b));
         while let Some((a, b)) =
             next.take().map(|(a, b)| (self.find(a), self.find(b))).filter(|(a, b)| a != b)
@@ -111,16 +130,30 @@ impl<'a> Classes<'a> {
         std::mem::replace(&mut self.nodes[class].lifetime, longer) != longer
     }
 
-    /// Whatever an object points to must live as long as the object does.
+    /// A pointer is held as long as any copy of it is, and as any object that it is stored in.
+    /// Call this after the last flow.
     pub fn propagate(&mut self) {
-        for mut holder in 0..self.nodes.len() {
-            while self.nodes[holder].parent == holder
-                && let Some(content) = self.known_content(holder)
-                && self.hold(content, self.nodes[holder].lifetime)
-            {
-                holder = content;
-            }
+        let mut flows = std::mem::take(&mut self.flows);
+        flows.iter_mut().for_each(|(to, from)| (*to, *from) = (self.find(*to), self.find(*from)));
+        flows.sort_unstable();
+        self.flows = flows;
+        let is_held = |&class: &Class| {
+            self.nodes[class].parent == class && self.nodes[class].lifetime != Lifetime::Unheld
+        };
+        let mut pending: Vec<Class> = (0..self.nodes.len()).filter(is_held).collect();
+        let mut held = Vec::new();
+        while let Some(holder) = pending.pop() {
+            held.extend(self.known_content(holder));
+            held.extend(self.sources(holder));
+            let lifetime = self.nodes[holder].lifetime;
+            pending.extend(held.drain(..).filter(|&class| self.hold(class, lifetime)));
         }
+    }
+
+    /// The classes that flow straight into a representative, after [`Classes::propagate`].
+    pub fn sources(&self, class: Class) -> impl Iterator<Item = Class> {
+        let first = self.flows.partition_point(|&(to, _)| to < class);
+        self.flows[first..].iter().take_while(move |flow| flow.0 == class).map(|flow| flow.1)
     }
 
     pub fn lifetime(&mut self, class: Class) -> Lifetime {

@@ -53,8 +53,21 @@ impl<'a> Flow<'a> {
                     .for_each(|(param, arg)| flow.join(param.index(), arg));
             }
         }
-        flow.classes.propagate();
         flow
+    }
+
+    /// Notes that an allocation is on the heap, which must never point into a stack: the collector
+    /// takes a variable for dead if nothing on its own stack leads to it.
+    pub fn leave_on_heap(&mut self, inst: Value) {
+        if let Op::New(ty)
+        | Op::NewArray(ty)
+        | Op::Box(ty)
+        | Op::Closure { layout: ty, on_stack: false, .. }
+        | Op::Builtin(Builtin::Append, ty) = self.func.op(inst)
+            && self.cx.types.layout(ty).has_pointers
+        {
+            self.hold_content(inst, Lifetime::Escaped(inst));
+        }
     }
 
     fn visit(&mut self, inst: Value, here: Lifetime) {
@@ -67,20 +80,21 @@ impl<'a> Flow<'a> {
                 func.args(inst).for_each(|held| self.store(inst, held));
                 // Whoever calls the closure, only its own code can reach the captures.
                 if let Op::Closure { func: code, .. } = func.op(inst)
-                    && self.leak(code, 0) != Leak::Nothing
+                    && let Some(depth) = self.leak(code, 0).depth
                 {
-                    self.hold_content(inst, escaped);
+                    self.hold_at(inst, depth.max(1), escaped);
                 }
             }
-            Op::Load | Op::Unbox | Op::Capture { .. } => self.store(arg(0), inst),
+            Op::Load | Op::Unbox | Op::Capture { .. } => self.load(arg(0), inst),
             Op::Store => self.store(arg(0), arg(1)),
             Op::Atomic(_) => {
-                func.args(inst).skip(1).chain([inst]).for_each(|it| self.store(arg(0), it))
+                func.args(inst).skip(1).for_each(|stored| self.store(arg(0), stored));
+                self.load(arg(0), inst);
             }
             Op::Copy(ty) | Op::Builtin(Builtin::CopyElems, ty) => {
                 if self.cx.types.layout(ty).has_pointers {
                     let [to, from] = [0, 1].map(|index| self.classes.content(arg(index).index()));
-                    self.classes.unify(to, from);
+                    self.classes.flow(from, to);
                 }
             }
             Op::Global(_) => self.hold(inst, escaped),
@@ -99,6 +113,7 @@ impl<'a> Flow<'a> {
             ) => self.hold(inst, here),
             Op::Builtin(Builtin::Append, _) => {
                 self.hold(inst, here);
+                self.leave_on_heap(inst);
                 self.join(own, arg(0));
             }
             Op::Pack
@@ -118,7 +133,7 @@ impl<'a> Flow<'a> {
             Op::DeferFrame => func.args(inst).for_each(|result| {
                 self.hold(result, Lifetime::Call);
                 let content = self.classes.content(result.index());
-                self.classes.unify(content, self.results);
+                self.classes.flow(content, self.results);
             }),
             Op::Defer { once: true } => self.hold(arg(1), Lifetime::Call),
             Op::Call(_) | Op::CallClosure | Op::CallMethod { .. } => self.call(inst),
@@ -185,38 +200,35 @@ impl<'a> Flow<'a> {
     fn call(&mut self, call: Value) {
         let (func, escaped) = (self.func, Lifetime::Escaped(call));
         let callee = known::callee(func, self.cx.types, call);
-        let leaks = callee.and_then(|id| self.leaks(id));
         for (index, arg) in func.args(call).enumerate() {
             let leak = match callee {
                 Some(callee) => self.leak(callee, index),
                 // What a closure does with its captures was settled where it was made.
-                None if index == 0 && func.op(call) == Op::CallClosure => Leak::Nothing,
-                None => Leak::All,
+                None if index == 0 && func.op(call) == Op::CallClosure => Leak::NOTHING,
+                None => Leak::ALL,
             };
-            match leak {
-                Leak::Nothing => {}
-                Leak::Content => self.hold_content(arg, escaped),
-                Leak::Result => self.join(call.index(), arg),
-                Leak::All => self.hold(arg, escaped),
+            if leak.is_returned {
+                self.join(call.index(), arg);
             }
+            leak.depth.into_iter().for_each(|depth| self.hold_at(arg, depth, escaped));
         }
-        if leaks.is_none_or(|leaks| leaks.returns_escaped) {
-            self.hold(call, escaped)
-        } else {
-            self.hold_content(call, escaped)
-        }
-    }
-
-    fn leaks(&self, callee: FuncId) -> Option<&'a Leaks> {
-        let summarized = || Some(&self.cx.summary(callee)?.leaks);
-        self.assumed.filter(|_| callee == self.cx.id).or_else(summarized)
+        // Others may be able to reach what a result points to.
+        self.hold_content(call, escaped)
     }
 
     fn leak(&self, callee: FuncId, param: usize) -> Leak {
-        match self.leaks(callee) {
-            Some(leaks) => leaks.params.get(param).copied().unwrap_or(Leak::All),
-            None if self.cx.program.funcs[callee].attributes.noescape => Leak::Content,
-            None => Leak::All,
+        let summarized = || Some(&self.cx.summary(callee)?.leaks);
+        match self.assumed.filter(|_| callee == self.cx.id).or_else(summarized) {
+            Some(leaks) => leaks.params.get(param).copied().unwrap_or(Leak::ALL),
+            None if self.cx.program.funcs[callee].attributes.noescape => Leak::CONTENT,
+            None => Leak::ALL,
+        }
+    }
+
+    fn load(&mut self, address: Value, value: Value) {
+        if self.carries_pointers(value) {
+            let content = self.classes.content(address.index());
+            self.classes.flow(content, value.index());
         }
     }
 
@@ -224,26 +236,29 @@ impl<'a> Flow<'a> {
     fn store(&mut self, address: Value, value: Value) {
         if self.carries_pointers(value) {
             let content = self.classes.content(address.index());
-            self.classes.unify(content, value.index());
+            self.classes.flow(value.index(), content);
         }
     }
 
     fn join(&mut self, class: Class, value: Value) {
         if self.carries_pointers(value) {
-            self.classes.unify(class, value.index());
+            self.classes.flow(value.index(), class);
         }
     }
 
     fn hold(&mut self, value: Value, lifetime: Lifetime) {
-        if self.carries_pointers(value) {
-            self.classes.hold(value.index(), lifetime);
-        }
+        self.hold_at(value, 0, lifetime);
     }
 
     fn hold_content(&mut self, value: Value, lifetime: Lifetime) {
+        self.hold_at(value, 1, lifetime);
+    }
+
+    /// Holds the pointers that are `depth` loads away from `value`.
+    fn hold_at(&mut self, value: Value, depth: u8, lifetime: Lifetime) {
         if self.carries_pointers(value) {
-            let content = self.classes.content(value.index());
-            self.classes.hold(content, lifetime);
+            let class = (0..depth).fold(value.index(), |class, _| self.classes.content(class));
+            self.classes.hold(class, lifetime);
         }
     }
 

@@ -8,35 +8,38 @@ use super::classes::{Class, Classes, Lifetime};
 use super::flow::Flow;
 use crate::Context;
 
+/// Whatever lies deeper than this is taken to go the way of what lies here.
+const DEEPEST: u8 = 4;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Leak {
-    Nothing,
-    /// The pointer stays within the call, but those stored in its object may go anywhere.
-    Content,
-    /// The pointer may be returned.
-    Result,
-    All,
+pub struct Leak {
+    pub is_returned: bool,
+    /// The pointers that are so many loads away from the parameter, or more, may go anywhere.
+    pub depth: Option<u8>,
+}
+
+impl Leak {
+    pub const NOTHING: Leak = Leak { is_returned: false, depth: None };
+    pub const CONTENT: Leak = Leak { is_returned: false, depth: Some(1) };
+    pub const ALL: Leak = Leak { is_returned: false, depth: Some(0) };
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Leaks {
     pub params: Vec<Leak>,
-    /// Whether a result may point to something that others can reach.
-    pub returns_escaped: bool,
 }
 
 impl Leaks {
     pub fn of(func: &Function, cfg: &Cfg, cx: &Context<'_>) -> Leaks {
         if !func.signature.params.iter().any(|&ty| ty == ir::Ty::Ptr || ty.is_composite()) {
-            return Leaks { params: Vec::new(), returns_escaped: true };
+            return Leaks { params: Vec::new() };
         }
         if !cfg.insts(func).into_iter().any(|inst| func.op(inst) == Op::Call(cx.id)) {
             return Leaks::given(func, cfg, cx, None);
         }
         // Assume that its calls of itself leak nothing, and weaken that until it bears itself out.
         // Then it is true, by induction on the depth of the calls.
-        let params = vec![Leak::Nothing; func.signature.params.len()];
-        let mut assumed = Leaks { params, returns_escaped: false };
+        let mut assumed = Leaks { params: vec![Leak::NOTHING; func.signature.params.len()] };
         loop {
             let weaker = assumed.or(&Leaks::given(func, cfg, cx, Some(&assumed)));
             if weaker == assumed {
@@ -47,48 +50,68 @@ impl Leaks {
     }
 
     fn or(&self, other: &Leaks) -> Leaks {
-        let either = |(&a, &b): (&Leak, &Leak)| match (a, b) {
-            (Leak::Nothing, leak) | (leak, Leak::Nothing) => leak,
-            _ if a == b => a,
-            _ => Leak::All,
+        let either = |(a, b): (&Leak, &Leak)| Leak {
+            is_returned: a.is_returned || b.is_returned,
+            depth: a.depth.into_iter().chain(b.depth).min(),
         };
-        let params = self.params.iter().zip(&other.params).map(either).collect();
-        Leaks { params, returns_escaped: self.returns_escaped || other.returns_escaped }
+        Leaks { params: self.params.iter().zip(&other.params).map(either).collect() }
     }
 
     fn given(func: &Function, cfg: &Cfg, cx: &Context<'_>, assumed: Option<&Leaks>) -> Leaks {
         let loops = Loops::new(cfg, &Dominators::new(func, cfg));
-        let Flow { mut classes, results, .. } = Flow::new(func, cfg, &loops, cx, assumed);
-        let params: Vec<Class> =
-            func.params(Function::ENTRY).iter().map(|it| classes.find(it.index())).collect();
-        let results = classes.find(results);
+        let mut flow = Flow::new(func, cfg, &loops, cx, assumed);
+        cfg.insts(func).into_iter().for_each(|inst| flow.leave_on_heap(inst));
+        let Flow { mut classes, results, .. } = flow;
+        classes.propagate();
+        let params: Vec<Class> = func.params(Function::ENTRY).iter().map(|it| it.index()).collect();
 
-        // A class that is reached in two ways mixes what the caller takes to be apart.
-        let mut reached = FxHashMap::<Class, u32>::default();
-        for start in params.iter().copied().filter(|&param| param != results).chain([results]) {
-            let mut next = Some(start);
+        // The caller sees the classes that are some loads away from a parameter or a result, and
+        // takes them all to be apart. So it must be told of each that is reached in two ways.
+        let mut ways = FxHashMap::<Class, u32>::default();
+        for &start in params.iter().chain([&results]) {
+            let mut next = classes.known_content(start);
             while let Some(class) = next {
-                let count = reached.entry(class).or_default();
+                let count = ways.entry(class).or_default();
                 *count += 1;
                 next = classes.known_content(class).filter(|_| *count == 1);
             }
         }
-        let is_loose = |classes: &mut Classes<'_>, class| {
-            reached[&class] > 1 || matches!(classes.lifetime(class), Lifetime::Escaped(_))
-        };
-        let returns_escaped = is_loose(&mut classes, results);
+        // And of each that is copied into another.
+        let stored = flowing_into(&classes, ways.keys().copied());
+        let returned = flowing_into(&classes, [results]);
         let leak = |&param: &Class| {
-            let mut next = Some(param);
-            while let Some(class) = next.filter(|&class| !is_loose(&mut classes, class)) {
-                next = classes.known_content(class);
-            }
-            match next {
-                Some(loose) if loose == param => Leak::All,
-                _ if param == results => Leak::Result,
-                Some(_) => Leak::Content,
-                None => Leak::Nothing,
-            }
+            let mut class = Some(param);
+            let depth = (0..=DEEPEST).find(|&depth| {
+                let Some(here) = class else { return false };
+                class = classes.known_content(here);
+                depth == DEEPEST
+                    || matches!(classes.lifetime(here), Lifetime::Escaped(_))
+                    || ways.get(&here).is_some_and(|&count| count > 1)
+                    || stored.get(&here).is_some_and(|&into| into != Some(here))
+                    || depth > 0 && returned.contains_key(&here)
+            });
+            Leak { is_returned: returned.contains_key(&param), depth }
         };
-        Leaks { params: params.iter().map(leak).collect(), returns_escaped }
+        Leaks { params: params.iter().map(leak).collect() }
     }
+}
+
+/// The classes from which flows lead to some of `ends`, each with that end if there is only one.
+fn flowing_into(
+    classes: &Classes<'_>,
+    ends: impl IntoIterator<Item = Class>,
+) -> FxHashMap<Class, Option<Class>> {
+    let mut found: FxHashMap<_, _> = ends.into_iter().map(|end| (end, Some(end))).collect();
+    let mut pending: Vec<Class> = found.keys().copied().collect();
+    while let Some(class) = pending.pop() {
+        let end = found[&class];
+        for source in classes.sources(class) {
+            let known = found.get(&source).copied();
+            let joined = known.map_or(end, |other| end.filter(|_| other == end));
+            if found.insert(source, joined) != Some(joined) {
+                pending.push(source);
+            }
+        }
+    }
+    found
 }
