@@ -28,7 +28,9 @@ pub enum Kind {
     /// Any other, in the pass's own words.
     #[default]
     Other,
+    /// Unless it `is_whole`, only the callee's quick ways were copied.
     Inlined {
+        is_whole: bool,
         callee: String,
         cost: u32,
         budget: u32,
@@ -131,9 +133,16 @@ impl Kind {
     pub fn remark(self) -> Remark {
         let remark = match &self {
             Kind::Other => unreachable!("a pass words it"),
-            Kind::Inlined { callee, cost, budget } => Remark::new(format!("inlined `{callee}`"))
-                .because(format!("it costs {cost}, within the budget of {budget}"))
-                .rule("inline"),
+            Kind::Inlined { is_whole: false, callee, cost, budget } => Remark::new(format!(
+                "inlined the quick way through `{callee}`, and kept the call for the rest"
+            ))
+            .because(format!("that way costs {cost}, within the budget of {budget}"))
+            .rule("inline-quick-way"),
+            Kind::Inlined { callee, cost, budget, .. } => {
+                Remark::new(format!("inlined `{callee}`"))
+                    .because(format!("it costs {cost}, within the budget of {budget}"))
+                    .rule("inline")
+            }
             Kind::CheckProved { check, within, claim } => {
                 Remark::new(format!("removed {}", noun(*check, within.as_deref())))
                     .because(claim.worded("", " always holds"))

@@ -15,6 +15,7 @@ pub mod known;
 pub mod measure;
 pub mod nest;
 pub mod prover;
+pub mod quick_way;
 pub mod range;
 pub mod safety;
 pub mod stretch;

@@ -7,6 +7,7 @@ use super::address;
 use super::escape::Leaks;
 use super::induction::Induction;
 use super::measure::Measures;
+use super::quick_way::{self, QuickWays};
 use super::weight::Weight;
 use crate::Context;
 
@@ -15,6 +16,8 @@ pub struct Summary {
     /// The most that a call can do.
     pub effects: Effects,
     pub weight: Weight,
+    /// The cost of its [`QuickWays`], if it has any.
+    pub quick_cost: Option<u32>,
     pub leaks: Leaks,
 }
 
@@ -23,7 +26,9 @@ impl Summary {
         let cfg = Cfg::new(func);
         let effects =
             if func.attributes.noinline { Effects::ALL } else { outward_effects(func, &cfg, cx) };
-        Summary { effects, weight: Weight::of(func, cx.types), leaks: Leaks::of(func, &cfg, cx) }
+        let (weight, leaks) = (Weight::of(func, cx.types), Leaks::of(func, &cfg, cx));
+        let ways = (weight.cost > quick_way::BUDGET).then(|| QuickWays::of(func, &cfg, cx.types));
+        Summary { effects, weight, quick_cost: ways.flatten().map(|ways| ways.cost), leaks }
     }
 }
 

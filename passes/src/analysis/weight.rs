@@ -31,7 +31,7 @@ impl Weight {
     }
 }
 
-fn cost(op: Op, types: &Types) -> u32 {
+pub fn cost(op: Op, types: &Types) -> u32 {
     match op {
         _ if op.is_constant() => 0,
         Op::Pack | Op::Extract(_) | Op::FieldAddr { .. } | Op::Capture { .. } => 0,

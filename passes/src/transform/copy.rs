@@ -10,6 +10,8 @@ pub struct Copier<'a> {
     values: FxHashMap<Value, Value>,
     blocks: FxHashMap<Block, Block>,
     positions: FxHashMap<Pos, Pos>,
+    /// Where an edge goes instead, if its target is not copied.
+    pub detour: Option<Block>,
 }
 
 impl<'a> Copier<'a> {
@@ -35,6 +37,11 @@ impl<'a> Copier<'a> {
 
     pub fn edge(&self, builder: &Builder<'_>, original: EdgeId) -> Edge {
         let source = self.source(builder);
+        if let Some(detour) = self.detour
+            && !self.blocks.contains_key(&source.target(original))
+        {
+            return Edge::new(detour, &[]);
+        }
         let args = source.edge_args(original).map(|arg| self.value(arg)).collect();
         Edge { target: self.block(source.target(original)), args }
     }

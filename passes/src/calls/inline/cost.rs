@@ -6,8 +6,8 @@ use rustc_hash::FxHashMap;
 
 use super::{Site, call_sites};
 use crate::Context;
-use crate::analysis::known;
 use crate::analysis::weight::Weight;
+use crate::analysis::{known, quick_way};
 
 #[derive(Clone, Copy)]
 pub struct Budget {
@@ -22,6 +22,8 @@ const RECURSIVE: Budget =
 const IN_LOOP: Budget = Budget { most: 100, kind: "a call in a loop" };
 const CLOSURE: Budget =
     Budget { most: 300, kind: "a call that is of, or is passed, a known function value" };
+
+const QUICK: Budget = Budget { most: quick_way::BUDGET, kind: "the quick ways through a function" };
 
 /// A function may take in this much, and as much again as it had.
 const GROWTH: u32 = 1500;
@@ -133,6 +135,15 @@ impl<'a> Model<'a> {
         bar_if(price.cost > self.room, "the caller has grown too large")?;
         self.room -= price.cost;
         Ok(price)
+    }
+
+    /// The same, for a callee that was refused whole.
+    pub fn judge_quick_ways(&mut self, site: Site, refusal: Refusal) -> Option<(FuncId, Price)> {
+        let Refusal::TooCostly(id, whole) = refusal else { return None };
+        let cost = self.cx.summary(id)?.quick_cost?;
+        (!site.is_cold && cost <= whole.budget.most).then_some(())?;
+        self.room = self.room.checked_sub(cost)?;
+        Some((id, Price { cost, budget: QUICK }))
     }
 
     /// The calls in a callee.

@@ -4,19 +4,23 @@
 //! optimized first, so it is their final code that is weighed (`cost`) and copied (`splice`).
 //! One copy can reveal the target of a call through a closure or an interface, so we go round
 //! until nothing more is worth copying. This is how a chain of iterators becomes one loop.
+//! Of a callee that is too large, we copy its quick ways, if it has any, and keep the call.
 //!
 //! Soundness: a body means the same wherever it stands, unless it depends on having a frame of
-//! its own. `defer` and `recover` do, so a function that uses them is never copied.
+//! its own. `defer` and `recover` do, so a function that uses them is never copied. A quick way
+//! makes the call only before it has had any effect, and then forgets all that it has read.
 
 mod cost;
 mod splice;
 
-use ir::{Cfg, Dominators, Editor, Kind, Loops, Scope, Value};
+use ir::{Cfg, Dominators, Editor, FuncId, Kind, Loops, Scope, Value};
 
 use crate::Context;
 use crate::analysis::known;
+use crate::analysis::quick_way::QuickWays;
+use crate::transform::copy::Copier;
 pub use cost::is_worth_a_guard;
-use cost::{Model, Refusal};
+use cost::{Model, Price, Refusal};
 
 const MAX_ROUNDS: usize = 32;
 
@@ -31,7 +35,7 @@ struct Site {
 pub fn run(edit: &mut Editor<'_>, cx: &Context<'_>) {
     let mut sites = call_sites(edit);
     let mut model = Model::new(edit, cx);
-    let mut refused = Vec::new();
+    let (mut refused, mut settled) = (Vec::new(), Vec::new());
     for _ in 0..MAX_ROUNDS {
         // The hottest calls get the room first. Going backward keeps each split of a block short.
         sites.reverse();
@@ -46,22 +50,24 @@ pub fn run(edit: &mut Editor<'_>, cx: &Context<'_>) {
                 }
                 Err(refusal) => {
                     sites.extend(refusal.may_change().then_some(site));
-                    refused.push((site.call, refusal));
+                    if refusal.may_change() { &mut refused } else { &mut settled }
+                        .push((site, refusal));
                 }
             }
         }
         sites.reverse();
-        refused.retain(|(call, refusal)| {
-            if !refusal.may_change() {
-                edit.keep(*call, refusal);
-            }
-            refusal.may_change()
-        });
         if !progress {
             break;
         }
     }
-    refused.iter().for_each(|(call, refusal)| edit.keep(*call, refusal));
+    settled.append(&mut refused);
+    settled.sort_by_key(|(site, _)| std::cmp::Reverse(site.depth));
+    for (site, refusal) in settled {
+        match model.judge_quick_ways(site, refusal) {
+            Some((id, price)) => _ = copy(edit, cx, site, id, price, false),
+            None => edit.keep(site.call, &refusal),
+        }
+    }
 }
 
 /// Returns the calls that came with the copy.
@@ -73,24 +79,36 @@ fn try_inline(
 ) -> Result<Vec<Site>, Refusal> {
     let id = known::callee(edit, cx.types, site.call).ok_or(Refusal::UnknownCallee)?;
     let price = model.judge(edit, site, id)?;
-    let callee = cx.callee(id);
+    let copier = copy(edit, cx, site, id, price, true).ok_or(Refusal::Stopped)?;
+    let copied = |inner: &Site| Site {
+        call: copier.value(inner.call),
+        depth: site.depth + inner.depth,
+        is_cold: site.is_cold || inner.is_cold,
+    };
+    Ok(model.sites(id).iter().map(copied).collect())
+}
+
+fn copy<'a>(
+    edit: &mut Editor<'_>,
+    cx: &Context<'a>,
+    site: Site,
+    id: FuncId,
+    Price { cost, budget }: Price,
+    is_whole: bool,
+) -> Option<Copier<'a>> {
     let why = |_: Scope<'_>| {
         let callee = cx.program.short_name(id).to_string();
-        Kind::Inlined { callee, cost: price.cost, budget: price.budget.most }
+        Kind::Inlined { is_whole, callee, cost, budget: budget.most }
             .remark()
-            .note(format!("the budget is that of {}", price.budget.kind), None)
+            .note(format!("the budget is that of {}", budget.kind), None)
     };
-    let inner = model.sites(id);
-    let copies = edit.rewrite(site.call, &why, |builder| {
-        let copier = splice::splice(builder, cx.types, site.call, id, callee);
-        let copy = |inner: &Site| Site {
-            call: copier.value(inner.call),
-            depth: site.depth + inner.depth,
-            is_cold: site.is_cold || inner.is_cold,
-        };
-        inner.iter().map(copy).collect()
-    });
-    copies.ok_or(Refusal::Stopped)
+    let callee = cx.callee(id);
+    let cfg = Cfg::new(callee);
+    let ways = if is_whole { None } else { Some(QuickWays::of(callee, &cfg, cx.types)?) };
+    let blocks = ways.as_ref().map_or(cfg.order(), |ways| &ways.blocks);
+    edit.rewrite(site.call, &why, |builder| {
+        splice::splice(builder, cx.types, site.call, id, callee, blocks)
+    })
 }
 
 fn call_sites(func: &ir::Function) -> Vec<Site> {
