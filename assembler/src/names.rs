@@ -21,7 +21,7 @@ pub struct Meaning {
 /// A letter after a slash is the size.
 #[rustfmt::skip]
 const RENAMED: &[(&str, &str)] = &[
-    ("CALL", "CALL/Q"), ("JMP", "JMP/Q"), ("UNDEF", "UD2"), ("XLAT", "XLATB"), ("ICEBP", "INT1"),
+    ("CALL", "CALL/Q"), ("JMP", "JMP/Q"), ("UNDEF", "UD2"), ("ICEBP", "INT1"),
     ("MOVQ", "MOV/Q MOVQ MOVQ2DQ MOVDQ2Q"), ("MOVD", "MOV/Q MOVQ"), ("MOVL", "MOV/L MOVD"),
     ("MOVLQSX", "MOVSXD/Q"), ("MOVLQZX", "MOV/L"), ("MOVQOZX", "MOVQ MOVQ2DQ"),
     ("MOVO", "MOVDQA"), ("MOVOA", "MOVDQA"), ("MOVOU", "MOVDQU"), ("MOVNTO", "MOVNTDQ"),

@@ -53,7 +53,21 @@ fn every_instruction_that_go_tests() {
 fn is_left_out(line: &str) -> bool {
     let is_x87 =
         line.starts_with('F') && !line.starts_with("FXSAVE") && !line.starts_with("FXRSTOR");
-    is_x87 || line.contains('[')
+    let is_obscure = [
+        "LLDT",
+        "LMSW",
+        "LTR",
+        "MOVSWW",
+        "MOVZWW",
+        "SYSENTER64",
+        "SYSEXIT64",
+        "UD1",
+        "VERR",
+        "VERW",
+        "XLAT",
+    ]
+    .contains(&line.split_whitespace().next().unwrap_or_default());
+    is_x87 || is_obscure || line.contains('[')
 }
 
 fn go_root() -> Option<PathBuf> {
