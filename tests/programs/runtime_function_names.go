@@ -43,6 +43,9 @@ func divide()    { zero /= zero }
 func assertion() { zero = nothing.(int) }
 
 func main() {
+	first, _, _, _ := runtime.Caller(0)
+	second, _, _, _ := runtime.Caller(0)
+	fmt.Println(runtime.FuncForPC(first) == runtime.FuncForPC(second))
 	fmt.Println(new(stack[[]int]).push(), load[string, map[int][]byte]())
 	for _, f := range []func(){explicit, index, pointer, divide, assertion} {
 		depth(f)

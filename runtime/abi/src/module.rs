@@ -128,6 +128,7 @@ impl Site {
     pub const NO_CALLER: u32 = u32::MAX;
 }
 
+/// Mirrored by `Func` in package `runtime`.
 #[repr(C)]
 pub struct Function {
     /// As a traceback prints it: `main.(*T).Method`.

@@ -222,6 +222,7 @@ macro_rules! routines {
             WallClock: rt_wall_clock = os::clock::wall() -> Int;
             MonotonicClock: rt_monotonic_clock = os::clock::monotonic() -> Int;
             Random: rt_random = os::random::next() -> Int;
+            Entropy: rt_entropy = os::entropy::fill(data: Ptr, len: Int) -> Int;
             AuxiliaryVector: rt_auxiliary_vector = os::start::auxiliary_vector() -> List;
             ArgumentCount: rt_argument_count = os::start::rt_argument_count() -> Int;
             Argument: rt_argument = os::start::rt_argument(index: Int) -> List;

@@ -71,11 +71,14 @@ func kindOf(t *descriptor) Kind    { return Kind(t.Kind) }
 func describe[T any]() *descriptor { return phitype.Of((*T)(nil)).Element }
 
 // TypeOf returns the dynamic type of i, or nil if i is nil.
-func TypeOf(i any) Type {
-	if t := phitype.Of(i); t != nil {
-		return asType(t)
+func TypeOf(i any) Type { return typeOrNil(phitype.Of(i)) }
+
+//go:linkname typeOrNil reflect.toType
+func typeOrNil(t *descriptor) Type {
+	if t == nil {
+		return nil
 	}
-	return nil
+	return asType(t)
 }
 
 // TypeFor returns the Type of T.

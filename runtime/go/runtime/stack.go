@@ -3,8 +3,9 @@ package runtime
 //phiscope:runtime rt_callers
 func callers(skip int, counters *uintptr, capacity int) int
 
+//go:noescape
 //phiscope:runtime rt_symbolize
-func symbolize(counter uintptr, into *Func)
+func symbolize(counter uintptr, into *symbol)
 
 //phiscope:runtime rt_stack
 func describeStack(all bool) string
@@ -30,17 +31,30 @@ func Caller(skip int) (pc uintptr, file string, line int, ok bool) {
 // Stack writes a traceback of this goroutine, or of all, and returns its length.
 func Stack(buf []byte, all bool) int { return copy(buf, describeStack(all)) }
 
-// A Func describes a function. It mirrors Symbol in the runtime image.
+// A Func describes a function. Most are records of the linker's, so that they can be compared.
 type Func struct {
+	name     string
+	entry, _ uint32
+}
+
+// symbol mirrors Symbol in the runtime image.
+type symbol struct {
 	name, file string
 	line       int
 	entry      uintptr
+	function   *Func
 	inlined    bool
 }
 
-func lookUp(pc uintptr) *Func {
-	f := new(Func)
-	symbolize(pc, f)
+func (s *symbol) asFunc() *Func {
+	if s.function != nil || s.name == "" {
+		return s.function
+	}
+	return &Func{name: s.name, entry: uint32(s.entry)}
+}
+
+func lookUp(pc uintptr) (f symbol) {
+	symbolize(pc, &f)
 	// A frame that only stands for one of Go's lies where libraries expect the runtime's.
 	if f.file == "runtime.go" && builtWith != "" {
 		f.file = builtWith + "/src/runtime/phiscope_runtime.go"
@@ -50,10 +64,8 @@ func lookUp(pc uintptr) *Func {
 
 // FuncForPC returns the function that holds pc, or nil.
 func FuncForPC(pc uintptr) *Func {
-	if f := lookUp(pc); f.name != "" {
-		return f
-	}
-	return nil
+	f := lookUp(pc)
+	return f.asFunc()
 }
 
 func (f *Func) Name() string {
@@ -63,7 +75,7 @@ func (f *Func) Name() string {
 	return f.name
 }
 
-func (f *Func) Entry() uintptr { return f.entry }
+func (f *Func) Entry() uintptr { return uintptr(f.entry) }
 
 func (f *Func) FileLine(pc uintptr) (file string, line int) {
 	place := lookUp(pc)
@@ -89,10 +101,10 @@ func (ci *Frames) Next() (frame Frame, more bool) {
 	for len(ci.rest) > 0 && frame.Function == "" {
 		pc := ci.rest[0] - 1
 		ci.rest = ci.rest[1:]
-		if f := FuncForPC(pc); f != nil {
+		if f := lookUp(pc); f.name != "" {
 			frame = Frame{PC: pc, Function: f.name, File: f.file, Line: f.line, Entry: f.entry}
 			if !f.inlined {
-				frame.Func = f
+				frame.Func = f.asFunc()
 			}
 		}
 	}

@@ -2,7 +2,7 @@
 //!
 //! The one primitive is a folded multiplication: the two halves of a 128-bit product, combined.
 
-use abi::{Kind, Str, Type};
+use abi::{Any, Kind, Str, Type};
 
 use crate::equal::compared_fields;
 use crate::memory::load;
@@ -63,18 +63,41 @@ fn float(value: f64, seed: u64) -> u64 {
     word(if value.is_nan() { random::next() } else { (value + 0.0).to_bits() }, seed)
 }
 
-#[inline]
 pub unsafe fn value(ty: &Type, data: *const u8, seed: u64) -> u64 {
-    if ty.has(Type::PLAIN_MEMORY) {
-        bytes(data, ty.size, seed)
-    } else if ty.kind == Kind::String {
-        let string = load::<Str>(data, 0);
-        bytes(string.data, string.len, seed)
-    } else {
-        structured(ty, data, seed)
+    if ty.kind != Kind::Interface {
+        return flat(ty, data, seed).unwrap_or_else(|| structured(ty, data, seed));
+    }
+    let held = read_interface(ty, data);
+    let seed = seed ^ (held.ty as u64).wrapping_mul(ODD[0]);
+    match held.ty.as_ref() {
+        None => seed,
+        Some(ty) if ty.has(Type::DIRECT) && ty.has(Type::PLAIN_MEMORY) => {
+            word(held.data as u64, seed)
+        }
+        Some(ty) if ty.size == 8 && ty.has(Type::PLAIN_MEMORY) => word(load(held.data, 0), seed),
+        Some(_) => held_value(held, seed),
     }
 }
 
+#[inline(never)]
+unsafe fn held_value(held: Any, seed: u64) -> u64 {
+    let (ty, data) = (&*held.ty, value_address(&held));
+    // Interfaces can nest without limit.
+    flat(ty, data, seed).unwrap_or_else(|| with_room(|| structured(ty, data, seed)))
+}
+
+/// The hash of a value that is one run of bytes.
+#[inline(always)]
+unsafe fn flat(ty: &Type, data: *const u8, seed: u64) -> Option<u64> {
+    let run = match ty.kind {
+        Kind::String => load(data, 0),
+        _ if ty.has(Type::PLAIN_MEMORY) => Str { data, len: ty.size },
+        _ => return None,
+    };
+    Some(bytes(run.data, run.len, seed))
+}
+
+#[inline(never)]
 unsafe fn structured(ty: &Type, data: *const u8, seed: u64) -> u64 {
     let single = |offset: usize| f64::from(load::<f32>(data, offset));
     match ty.kind {
@@ -85,11 +108,6 @@ unsafe fn structured(ty: &Type, data: *const u8, seed: u64) -> u64 {
         Kind::Float64 => float(load(data, 0), seed),
         Kind::Complex64 => float(single(4), float(single(0), seed)),
         Kind::Complex128 => float(load(data, 8), float(load(data, 0), seed)),
-        Kind::Interface => {
-            let held = read_interface(ty, data);
-            let seed = seed ^ (held.ty as u64).wrapping_mul(ODD[0]);
-            held.ty.as_ref().map_or(seed, |ty| with_room(|| value(ty, value_address(&held), seed)))
-        }
         Kind::Array => {
             let element = &*ty.element;
             (0..ty.length).fold(seed, |seed, at| value(element, data.add(at * element.size), seed))

@@ -297,13 +297,15 @@ pub unsafe extern "C" fn calls_at(pc: usize, tokens: *mut usize, capacity: usize
     wanted.enumerate().map(|(index, frame)| *tokens.add(index) = frame.token()).count()
 }
 
-/// Mirrored by `Func` in package `runtime`.
+/// Mirrored by `symbol` in package `runtime`.
 #[repr(C)]
 pub struct Symbol {
     name: Str,
     file: Str,
     line: usize,
     entry: usize,
+    /// Unless the call was inlined, or only stands for one of Go's.
+    function: Option<&'static Function>,
     inlined: bool,
 }
 
@@ -317,6 +319,7 @@ pub extern "C" fn rt_symbolize(token: usize, symbol: &mut Symbol) {
         file: Str::new(file.as_bytes()),
         line: line as usize,
         entry: outermost.and_then(Frame::function).map_or(0, |function| function.entry as usize),
+        function: frame.function().filter(|_| frame.inlined_into().is_none()),
         inlined: frame.inlined_into().is_some(),
     };
 }

@@ -36,7 +36,8 @@ pub fn methods(ty: &Type) -> &'static [Method] {
 
 /// Finds an exported method.
 pub fn find_method(ty: &Type, name: &[u8]) -> Option<&'static Method> {
-    methods(ty).iter().find(|method| text(method.name).as_bytes() == name)
+    // SAFETY: names are never freed.
+    methods(ty).iter().find(|method| unsafe { method.name.as_slice() } == name)
 }
 
 /// Reads the value at `address`, of the interface type `ty`.

@@ -18,6 +18,7 @@ use super::queue::RunQueue;
 use super::search::Wariness;
 use super::{Goroutine, idle, world};
 use crate::heap::{self, Allocator};
+use crate::os::entropy::Entropy;
 use crate::os::random;
 use crate::panic::crash;
 use crate::sys;
@@ -58,6 +59,7 @@ pub struct Processor {
     pub(super) spare_stacks: Cache<usize>,
     pub allocator: Allocator,
     pub random: Cell<u64>,
+    pub entropy: Entropy,
     /// The buffer of the last formatted text.
     pub spare_text: Cell<Vec<u8>>,
 }
@@ -145,6 +147,7 @@ impl Processor {
             spare_stacks: Cache::new(),
             allocator: Allocator::default(),
             random: Cell::new(random::seed(id)),
+            entropy: Entropy::default(),
             spare_text: Cell::default(),
         };
         const { assert!(size_of::<Self>() <= heap::CURSORS.start) };

@@ -10,7 +10,16 @@ func fcntl(fd, cmd, arg int32) (result, errno int32) {
 	return int32(r), int32(err)
 }
 
-func vgetrandom([]byte, uint32) (count int, supported bool) { return 0, false }
+//go:noescape
+//phiscope:runtime rt_entropy
+func entropy(data *byte, len int) (count int)
+
+func vgetrandom(p []byte, flags uint32) (count int, supported bool) {
+	if flags == 0 {
+		count = entropy(unsafe.SliceData(p), len(p))
+	}
+	return count, count > 0
+}
 
 func Utimensat(dirfd int, path string, times *[2]syscall.Timespec, flag int) error {
 	name, err := syscall.BytePtrFromString(path)
