@@ -36,7 +36,7 @@ func assign(t, m, key, element unsafe.Pointer)
 func start(t, m unsafe.Pointer, it *iterator)
 
 //go:linkname next reflect.mapiternext
-func next(it *iterator)
+func next(it *iterator) (noSuchResult unsafe.Pointer)
 
 func open(x any) words { return *(*words)(unsafe.Pointer(&x)) }
 

@@ -32,7 +32,9 @@ impl<'a> Unit<'a> {
                 Vec::from_iter(scalars.map(|ty| if is_word(ty) { Ty::Ptr } else { ty }))
             })
         });
-        (ours == theirs).then_some(Instance { func: twin, args: &[] })
+        // Some declare a result that there is not, and never look at it.
+        let results_agree = ours[1] == theirs[1] || theirs[1].is_empty();
+        (ours[0] == theirs[0] && results_agree).then_some(Instance { func: twin, args: &[] })
     }
 
     /// What a function needs that has no body and cannot be linked, if it tries to be.
@@ -193,7 +195,10 @@ impl<'a> Body<'_, 'a> {
 
     fn put_together(&mut self, ty: Ty, scalars: &mut impl Iterator<Item = Value>) -> Value {
         if !ty.is_composite() {
-            return self.cast(scalars.next().expect("both signatures have the same scalars"), ty);
+            return match scalars.next() {
+                Some(scalar) => self.cast(scalar, ty),
+                None => self.emit(Op::Const(0), ty, &[]),
+            };
         }
         let parts = self.unit.program.types.parts(ty);
         let parts: Values =

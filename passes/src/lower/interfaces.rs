@@ -5,7 +5,7 @@
 
 use std::mem::offset_of;
 
-use ir::{Basic, Cmp, MachineOp, Op, Routine, RuntimeData, Ty, TypeId, Value, part};
+use ir::{Basic, Cmp, Edge, MachineOp, Op, Place, Routine, RuntimeData, Ty, TypeId, Value, part};
 use runtime::abi;
 
 use super::emitter::{Emitter, Verdict};
@@ -19,10 +19,24 @@ pub fn boxed(out: &mut Emitter<'_, '_>, inst: Value, ty: TypeId, frequency: Freq
         (Op::Const(bits), _) => {
             out.address(MachineOp::BoxedWord { low: bits as u32, high: (bits >> 32) as u32 })
         }
-        (_, Ty::Bool | Ty::BYTE) => {
-            let words = out.address(MachineOp::Data(RuntimeData::SmallIntegers));
-            let index = out.convert(value, Ty::INT);
-            memory::element(out, Basic::Uintptr.id(), words, index)
+        (_, Ty::Bool | Ty::BYTE) => small_integer(out, value),
+        (_, Ty::Int(_) | Ty::Str) if frequency != Frequency::InLoop => {
+            // A small number has its box already. So has the empty string, which is all zeros.
+            let (join, boxes) = out.join_before(inst, &[Ty::Ptr]);
+            let (measure, limit, ready) = if out.ty(value) == Ty::Str {
+                (out.part(value, part::LEN), 1, out.address(MachineOp::Data(RuntimeData::Zeros)))
+            } else {
+                let low = out.convert(value, Ty::BYTE);
+                (value, 256, small_integer(out, low))
+            };
+            let (measure, limit) = (out.convert(measure, Ty::UINT), out.int(Ty::UINT, limit));
+            let is_small = out.compare(Cmp::Lt, measure, limit);
+            out.exit_if(is_small, Edge::new(join, &[ready]));
+            let object = memory::allocate(out, inst, ty, 1, false);
+            out.store(object, 0, value);
+            out.jump(join, &[object]);
+            out.place = Place::Before(inst);
+            boxes[0]
         }
         _ => {
             // Outside loops most boxes are the operands of printing, which is slow anyway.
@@ -31,6 +45,12 @@ pub fn boxed(out: &mut Emitter<'_, '_>, inst: Value, ty: TypeId, frequency: Freq
             object
         }
     }
+}
+
+fn small_integer(out: &mut Emitter<'_, '_>, byte: Value) -> Value {
+    let words = out.address(MachineOp::Data(RuntimeData::SmallIntegers));
+    let index = out.convert(byte, Ty::INT);
+    memory::element(out, Basic::Uintptr.id(), words, index)
 }
 
 pub fn has_type(

@@ -129,7 +129,7 @@ pub extern "C" fn sample_heap(rate: *mut AtomicUsize) {
 pub fn note_allocation(bytes: usize, size: usize, address: usize) {
     // SAFETY: it is null, or a package-level variable.
     let rate = unsafe { RATE.load(Relaxed).as_ref() }.map_or(0, |rate| rate.load(Relaxed));
-    if rate as isize > 0 {
+    if rate as isize > 0 && bytes != 0 {
         let before = UNSAMPLED_BYTES.fetch_add(bytes, Relaxed);
         let weight = ((before + bytes) / rate - before / rate) * rate;
         if weight > 0 {

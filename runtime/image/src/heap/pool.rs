@@ -124,9 +124,10 @@ impl Pool {
         }
         // The goroutine may have moved, to a processor that has room.
         let (cursor, size) = (self.cursor(processor()), slot_size(self.size));
+        let mut opened_bytes = 0;
         if cursor.next.get() + size > cursor.limit.get() {
             if cursor.next_hole.get() == 0 {
-                self.open_span(cursor);
+                opened_bytes = self.open_span(cursor);
             }
             cursor.enter_hole();
         }
@@ -135,6 +136,8 @@ impl Pool {
             // Put the rest back, so that the next allocation comes here too.
             cursor.push_hole(object + size, cursor.limit.replace(object + size));
         }
+        // Last, since this may pass a safe point, and a collection empties the cursor.
+        crate::profile::note_allocation(opened_bytes, size, object);
         object as *mut u8
     }
 
@@ -152,8 +155,8 @@ impl Pool {
         }
     }
 
-    /// Lists the holes of another span.
-    fn open_span(&'static self, cursor: &Cursor) {
+    /// Lists the holes of another span, and returns their total size.
+    fn open_span(&'static self, cursor: &Cursor) -> usize {
         let size = slot_size(self.size);
         // SAFETY: the list holds pages in use.
         let page = |first: u32| unsafe { pages::page(first as usize) };
@@ -169,7 +172,7 @@ impl Pool {
             }
         };
         stats::count_allocation(free_bytes, free_bytes / size);
-        crate::profile::note_allocation(free_bytes, size, cursor.next_hole.get());
+        free_bytes
     }
 
     /// Allocates a span that holds `bytes` bytes of values of this shape.

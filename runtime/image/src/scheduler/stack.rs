@@ -271,7 +271,8 @@ pub unsafe extern "C" fn more_stack() {
     )
 }
 
-/// The check for those of the runtime's own functions that can recurse. The caller holds no lock.
+/// The check for those of the runtime's own functions that can recurse. It is a safe point, so the
+/// caller holds no lock, and nothing of its processor's.
 #[inline(always)]
 pub fn with_room<T, F: FnOnce() -> T>(work: F) -> T {
     // SAFETY: this thread holds the processor.

@@ -47,7 +47,7 @@ pub fn stop_if(is_needed: impl Fn() -> bool, work: impl FnOnce()) {
             } else if !STOPPING.swap(true, SeqCst) {
                 break;
             }
-            pause();
+            pause_if_stopping();
         }
         wait_for_others(i64::MAX);
         work();
