@@ -42,7 +42,7 @@ browserTest("machine code is tied to its source, and explained", async (reader) 
   await reader.click(shift);
   await reader.sees("#source .line.selected", "bytes +=");
   await reader.click('a[href$="elf.html"]');
-  await reader.sees(".regions tr", /\.text/);
+  await reader.sees(".sections li", /\.text/);
   await reader.sees(".startup li", "main.main");
 });
 

@@ -24,7 +24,7 @@ pub fn script() -> String {
 }
 
 pub fn style() -> String {
-    minify(&sources!("styles", ".css": "theme" "frame" "stages" "source" "listing" "machine" "graph" "why" "overview" "reports" "dialogs" "narrow").concat())
+    minify(&sources!("styles", ".css": "theme" "frame" "stages" "source" "listing" "machine" "graph" "why" "overview" "reports" "inspection" "dialogs" "narrow").concat())
 }
 
 /// The whole site as one page.

@@ -19,7 +19,8 @@ pub struct Site<'a> {
     /// The name, summary and role of each pass that exists.
     pub catalog: Vec<(&'static str, &'static str, ir::PassRole)>,
     pub functions: Vec<Subject>,
-    pub executable: Option<Executable>,
+    /// The ELF file, if the program links.
+    pub executable: Option<Vec<u8>>,
     pub purpose: Purpose,
     pub heat: Heat,
 }
@@ -175,20 +176,4 @@ pub struct Fix {
     pub statement: String,
     /// How it changes what the program does.
     pub caveat: String,
-}
-
-pub struct Executable {
-    pub size: u64,
-    pub segments: Vec<Region>,
-    pub sections: Vec<Region>,
-    /// Largest first.
-    pub symbols: Vec<Region>,
-}
-
-pub struct Region {
-    pub name: String,
-    /// `code`, `constants`, `data`, `zeroed data` or `debugging`.
-    pub kind: &'static str,
-    pub address: u64,
-    pub size: u64,
 }

@@ -9,11 +9,11 @@
 mod assets;
 mod data;
 mod effects;
-mod executable;
 mod findings;
 mod function;
 mod history;
 mod input;
+mod inspection;
 mod lessons;
 mod merges;
 mod mnemonics;
@@ -27,6 +27,7 @@ mod tour;
 
 pub use assets::{Host, SIGNATURE, pack, studio};
 pub use input::*;
+pub use inspection::alone as inspection;
 pub use merges::find as find_merges;
 pub use ranking::order;
 pub use site::{CONTENTS, Files, render};

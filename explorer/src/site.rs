@@ -11,7 +11,7 @@ use tera::{Context, context};
 use crate::function::Folder;
 use crate::ranking::{self, Row};
 use crate::tour::Tour;
-use crate::{Live, Purpose, SIGNATURE, Site, assets, executable, templates};
+use crate::{Live, Purpose, SIGNATURE, Site, assets, inspection, templates};
 
 /// The text of each file, by its path from the site's folder.
 pub type Files = BTreeMap<String, String>;
@@ -34,9 +34,9 @@ pub fn render(site: &Site<'_>) -> Files {
     if let Some(executable) = &site.executable {
         let page_of =
             |symbol: &str| Some(folders.iter().find(|it| it.row.symbol == symbol)?.link_to("asm"));
-        context.insert("elf", &executable::Page::new(executable, page_of));
         context.insert("example", &tour.caption_of_executable());
-        files.insert("elf.html".into(), templates::render("elf.html", &context));
+        let page = inspection::in_site(&site.title, executable, &page_of, context.clone());
+        files.insert("elf.html".into(), page);
     }
     if let Purpose::Tour(_) = site.purpose {
         context.insert("tour", &tour);

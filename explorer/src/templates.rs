@@ -22,7 +22,7 @@ static TERA: LazyLock<Tera> = LazyLock::new(|| {
         "effects.html",
         "functions.html",
         "tour.html",
-        "elf.html",
+        "inspect.html",
         "packed.html",
         "studio.html"
     ];

@@ -4,6 +4,7 @@ mod bisect;
 mod build;
 mod explore;
 mod hot;
+mod inspect;
 mod opt;
 mod playground;
 mod run;
@@ -43,6 +44,8 @@ pub enum Command {
     Tour(tour::Flags),
     #[command(hide = true)]
     Playground(playground::Flags),
+    /// Explain an ELF file, and say why it would not start
+    Inspect(inspect::Flags),
     /// Run passes on textual IR, and print the result
     Opt(opt::Flags),
     /// Find the first rewrite that breaks a program
@@ -68,6 +71,7 @@ pub fn run(command: Command) -> Result<ExitCode> {
         Command::Serve(flags) => serve::run(&flags)?,
         Command::Tour(flags) => tour::run(&flags)?,
         Command::Playground(flags) => playground::run(&flags)?,
+        Command::Inspect(flags) => return inspect::run(&flags),
         Command::Opt(flags) => opt::run(&flags)?,
         Command::Bisect(flags) => bisect::run(&flags)?,
         Command::Passes => {

@@ -133,7 +133,7 @@ impl<'a> Exploration<'a> {
                 .iter()
                 .map(|pass| (pass.name, pass.summary, pass.role))
                 .collect(),
-            executable: executable.map(describe),
+            executable: executable.map(|executable| executable.bytes),
             title: self.title.clone(),
             purpose: self.purpose.clone(),
             heat: self.heat.clone(),
@@ -190,22 +190,6 @@ fn life(life: &backend::Life) -> explorer::Life {
         backend::Home::Stack(_) => Bank::Stack,
     };
     explorer::Life { value, part, bank, home: home.to_string(), rows }
-}
-
-fn describe(executable: backend::Executable) -> explorer::Executable {
-    let convert = |backend::Region { name, kind, address, size }| explorer::Region {
-        name,
-        kind,
-        address,
-        size,
-    };
-    let regions = |all: Vec<_>| all.into_iter().map(convert).collect();
-    explorer::Executable {
-        size: executable.bytes.len() as u64,
-        segments: regions(executable.segments),
-        sections: regions(executable.sections),
-        symbols: regions(executable.symbols),
-    }
 }
 
 fn spelled(pipeline: &Pipeline) -> String {
