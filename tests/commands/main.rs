@@ -12,6 +12,7 @@ mod explore;
 mod facts;
 mod generated;
 mod hot;
+mod inspect;
 mod like_go;
 mod limits;
 mod manual;

@@ -25,6 +25,7 @@ pub fn of_operation(func: &Function, inst: Value) -> f32 {
         Op::Load | Op::Store | Op::HasType { .. } => 1.0,
         Op::Convert if func.ty(inst).is_float() || func.ty(func.arg(inst, 0)).is_float() => 1.0,
         Op::Copy(_) | Op::Clear(_) | Op::Builtin(Builtin::Append | Builtin::DecodeRune, _) => 4.0,
+        Op::Atomic(..) => 4.0,
         Op::Builtin(Builtin::MapLen | Builtin::FailAssertion, _) => 1.0,
         Op::Builtin(..) | Op::ChangeInterface { .. } | Op::Defer { .. } => 20.0,
         _ if is_allocation(func, inst) => ALLOCATION,

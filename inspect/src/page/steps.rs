@@ -159,7 +159,7 @@ impl Story<'_> {
         let own: usize = report::relocation_counts(file).values().sum();
         if file.kind() == Kind::Static && own > 0 {
             text += &format!(
-                " The program itself fills in {own} places that depend on where it was loaded."
+                " The program itself fills in {own} places that depend on the processor, or on where it was loaded."
             );
         }
         self.add("The program's first instruction runs", text, "", &["entry"]);

@@ -35,7 +35,7 @@ pub struct File {
     pub(crate) symbols: Vec<Symbol>,
     pub(crate) interpreter: Option<String>,
     pub(crate) dynamic: Dynamic,
-    /// Those that the linker fills, if this is an object.
+    /// Those that no loader fills: the linker does in an object, and a static program its own.
     pub(crate) holes: Vec<Relocation>,
 }
 
@@ -201,7 +201,8 @@ impl Segment {
         let is_elsewhere = section.has(elf::SHF_TLS) && section.kind == elf::SHT_NOBITS;
         let start = section.address.checked_sub(self.address);
         section.has(elf::SHF_ALLOC)
-            && section.size > 0
+            // An empty section counts, unless it could as well belong to a neighbour.
+            && (section.size > 0 || (self.kind == elf::PT_LOAD && start.is_some_and(|at| at < self.memory_size)))
             && (!is_elsewhere || self.kind == elf::PT_TLS)
             && (section.has(elf::SHF_TLS) || self.kind != elf::PT_TLS)
             && start.is_some_and(|at| at.saturating_add(section.size) <= self.memory_size)

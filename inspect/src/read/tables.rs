@@ -125,6 +125,12 @@ fn sections<Elf: FileHeader<Endian = Endianness>>(
             file.holes.push(Relocation { section, ..hole });
         }
     }
+    let is_plain = file.elf_type == elf::ET_EXEC && file.segments_of(elf::PT_DYNAMIC).count() == 0;
+    for index in
+        of_kind(elf::SHT_RELA).filter(|&it| is_plain && file.sections[it].has(elf::SHF_ALLOC))
+    {
+        file.holes.extend(relocations::<Elf>(reader, contents(index)?)?);
+    }
     Ok(())
 }
 
