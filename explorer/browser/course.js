@@ -35,7 +35,7 @@ browserTest("one Next leads through the course, and then to further reading", as
     );
   }
   await reader.click("a.next");
-  await reader.sees("h1", "The executable");
+  await reader.sees("h1", "A static executable");
   await reader.click("a.next");
   await reader.hasInView("#further");
 });
