@@ -200,9 +200,12 @@ impl Segment {
         // Zeroed thread-local variables have room only in each thread's copy.
         let is_elsewhere = section.has(elf::SHF_TLS) && section.kind == elf::SHT_NOBITS;
         let start = section.address.checked_sub(self.address);
+        // An empty section counts, unless it could as well belong to a neighbour.
+        let end = if section.kind == elf::SHT_NOBITS { self.memory_size } else { self.file_size };
+        let is_one_table = matches!(self.kind, elf::PT_DYNAMIC | elf::PT_NOTE);
+        let is_within = |at: u64| at < end && (at > 0 || !is_one_table);
         section.has(elf::SHF_ALLOC)
-            // An empty section counts, unless it could as well belong to a neighbour.
-            && (section.size > 0 || (self.kind == elf::PT_LOAD && start.is_some_and(|at| at < self.memory_size)))
+            && (section.size > 0 || start.is_some_and(is_within))
             && (!is_elsewhere || self.kind == elf::PT_TLS)
             && (section.has(elf::SHF_TLS) || self.kind != elf::PT_TLS)
             && start.is_some_and(|at| at.saturating_add(section.size) <= self.memory_size)
