@@ -48,9 +48,9 @@ pub struct BuildFlags {
     /// Build tags to set, separated by commas
     #[arg(long, value_name = "LIST")]
     tags: Option<String>,
-    /// `-X package.name=value` sets a string variable; `-s` and `-w` change nothing
+    /// `-X package.name=value` sets a string variable; `-extldflags` are for C; `-s` and `-w` change nothing
     #[arg(long, value_name = "FLAGS", allow_hyphen_values = true, value_parser = arguments::linker_flags)]
-    ldflags: Option<arguments::Variables>,
+    ldflags: Option<arguments::LinkerFlags>,
     /// Keep the directories of this machine out of the executable
     #[arg(long)]
     trimpath: bool,
@@ -76,13 +76,16 @@ fn module_modes() -> impl TypedValueParser<Value = ModuleMode> {
 impl BuildFlags {
     pub fn request(&self, targets: &[String]) -> Request {
         let tags = self.tags.iter().flat_map(|list| list.split([',', ' ']));
+        let linker = self.ldflags.clone().unwrap_or_default();
         Request {
             targets: targets.to_vec(),
             tags: tags.filter(|tag| !tag.is_empty()).map(str::to_owned).collect(),
-            variables: self.ldflags.clone().unwrap_or_default().0,
+            variables: linker.variables,
+            c_link_flags: linker.for_c,
             trims_paths: self.trimpath,
             module_mode: self.module_mode,
             module_file: self.modfile.clone(),
+            c_cache: crate::cache::FOR_C,
             ..Request::default()
         }
     }

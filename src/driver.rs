@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Error, Result};
 use ir::clock::Instant;
 use ir::{FuncId, Program, Trace};
 use passes::{Optimization, Plan};
@@ -31,6 +31,10 @@ pub struct Compilation {
 /// Runs the frontend.
 pub fn load(request: &frontend::Request) -> Result<frontend::Built> {
     Ok(progress::during("loading", || frontend::build(request)).map_err(InputError::from)?)
+}
+
+fn c_tools() -> Result<&'static cgo::Tools> {
+    frontend::load::c_tools().map_err(Error::msg)
 }
 
 impl Compilation {
@@ -132,10 +136,32 @@ impl Compilation {
     }
 
     pub fn link(&mut self, code: &backend::Code) -> Result<backend::Executable> {
+        let objects = self.compile_c()?;
         let start = Instant::now();
-        let executable = backend::link(&self.program, code)?;
+        let executable = match objects {
+            None => backend::link(&self.program, code)?,
+            Some(objects) => {
+                let inputs = cgo::gather(&self.program.foreign.packages, objects, c_tools()?);
+                backend::link_with_c(&self.program, code, &inputs.map_err(Error::msg)?)?
+            }
+        };
         self.times.push(("link", start.elapsed()));
         Ok(executable)
+    }
+
+    /// The objects of the program's C, if it has any.
+    pub fn compile_c(&mut self) -> Result<Option<cgo::Objects>> {
+        let (start, packages) = (Instant::now(), &self.program.foreign.packages);
+        if packages.is_empty() {
+            return Ok(None);
+        }
+        let tools = c_tools()?;
+        let objects =
+            progress::during("compiling C", || cgo::compile(packages, tools, cache::FOR_C));
+        let objects = objects.map_err(Error::msg)?;
+        eprint!("{}", objects.warnings);
+        self.times.push(("compile C", start.elapsed()));
+        Ok(Some(objects))
     }
 
     /// Every remaining stage, with nothing watched.

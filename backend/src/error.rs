@@ -12,6 +12,8 @@ pub enum Error {
     DataTooLarge { largest: String },
     /// The last function in this chain of calls has no code, or needs `feature`.
     MissingBody { place: String, chain: Vec<String>, feature: Option<String> },
+    /// What is wrong with the C objects or their libraries.
+    C(String),
     /// The program is a library.
     NoEntry,
     /// phiscope was built by a Rust that cannot compile for Linux.
@@ -44,6 +46,7 @@ impl fmt::Display for Error {
                     .skip(1)
                     .try_for_each(|caller| write!(out, "\n\tcalled from {caller}"))
             }
+            Error::C(message) => write!(out, "{message}"),
             Error::NoEntry => write!(out, "there is no main function to link"),
             Error::NoRuntime => write!(
                 out,

@@ -1,4 +1,4 @@
-//! Lowered SSA to a static x86-64 executable, through Cranelift. `docs/backend.md` has the design.
+//! Lowered SSA to an x86-64 executable, through Cranelift. `docs/backend.md` has the design.
 //!
 //! [`compile`] takes each function through three steps, all functions in parallel:
 //! 1. `clif` translates it to Cranelift's IR, in the order of blocks that `layout` chose.
@@ -27,7 +27,7 @@ use rayon::prelude::*;
 pub use compiler::Compiled;
 use compiler::{Compiler, Targets};
 pub use error::Error;
-pub use link::{Executable, Region, link, object};
+pub use link::{Executable, Region, link, link_with_c, object};
 pub use listing::{Instruction, Listing};
 pub use lives::{Home, Life};
 pub use sites::Site;

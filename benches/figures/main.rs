@@ -2,6 +2,7 @@
 //!
 //! `cargo bench --bench figures` measures everything. Name sections after `--` to measure only those.
 
+mod cgo;
 mod chart;
 mod library;
 mod measure;
@@ -20,6 +21,7 @@ const SECTIONS: &[Section] = &[
     ("imports", programs::imports),
     ("memory", programs::memory),
     ("threads", threads::service),
+    ("cgo", cgo::calls),
     ("passes", programs::worth_of_passes),
     ("library", library::benchmarks),
     ("why", why::times),

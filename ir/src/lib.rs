@@ -22,6 +22,7 @@ mod change;
 pub mod clock;
 mod editor;
 pub mod eval;
+pub mod foreign;
 mod function;
 mod int;
 pub mod interpret;

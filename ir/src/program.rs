@@ -30,6 +30,7 @@ pub struct Program {
     pub entry: Option<FuncId>,
     /// Types that the runtime must be able to name, by the names that it knows them by.
     pub runtime_types: Vec<(String, TypeId)>,
+    pub foreign: crate::foreign::Foreign,
     strings: PrimaryMap<StrId, Arc<[u8]>>,
     string_ids: FxHashMap<Arc<[u8]>, StrId>,
 }

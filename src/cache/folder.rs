@@ -56,6 +56,12 @@ impl File {
     }
 }
 
+/// The C objects and what Go's `cgo` tool writes each have a file too.
+pub const FOR_C: Option<cgo::Cache> = Some(cgo::Cache {
+    read: |key| File::of(key, "C")?.read(),
+    write: |key, entry| _ = File::of(key, "C").and_then(|file| file.write(entry)),
+});
+
 /// Where the cache is, unless it is off.
 pub fn folder() -> Option<PathBuf> {
     match env::var_os("PHISCOPE_CACHE").filter(|it| !it.is_empty()) {

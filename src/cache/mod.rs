@@ -17,7 +17,7 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use fingerprint::{Fingerprint, Fingerprints};
-pub use folder::{File, folder};
+pub use folder::{FOR_C, File, folder};
 use labels::{Labels, Renumbering};
 
 /// A program that imports fewer values than this is compiled in about the time that caching takes.

@@ -7,8 +7,11 @@ use std::ffi::OsString;
 const LACKING: &[(&str, &str)] = &[
     ("race msan asan", "phiscope has no race detector or sanitizer"),
     ("gcflags", "to see decisions use -m, and to switch optimizations off use -passes=none"),
-    ("asmflags gccgoflags toolexec exec compiler pkgdir", "phiscope runs no other tools"),
-    ("buildmode linkshared", "phiscope writes only static executables"),
+    (
+        "asmflags gccgoflags toolexec exec compiler pkgdir",
+        "phiscope runs no other tools, but for C",
+    ),
+    ("buildmode linkshared", "phiscope writes only executables"),
     ("n x work", "phiscope builds in one process; -time-passes shows its stages"),
     ("fuzz fuzztime fuzzminimizetime", "phiscope runs the seeds of a fuzz test, and no more"),
     (
@@ -254,15 +257,19 @@ fn words(text: &str) -> Result<Vec<String>, String> {
     Ok(words)
 }
 
-/// What `-X` sets: each variable's name and value.
 #[derive(Clone, Debug, Default)]
-pub struct Variables(pub Vec<(String, String)>);
+pub struct LinkerFlags {
+    /// What `-X` sets: each variable's name and value.
+    pub variables: Vec<(String, String)>,
+    /// Those of `-extldflags`, for a program with C in it.
+    pub for_c: Vec<String>,
+}
 
-pub fn linker_flags(text: &str) -> Result<Variables, String> {
+pub fn linker_flags(text: &str) -> Result<LinkerFlags, String> {
     // A pattern of packages may come first, and only one is ever linked.
     let flags = text.split_once('=').filter(|_| !text.trim_start().starts_with(['-', '"', '\'']));
-    let (mut words, mut variables) =
-        (words(flags.map_or(text, |it| it.1))?.into_iter(), Vec::new());
+    let (mut words, mut found) =
+        (words(flags.map_or(text, |it| it.1))?.into_iter(), LinkerFlags::default());
     while let Some(word) = words.next() {
         let Flag { name, value } = Flag::of(&word).ok_or(format!("{word} is not a flag"))?;
         let mut value = || value.map(str::to_owned).or_else(|| words.next()).unwrap_or_default();
@@ -274,16 +281,15 @@ pub fn linker_flags(text: &str) -> Result<Variables, String> {
                     .split_once('=')
                     .filter(|it| it.0.contains('.'))
                     .ok_or("-X takes importpath.name=value")?;
-                variables.push((name.to_owned(), value.to_owned()));
+                found.variables.push((name.to_owned(), value.to_owned()));
             }
-            // The executable is static in any case, and has no id.
-            "buildid" | "extldflags" | "linkmode" | "checklinkname" | "compressdwarf" => {
-                _ = value()
-            }
+            "extldflags" => found.for_c = self::words(&value())?,
+            // There is one linker, and the executable has no id.
+            "buildid" | "linkmode" | "checklinkname" | "compressdwarf" => _ = value(),
             _ => return Err(format!("-{name} is a flag of Go's linker that phiscope lacks")),
         }
     }
-    Ok(Variables(variables))
+    Ok(found)
 }
 
 #[cfg(test)]
@@ -332,7 +338,7 @@ mod tests {
 
     #[test]
     fn the_linker_sets_variables() {
-        let Variables(set) = linker_flags("all=-s -X 'main.a=b c' -X=m/p.d=e=f").unwrap();
+        let set = linker_flags("all=-s -X 'main.a=b c' -X=m/p.d=e=f").unwrap().variables;
         assert_eq!(set, [("main.a".into(), "b c".into()), ("m/p.d".into(), "e=f".into())]);
         assert!(linker_flags("-X name").is_err() && linker_flags("-H windowsgui").is_err());
     }

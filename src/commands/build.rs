@@ -201,7 +201,8 @@ fn translate(
             }
             Some(compilation.link(&code)?.bytes)
         }
-        _ => None,
+        None => compilation.compile_c().map(|_| None)?,
+        Some(_) => None,
     })
 }
 

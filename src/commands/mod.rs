@@ -26,7 +26,7 @@ use crate::progress;
 pub enum Command {
     /// Build and run a program
     Run(run::Flags),
-    /// Write a static x86-64 Linux executable
+    /// Write an x86-64 Linux executable
     Build(build::Flags),
     /// Parse and type-check
     Check(TargetFlags),

@@ -12,15 +12,15 @@ use crate::common::{files, folder_of, has, text};
 
 #[test]
 fn phiscope_prints_the_expected() {
-    check_all(env!("CARGO_BIN_EXE_phiscope"));
+    check_all(env!("CARGO_BIN_EXE_phiscope"), "tests/like_go", &[]);
 }
 
 #[test]
 fn go_prints_the_expected_too() {
-    check_all("go");
+    check_all("go", "tests/like_go", &[]);
 }
 
-fn check_all(tool: &str) {
+pub fn check_all(tool: &str, cases: &str, settings: &[(&str, &str)]) {
     if !has("go") {
         return;
     }
@@ -39,10 +39,11 @@ fn check_all(tool: &str) {
             ("GOTOOLCHAIN", "local"),
             ("CGO_ENABLED", "0"),
         ]);
+        shell.envs(settings.iter().copied());
         let output = shell.env("PHISCOPE_CACHE", folder.path().join(".cache")).output().unwrap();
         let (found, errors) = (text(&output.stdout), text(&output.stderr));
         (found != expected).then(|| format!("{}:\n{found}{errors}", path.display()))
     };
-    let faults: Vec<String> = files("tests/like_go", "txt").par_iter().filter_map(run).collect();
+    let faults: Vec<String> = files(cases, "txt").par_iter().filter_map(run).collect();
     assert!(faults.is_empty(), "\n{}", faults.join("\n"));
 }

@@ -6,6 +6,7 @@ mod assembly;
 mod bad_input;
 mod bisect;
 mod cache;
+mod cgo;
 mod common;
 mod executables;
 mod explore;

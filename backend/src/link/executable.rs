@@ -1,13 +1,15 @@
-//! Gives the sections their addresses, and writes them after the runtime's as one static ELF file.
+//! Gives the sections their addresses, and writes them after the runtime's as one ELF file.
 
+use ir::foreign::Inputs;
 use object::read::elf::ProgramHeader;
 use object::{LittleEndian as LE, elf};
 use runtime::abi;
 
 use super::file::{File, Image, PAGE, kind};
 use super::section::{Location, Reference, Section, Target};
-use super::{Linker, dwarf};
+use super::{Linker, c, dwarf};
 use crate::Error;
+use crate::symbol::Symbol;
 
 const SECTION_ALIGNMENT: u64 = 64;
 
@@ -31,13 +33,18 @@ pub struct Region {
     pub size: u64,
 }
 
-pub fn write(linker: &Linker<'_>, module: Location) -> Result<Executable, Error> {
+pub fn write(
+    linker: &Linker<'_>,
+    module: Location,
+    inputs: Option<&Inputs>,
+) -> Result<Executable, Error> {
     let image = Image::get();
     let mut file = File::default();
     file.bytes.reserve(
         runtime::IMAGE.len()
             + Section::ALL.iter().map(|&it| 2 * linker.sections.bytes(it).len()).sum::<usize>(),
     );
+    inputs.map_or(Ok(()), |inputs| c::start_file(&mut file, inputs)).map_err(Error::C)?;
     file.bytes.resize(PAGE as usize, 0);
     for segment in image.segments.iter().filter(|segment| segment.p_type(LE) == elf::PT_LOAD) {
         let (flags, address) = (segment.p_flags(LE), segment.p_vaddr(LE));
@@ -68,11 +75,8 @@ pub fn write(linker: &Linker<'_>, module: Location) -> Result<Executable, Error>
     let slot = file.offset_of(in_runtime("rt_module")?);
     file.bytes.copy_within(module..module + size_of::<abi::Module>(), slot);
 
-    for (name, bytes) in
-        dwarf::sections(linker).map_err(|error| Error::Internal(error.to_string()))?
-    {
-        file.append(name, elf::SHT_PROGBITS, &bytes);
-    }
+    let mut debugging =
+        dwarf::sections(linker).map_err(|error| Error::Internal(error.to_string()))?;
     let mut symbols: Vec<Region> = linker
         .named
         .iter()
@@ -83,9 +87,33 @@ pub fn write(linker: &Linker<'_>, module: Location) -> Result<Executable, Error>
             size,
         })
         .collect();
+    if let Some(inputs) = inputs {
+        let size_of =
+            |name: &str| debugging.iter().find(|it| it.0 == name).map_or(0, |it| it.1.len() as u64);
+        let c = c::Linker::new(inputs, &go_side(linker, &address), &size_of).map_err(Error::C)?;
+        c.add_to(&mut file).and_then(|()| c.add_debugging(&mut debugging)).map_err(Error::C)?;
+        symbols.extend(c.regions());
+    }
+    debugging.iter().for_each(|(name, bytes)| file.append(name, elf::SHT_PROGBITS, bytes));
     file.add_symbols(image, &symbols);
     symbols.sort_by_key(|symbol| std::cmp::Reverse(symbol.size));
     Ok(file.finish(image.header, symbols))
+}
+
+fn go_side<'a>(linker: &Linker<'a>, address: &dyn Fn(Location) -> u64) -> c::GoSide<'a> {
+    let (program, placed) = (linker.program, |it| linker.placed.get(&it).copied().map(address));
+    let exports = program.foreign.exports.iter();
+    let exports = exports.filter_map(|(id, name)| Some((&**name, placed(Symbol::Func(*id))?)));
+    let for_c = Image::get().exported.iter().filter(|(name, _)| name.starts_with("rt_c_"));
+    let mut exports = Vec::from_iter(exports.chain(for_c.map(|(&name, &address)| (name, address))));
+    exports.sort_unstable();
+    let imports = program.foreign.imports.iter().filter_map(|(id, symbol)| {
+        let package = program.globals[*id].name.rsplit_once('.')?.0;
+        Some(c::Import { symbol, address: placed(Symbol::Global(*id))?, package })
+    });
+    let section = Section::ALL[Section::ALL.len() - 1];
+    let end = address(Location { section, offset: linker.sections.size(section) });
+    c::GoSide { exports, imports: imports.collect(), public: &program.foreign.public, end }
 }
 
 /// Adds the program's three segments, and gives the address of each section.

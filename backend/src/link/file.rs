@@ -57,6 +57,18 @@ struct Part {
     offset: u64,
     file_size: u64,
     size: u64,
+    details: Details,
+}
+
+/// The fields of a section's header that only the loader's tables need.
+#[derive(Clone, Copy, Default)]
+pub struct Details {
+    pub link: u32,
+    pub info: u32,
+    /// Beside those that follow from its segment.
+    pub flags: u32,
+    pub entry_size: u64,
+    pub alignment: u64,
 }
 
 #[derive(Default)]
@@ -64,6 +76,10 @@ pub struct File {
     pub bytes: Vec<u8>,
     segments: Vec<Part>,
     sections: Vec<Part>,
+    /// The segments that are not loaded themselves, but point out something that is.
+    signposts: Vec<Part>,
+    /// Where the program starts, unless that is in the runtime.
+    pub entry: Option<u64>,
 }
 
 impl File {
@@ -77,8 +93,7 @@ impl File {
             elf_type: elf::PT_LOAD,
             address,
             offset,
-            file_size: 0,
-            size: 0,
+            ..Part::default()
         });
     }
 
@@ -102,8 +117,51 @@ impl File {
                 offset,
                 file_size,
                 size,
+                details: Details::default(),
             });
         }
+    }
+
+    /// Makes the first bytes of the file, where its headers will be, a segment.
+    pub fn load_headers(&mut self, address: u64, size: u64) {
+        self.start_segment("headers", elf::PF_R, address);
+        (self.segments[0].file_size, self.segments[0].size) = (size, size);
+    }
+
+    pub fn next_section_number(&self) -> u16 {
+        self.sections.len() as u16 + 1
+    }
+
+    /// Says more of the last section.
+    pub fn describe(&mut self, elf_type: u32, details: Details) {
+        let section = self.sections.last_mut().expect("a section was added");
+        (section.elf_type, section.details) = (elf_type, details);
+    }
+
+    /// Adds a segment of this type over a section.
+    pub fn point_out(&mut self, elf_type: u32, name: &str) {
+        let section = *self.sections.iter().find(|it| it.name == name).expect("it was added");
+        let flags = if elf_type == elf::PT_TLS { elf::PF_R } else { section.flags };
+        self.signposts.push(Part { elf_type, flags, ..section });
+    }
+
+    /// Gives each thread so many bytes of zeros. They have no address, as no image of them is loaded.
+    pub fn add_zeroed_thread_block(&mut self, size: u64) {
+        let details = Details { flags: elf::SHF_TLS, alignment: 16, ..Details::default() };
+        let (flags, offset) =
+            (elf::PF_R | elf::PF_W, (self.bytes.len() as u64).next_multiple_of(16));
+        let section = Part { name: ".tbss", flags, offset, size, details, ..Part::default() };
+        self.sections.push(Part { elf_type: elf::SHT_NOBITS, ..section });
+        self.point_out(elf::PT_TLS, section.name);
+    }
+
+    /// Has the loader make the last segment read-only once it has written it. That takes whole pages.
+    pub fn seal_segment(&mut self) {
+        let segment = self.segments.last_mut().expect("a segment was started");
+        segment.size = (segment.address + segment.size).next_multiple_of(PAGE) - segment.address;
+        segment.file_size = segment.size;
+        self.bytes.resize((segment.offset + segment.size) as usize, 0);
+        self.signposts.push(Part { elf_type: elf::PT_GNU_RELRO, flags: elf::PF_R, ..*segment });
     }
 
     /// Adds a section that is not loaded.
@@ -180,7 +238,7 @@ impl File {
         self.append(".strtab", elf::SHT_STRTAB, &names);
     }
 
-    /// Adds the headers. The file's own is the runtime's, with the same entry point.
+    /// Adds the headers. The file's own is made from the runtime's.
     pub fn finish(mut self, runtime: &FileHeader64<LE>, symbols: Vec<Region>) -> Executable {
         let all_names = self.sections.iter().map(|section| section.name).chain([".shstrtab"]);
         let names: Vec<u8> =
@@ -191,16 +249,9 @@ impl File {
             sections.push(section_header(section, name, sections.len() as u32));
             name += section.name.len() as u32 + 1;
         }
-        let stack =
-            Part { elf_type: elf::PT_GNU_STACK, flags: elf::PF_R | elf::PF_W, ..Part::default() };
-        let segments: Vec<_> = self
-            .segments
-            .iter()
-            .filter(|segment| segment.size > 0)
-            .chain([&stack])
-            .map(program_header)
-            .collect();
+        let segments = self.program_headers();
         let header = FileHeader64 {
+            e_entry: self.entry.map_or(runtime.e_entry, |entry| U64::new(LE, entry)),
             e_phoff: U64::new(LE, size_of::<FileHeader64<LE>>() as u64),
             e_phnum: U16::new(LE, segments.len() as u16),
             e_shoff: U64::new(LE, self.append_aligned(bytes_of_slice(&sections))),
@@ -226,9 +277,32 @@ impl File {
             symbols,
         }
     }
+
+    fn program_headers(&self) -> Vec<ProgramHeader64<LE>> {
+        let stack =
+            Part { elf_type: elf::PT_GNU_STACK, flags: elf::PF_R | elf::PF_W, ..Part::default() };
+        let loaded = self.segments.iter().filter(|segment| segment.size > 0);
+        let mut all = Vec::from_iter(loaded.chain(&self.signposts).copied().chain([stack]));
+        // The loader's path comes before what is loaded, and before that the place of this very list.
+        if let Some(index) = all.iter().position(|it| it.elf_type == elf::PT_INTERP) {
+            all[..=index].rotate_right(1);
+            let offset = size_of::<FileHeader64<LE>>() as u64;
+            let (address, size) = (
+                all[1].address + offset,
+                ((all.len() + 1) * size_of::<ProgramHeader64<LE>>()) as u64,
+            );
+            all.insert(
+                0,
+                Part { elf_type: elf::PT_PHDR, address, offset, file_size: size, size, ..all[0] },
+            );
+        }
+        all.iter().map(program_header).collect()
+    }
 }
 
 fn program_header(segment: &Part) -> ProgramHeader64<LE> {
+    let is_loaded = segment.elf_type == elf::PT_LOAD;
+    let alignment = if is_loaded { PAGE } else { segment.details.alignment.max(1) };
     ProgramHeader64 {
         p_type: U32::new(LE, segment.elf_type),
         p_flags: U32::new(LE, segment.flags),
@@ -237,7 +311,7 @@ fn program_header(segment: &Part) -> ProgramHeader64<LE> {
         p_paddr: U64::new(LE, segment.address),
         p_filesz: U64::new(LE, segment.file_size),
         p_memsz: U64::new(LE, segment.size),
-        p_align: U64::new(LE, PAGE),
+        p_align: U64::new(LE, alignment),
     }
 }
 
@@ -250,21 +324,25 @@ fn section_header(section: &Part, name: u32, index: u32) -> SectionHeader64<LE> 
         .map(|&(_, flag)| flag)
         .sum();
     // The names of the symbols are in the next section, and only the null symbol is local.
-    let (link, locals, entry_size) = match section.elf_type {
-        elf::SHT_SYMTAB => (index + 1, 1, size_of::<Sym64<LE>>() as u64),
-        _ => (0, 0, 0),
+    let entry_size = size_of::<Sym64<LE>>() as u64;
+    let details = match section.elf_type {
+        elf::SHT_SYMTAB => Details { link: index + 1, info: 1, entry_size, ..section.details },
+        _ if matches!(section.name, ".debug_str" | ".debug_line_str") => {
+            Details { flags: elf::SHF_MERGE | elf::SHF_STRINGS, entry_size: 1, ..section.details }
+        }
+        _ => section.details,
     };
     SectionHeader64 {
         sh_name: U32::new(LE, name),
         sh_type: U32::new(LE, section.elf_type),
-        sh_flags: U64::new(LE, flags.into()),
+        sh_flags: U64::new(LE, (flags | details.flags).into()),
         sh_addr: U64::new(LE, section.address),
         sh_offset: U64::new(LE, section.offset),
         sh_size: U64::new(LE, section.size),
-        sh_link: U32::new(LE, link),
-        sh_info: U32::new(LE, locals),
-        sh_addralign: U64::new(LE, 0),
-        sh_entsize: U64::new(LE, entry_size),
+        sh_link: U32::new(LE, details.link),
+        sh_info: U32::new(LE, details.info),
+        sh_addralign: U64::new(LE, details.alignment),
+        sh_entsize: U64::new(LE, details.entry_size),
     }
 }
 

@@ -3,6 +3,7 @@
 //! Data is made on demand. Asking for a symbol's address reserves its bytes, and they are filled
 //! in later, which may ask for more symbols. So nothing is emitted that the code cannot reach.
 
+mod c;
 mod data;
 mod descriptors;
 mod dwarf;
@@ -14,6 +15,7 @@ mod section;
 mod stack_checks;
 mod tables;
 
+use ir::foreign::Inputs;
 use ir::{FuncId, Linkage, Program};
 use rustc_hash::FxHashMap;
 
@@ -25,6 +27,15 @@ use section::{Fixup, Location, Reference, Section, Sections, Target};
 
 /// A static executable that runs the program's entry.
 pub fn link(program: &Program, code: &Code) -> Result<Executable, Error> {
+    link_any(program, code, None)
+}
+
+/// One for a program with C in it.
+pub fn link_with_c(program: &Program, code: &Code, inputs: &Inputs) -> Result<Executable, Error> {
+    link_any(program, code, Some(inputs))
+}
+
+fn link_any(program: &Program, code: &Code, c: Option<&Inputs>) -> Result<Executable, Error> {
     let entry = program.entry.ok_or(Error::NoEntry)?;
     if runtime::IMAGE.is_empty() {
         return Err(Error::NoRuntime);
@@ -34,7 +45,7 @@ pub fn link(program: &Program, code: &Code) -> Result<Executable, Error> {
         return Err(missing::explain(program, code, entry, missing));
     }
     let module = linker.module(entry);
-    executable::write(&linker, module)
+    executable::write(&linker, module, c)
 }
 
 /// An ELF object with the functions and their data, but not the runtime.

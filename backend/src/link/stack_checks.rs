@@ -37,6 +37,7 @@ pub fn plan(program: &Program, code: &Code) -> Option<Checks> {
                 | Routine::RunBubble
                 | Routine::SetMaxStack
                 | Routine::TimerPrepare
+                | Routine::ExpectCallbacks
         )
     };
     code.functions

@@ -1,4 +1,4 @@
-//! Decides which files belong to a build for linux/amd64 without cgo, by name and by `//go:build`.
+//! Decides which files belong to a build for linux/amd64, by name and by `//go:build`.
 
 use std::sync::LazyLock;
 
@@ -82,13 +82,21 @@ impl Architecture {
         let mut old_lines = header[..counted.map_or(0, |last| last + 1)]
             .iter()
             .filter_map(|(line, _)| argument(line[2..].trim_start(), "+build"));
-        let holds = |term: &str| match term.strip_prefix('!') {
-            Some(tag) => !tag.is_empty() && !tag.starts_with('!') && !has_tag(tag),
-            None => has_tag(term),
-        };
-        let is_included = old_lines
-            .all(|line| line.split_whitespace().any(|option| option.split(',').all(holds)));
+        let is_included =
+            old_lines.all(|line| line.split_whitespace().any(|it| self.holds(it, extra_tags)));
         Some(Verdict { is_included, minimum: None })
+    }
+
+    /// Judges one word of a `+build` or `#cgo` line, such as `linux,!arm64`. The latter may also
+    /// have a formula with no blanks.
+    pub fn holds(self, condition: &str, extra_tags: &[String]) -> bool {
+        let has_tag = |tag: &str| self.has_tag(tag) || extra_tags.iter().any(|extra| extra == tag);
+        let holds = |term: &str| {
+            let mut formula = Formula { rest: term, has_tag: &has_tag };
+            let is_sound = term.len() <= MAX_LINE_LENGTH && !term.starts_with("!!");
+            is_sound && formula.any().is_some_and(|it| it.is_included) && formula.rest.is_empty()
+        };
+        condition.split(',').all(holds)
     }
 
     fn has_tag(self, tag: &str) -> bool {

@@ -9,11 +9,10 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use super::builtin::{self, Overlay};
-use super::environment::setting;
 use super::module::{Modules, within};
 use super::read::{Text, read_package};
 use super::target::{Place, is_standard};
-use super::{GoVersion, Library, Origin, Request};
+use super::{GoVersion, Library, Origin, Request, c};
 use crate::diagnostic::Diagnostic;
 use crate::syntax::ast::{File, Import};
 use crate::syntax::{self, Bodies};
@@ -34,6 +33,7 @@ pub struct Node {
     pub files: Vec<ParsedFile>,
     pub assembly: Vec<Arc<SourceFile>>,
     pub has_foreign_code: bool,
+    pub c: Option<Arc<ir::foreign::Package>>,
     pub errors: Vec<Diagnostic>,
     /// The first import that named it.
     wanted_at: Span,
@@ -54,6 +54,7 @@ impl Node {
             files: Vec::new(),
             assembly: Vec::new(),
             has_foreign_code: false,
+            c: None,
             errors: Vec::new(),
             wanted_at,
         }
@@ -112,12 +113,17 @@ impl<'a> Graph<'a> {
     /// Adds a target that consists of one generated file.
     pub fn add_generated(&mut self, path: &str, name: &str, text: String) {
         let mut node = Node::new(Place::built_in(path), true, Span::NONE);
-        let text = Text::new(name.to_owned(), text);
-        if let Some((source, version)) = self.add_source(text, &mut node) {
-            let ast = syntax::parse(&source, Bodies::Parse).expect("generated code is well formed");
-            node.files.push(ParsedFile { ast, version, imports: Vec::new() });
-        }
+        self.add_generated_file(&mut node, name, text);
         self.add_nodes(vec![node]);
+    }
+
+    fn add_generated_file(&mut self, node: &mut Node, name: &str, text: String) {
+        if let Some((source, version)) = self.add_source(Text::new(name.to_owned(), text), node) {
+            match syntax::parse(&source, Bodies::Parse) {
+                Ok(ast) => node.files.push(ParsedFile { ast, version, imports: Vec::new() }),
+                Err(errors) => node.errors.extend(errors),
+            }
+        }
     }
 
     /// Loads all that is wanted, and all that this imports in turn.
@@ -141,6 +147,17 @@ impl<'a> Graph<'a> {
             ));
         }
         wave.par_iter_mut().zip(sources).for_each(|(node, sources)| parse_package(node, &sources));
+        let glue: Vec<_> = wave.par_iter_mut().map(|it| c::translate(it, self.request)).collect();
+        for (node, glue) in wave.iter_mut().zip(glue) {
+            match glue {
+                Ok(None) => {}
+                Ok(Some(text)) => self.add_generated_file(node, cgo::GLUE_FILE, text),
+                Err(error) => {
+                    node.files.clear();
+                    node.errors.push(error);
+                }
+            }
+        }
         if self.library == Library::Fitted && wave.iter().any(Node::links_to_built_in) {
             self.want(builtin::LINK_TARGETS, Span::NONE).expect("it is built in");
         }
@@ -255,16 +272,6 @@ fn parse_package(node: &mut Node, sources: &[(Arc<SourceFile>, GoVersion)]) {
         }
     }
     builtin::apply_overlay(node.files.iter_mut().map(|file| &mut file.ast));
-    // As with CGO_ENABLED=0, files that need cgo are left out if the package has a way without.
-    let needs_cgo = |file: &ParsedFile| file.ast.imports.iter().any(|import| import.path == "C");
-    if node.files.iter().any(needs_cgo) {
-        let has_fallback = node.files.iter().any(|file| file.ast.source.text.contains("!cgo"));
-        let is_off =
-            setting("CGO_ENABLED").as_deref() == Some("0") && !node.files.iter().all(needs_cgo);
-        if has_fallback || is_off || node.place.origin == Origin::Toolchain {
-            node.files.retain(|file| !needs_cgo(file));
-        }
-    }
 }
 
 /// Moves the files of `package p_test` to a package of their own.
@@ -292,9 +299,6 @@ fn check_import(importer: &Place, path: &str) -> Result<(), String> {
     let is_illegal = |c: char| {
         c.is_control() || c.is_whitespace() || "!\"#$%&'()*,:;<=>?[\\]^`{|}\u{fffd}".contains(c)
     };
-    if path == "C" {
-        return Err(format!("package {} uses cgo, which phiscope does not support", importer.path));
-    }
     if path.starts_with("./") || path.starts_with("../") {
         return Err(format!(
             "{path:?} is relative, but relative import paths are not supported in module mode"

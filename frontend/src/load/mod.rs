@@ -1,6 +1,7 @@
 //! Finds, reads and parses the targets and all that they import.
 
 mod builtin;
+mod c;
 mod constraint;
 mod cover;
 mod embed;
@@ -27,6 +28,7 @@ use crate::diagnostic::Failure;
 use graph::Graph;
 
 pub use builtin::PREFIX as BUILT_IN_PREFIX;
+pub use c::tools as c_tools;
 pub use cover::{Cover, CoverMode};
 pub use environment::setting;
 pub use package::{Embed, GoVersion, Origin, Package, PackageFile, PackageId, Workspace};
@@ -57,6 +59,10 @@ pub struct Request {
     /// Values for string variables, by names such as `main.version`.
     pub variables: Vec<(String, String)>,
     pub cover: Option<Cover>,
+    /// More flags for linking any C.
+    pub c_link_flags: Vec<String>,
+    /// Where to keep what Go's `cgo` tool writes.
+    pub c_cache: Option<cgo::Cache>,
 }
 
 /// Where required modules come from. By default it is `vendor`, if that is there.

@@ -143,7 +143,7 @@ fn initialization_order(nodes: &Nodes, live: &BTreeSet<&str>) -> Vec<String> {
 }
 
 fn package(node: Node, ids: &BTreeMap<&str, PackageId>) -> Result<Package, Diagnostic> {
-    let Node { place, is_target, assembly, has_foreign_code, .. } = node;
+    let Node { place, is_target, assembly, has_foreign_code, c, .. } = node;
     let name = node.files.first().map_or(Name::new(&place.path), |file| file.ast.package.name);
     let mut files = Vec::new();
     for file in node.files {
@@ -162,5 +162,6 @@ fn package(node: Node, ids: &BTreeMap<&str, PackageId>) -> Result<Package, Diagn
         origin: place.origin,
         assembly,
         has_foreign_code,
+        c,
     })
 }

@@ -66,6 +66,8 @@ pub struct Package {
     pub assembly: Vec<Arc<SourceFile>>,
     /// The package holds assembly or C, so its functions may lack bodies.
     pub has_foreign_code: bool,
+    /// Its C, if it imports `"C"`.
+    pub c: Option<Arc<ir::foreign::Package>>,
 }
 
 impl Package {

@@ -44,7 +44,7 @@ pub fn read_package(
     with_tests: bool,
     request: &Request,
 ) -> Result<Texts, String> {
-    let (mut texts, tags) = (Texts::default(), &request.tags);
+    let (mut texts, tags) = (Texts::default(), &super::c::tags(place.origin, request));
     if place.origin == Origin::BuiltIn {
         texts.files.extend(builtin::files(&place.path).filter_map(|file| embedded(file, request)));
         return Ok(texts);

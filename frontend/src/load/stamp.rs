@@ -108,7 +108,7 @@ fn build_info(graph: &Graph<'_>, main: &Node, godebug: &str) -> String {
         ("-tags", &tags.join(",")),
         ("-trimpath", if *trims_paths { "true" } else { "" }),
         ("DefaultGODEBUG", godebug),
-        ("CGO_ENABLED", "0"),
+        ("CGO_ENABLED", if super::c_tools().is_ok() { "1" } else { "0" }),
         ("GOARCH", "amd64"),
         ("GOOS", "linux"),
     ];

@@ -125,6 +125,7 @@ impl<'a> Unit<'a> {
         if self.initializer_of(variable).is_none() {
             self.fill_from_assembly(id, variable);
         }
+        self.note_import(id, declaration);
         self.queue_initializer(variable);
         id
     }
@@ -217,7 +218,8 @@ impl<'a> Unit<'a> {
 
     /// Completes each package's `init`, and adds the entry point, which calls them and `main`.
     pub fn finish_initialization(&mut self) {
-        let mut calls = Vec::new();
+        let for_c = self.around_initialization();
+        let mut calls = Vec::from_iter(for_c.map(|[before, _]| before));
         let defaults = self.workspace.variables.get("internal/godebug.defaults");
         if defaults.is_some_and(|list| list.split(',').any(|it| it == "panicnil=1")) {
             calls.push(self.routine(runtime::abi::Routine::AllowNilPanics, Vec::new(), &[]));
@@ -237,6 +239,7 @@ impl<'a> Unit<'a> {
         if let Some(func) = main
             && let Code::Function(main) = self.code(Instance { func, args: &[] })
         {
+            calls.extend(for_c.map(|[_, after]| after));
             // The packages are initialized on the first thread, and `main` may then leave it.
             calls.extend([self.routine(ir::Routine::UnbindThread, Vec::new(), &[]), main]);
             self.program.entry = Some(self.entry_point(&calls));

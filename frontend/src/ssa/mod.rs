@@ -7,6 +7,7 @@
 mod assembly;
 mod body;
 mod data;
+mod foreign;
 mod functions;
 mod globals;
 mod intrinsics;
@@ -120,6 +121,8 @@ impl<'a> Unit<'a> {
     fn new(workspace: &'a Workspace, types: &'a Types<'a>, checker: Checker<'a>) -> Unit<'a> {
         let mut program = Program::default();
         program.sources = workspace.sources.clone();
+        program.foreign.packages =
+            workspace.packages.iter().filter_map(|it| it.c.clone()).collect();
         Unit {
             workspace,
             types,
@@ -143,6 +146,7 @@ impl<'a> Unit<'a> {
         let is_main = self.workspace.main == Some(package);
         for id in self.checker.decls(package) {
             let declaration = self.checker.declaration(id);
+            self.add_export(declaration);
             match &declaration.ast.kind {
                 DeclKind::Func(func) if func.name.name == "init" && func.receiver.is_none() => {
                     self.add_init_function(package, declaration.object(0));

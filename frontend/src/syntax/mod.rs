@@ -21,6 +21,7 @@ use crate::diagnostic::Diagnostic;
 
 pub use dump::{DumpLine, dump_ast, dump_tokens};
 pub use line::read_directives as read_line_directives;
+pub use parser::CNames;
 
 /// How deeply expressions, types and statements may nest.
 pub const MAX_NESTING: u32 = 10_000;
@@ -40,7 +41,15 @@ pub enum Bodies {
 }
 
 pub fn parse(source: &Arc<SourceFile>, bodies: Bodies) -> Result<ast::File, Vec<Diagnostic>> {
-    parser::parse_file(source, bodies)
+    parser::parse_file(source, bodies, None)
+}
+
+/// Parses a file that imports `"C"`.
+pub fn parse_with_c(
+    source: &Arc<SourceFile>,
+    names: &CNames,
+) -> Result<ast::File, Vec<Diagnostic>> {
+    parser::parse_file(source, Bodies::Parse, Some(names))
 }
 
 /// The tokens that are written in the file from `offset` on, which must lie between two.

@@ -6,6 +6,10 @@ use crate::{Itab, List, Ptr, Str, Type, Word};
 /// All code lies below 4 GB.
 pub const PROGRAM_BASE: u64 = 0x80_0000;
 
+/// The runtime's thread-local words take this many bytes, just below the base of `fs`. In an
+/// executable with C in it, they are the end of the block that `PT_TLS` describes.
+pub const THREAD_LOCAL_SIZE: usize = 64;
+
 /// A fault below this address is a nil dereference. Larger offsets need an explicit check.
 pub const NIL_GUARD: u64 = 0x10_0000;
 

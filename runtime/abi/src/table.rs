@@ -243,6 +243,16 @@ macro_rules! routines {
             BrokenStream: rt_broken_stream = os::signal::broken_standard_stream();
             Exit: rt_exit = sys::exit(status: Int) -> Never;
 
+            // C
+
+            CallC: rt_call_c = scheduler::foreign::call(function: Ptr, frame: Ptr) -> Int;
+            CountCCalls: rt_count_c_calls = scheduler::foreign::count_calls() -> Int;
+            /// Notes that C may call the functions of this table.
+            ExpectCallbacks: rt_expect_callbacks = scheduler::foreign::expect_callbacks(exports: Ptr);
+            /// Lets the threads that C has made call Go.
+            AdmitThreads: rt_admit_threads = scheduler::foreign::admit_threads();
+            ChangeEnvironment: rt_change_environment = os::libc::change_environment(change: Ptr);
+
             // `print` and `println`
 
             PrintBool: rt_print_bool = print::boolean(value: Narrow);

@@ -82,7 +82,8 @@ func unbindThread()
 func LockOSThread()   { bindThread() }
 func UnlockOSThread() { unbindThread() }
 
-func NumCgoCall() int64 { return 0 }
+//phiscope:runtime rt_count_c_calls
+func NumCgoCall() int64
 
 // Breakpoint ends the program, as a trap does when no debugger is attached.
 func Breakpoint() { phirt.Fatal("breakpoint trap") }

@@ -28,7 +28,7 @@ members! {
     Narrow: (u8), (i16), (u32), (i32), (abi::Check);
     Ptr: for<T> (*const T), for<T> (*mut T), for<T> (&T), for<T> (&mut T);
     Ptr: for<T> (Option<&T>), for<T> (Option<&mut T>), for<T> (Option<core::ptr::NonNull<T>>);
-    Ptr: (unsafe extern "C" fn());
+    Ptr: (unsafe extern "C" fn()), (crate::scheduler::foreign::CFunction);
     F32: (f32);
     F64: (f64);
     List: for<T> (abi::List<T>);

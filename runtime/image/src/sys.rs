@@ -28,7 +28,7 @@ pub const EXIT: usize = 60;
 pub const GETRLIMIT: usize = 97;
 pub const SIGALTSTACK: usize = 131;
 pub const ARCH_PRCTL: usize = 158;
-pub const GETTID: usize = 186;
+const GETTID: usize = 186;
 const FUTEX: usize = 202;
 pub const SCHED_GETAFFINITY: usize = 204;
 pub const CLOCK_GETTIME: usize = 228;
@@ -122,6 +122,11 @@ pub fn wake_all(word: &AtomicU32) {
     const WAKE_PRIVATE: usize = 129;
     // SAFETY: takes only the word's address.
     unsafe { call(FUTEX, [word.as_ptr() as usize, WAKE_PRIVATE, i32::MAX as usize]) };
+}
+
+pub fn thread_id() -> u32 {
+    // SAFETY: takes no memory.
+    unsafe { call(GETTID, []) as u32 }
 }
 
 pub fn signal_thread(thread: u32, signal: usize) -> bool {

@@ -138,7 +138,7 @@ impl Parser<'_> {
         let (ty, values) = match *repeated {
             Some(span) if is_bare => {
                 let mut again = Parser::new(self.source, span, self.next_id, Bodies::Parse);
-                again.depth = self.depth + 1;
+                (again.depth, again.c_names) = (self.depth + 1, self.c_names);
                 let parts = again.constant_values().unwrap_or_default();
                 self.next_id = again.next_id;
                 parts
@@ -168,7 +168,7 @@ impl Parser<'_> {
         let is_untyped = matches!(self.token.kind, TokenKind::Assign | TokenKind::Define);
         let ty = if is_untyped { None } else { Some(self.ty()?) };
         let header_nodes = self.next_id;
-        let values = if self.eat_equals() { Some(self.initializer()?) } else { None };
+        let values = if self.eat_equals() { Some(self.initializer(names.len())?) } else { None };
         Ok((DeclKind::Var(VarDecl { names, ty, values }), header_nodes))
     }
 
@@ -179,10 +179,10 @@ impl Parser<'_> {
         self.eat(TokenKind::Assign) || self.eat(TokenKind::Define)
     }
 
-    fn initializer(&mut self) -> Parse<Deferred<Vec<Expr>>> {
+    fn initializer(&mut self, names: usize) -> Parse<Deferred<Vec<Expr>>> {
         let start = self.token.span;
         if self.bodies == Bodies::Parse || self.depth > 0 {
-            let values = self.expressions()?;
+            let values = self.assigned_values(names)?;
             return Ok(Deferred::ready(self.since(start), values, self.next_id));
         }
         loop {

@@ -2,7 +2,7 @@
 
 use ir::Span;
 
-use super::{Parse, Parser, name_expr};
+use super::{Parse, Parser};
 use crate::syntax::ast::*;
 use crate::syntax::literal::{self, Fault};
 use crate::syntax::token::{Bracket, Keyword, TokenKind};
@@ -131,7 +131,7 @@ impl Parser<'_> {
     fn operand(&mut self) -> Parse<Expr> {
         let start = self.token.span;
         let kind = match self.token.kind {
-            TokenKind::Name => return self.ident().map(name_expr),
+            TokenKind::Name => return self.ident().and_then(|name| self.name_or_c_name(name)),
             TokenKind::Number => {
                 self.decode(literal::number).map_or(ExprKind::Bad, ExprKind::Literal)
             }

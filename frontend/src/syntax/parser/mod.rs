@@ -3,6 +3,7 @@
 //! A syntax error abandons the statement or declaration that holds it. Parsing resumes at the next
 //! one, so each error that is reported stands on its own.
 
+mod c_names;
 mod decl;
 mod directive;
 mod expr;
@@ -18,6 +19,7 @@ use super::scanner::Scanner;
 use super::token::{Bracket, Keyword, Token, TokenKind};
 use super::{Bodies, MAX_CHAIN, MAX_ERRORS, MAX_NESTING};
 use crate::diagnostic::Diagnostic;
+pub use c_names::CNames;
 
 /// An error has been recorded, and the construct in hand is given up.
 struct Abandoned;
@@ -42,14 +44,19 @@ struct Parser<'a> {
     /// Each `.(type)` that no switch has claimed.
     stray_guards: Vec<Span>,
     linknames: Vec<Linkname>,
+    c_names: Option<&'a CNames>,
     /// How many calls of [`Parser::nested`] are under way.
     depth: u32,
     /// The height of the tallest tree built so far within the innermost of them.
     height: u32,
 }
 
-pub fn parse_file(source: &Arc<SourceFile>, bodies: Bodies) -> Result<File, Vec<Diagnostic>> {
-    let mut parser = Parser::new(source, super::whole(source), 0, bodies);
+pub fn parse_file(
+    source: &Arc<SourceFile>,
+    bodies: Bodies,
+    c_names: Option<&CNames>,
+) -> Result<File, Vec<Diagnostic>> {
+    let mut parser = Parser { c_names, ..Parser::new(source, super::whole(source), 0, bodies) };
     let file = parser.file();
     match (file, parser.finish()) {
         (Ok(file), errors) if errors.is_empty() => Ok(file),
@@ -73,6 +80,7 @@ impl<'a> Parser<'a> {
             in_header: false,
             stray_guards: Vec::new(),
             linknames: Vec::new(),
+            c_names: None,
             depth: 0,
             height: 0,
         }

@@ -186,7 +186,7 @@ impl Parser<'_> {
         if place == Place::ForHeader && self.eat_keyword(Keyword::Range) {
             return Ok(Simple::Range { targets, defines, subject: self.expression()? });
         }
-        let values = self.expressions()?;
+        let values = self.assigned_values(targets.len())?;
         let kind = match defines {
             true => StmtKind::Define { targets, op_span, values },
             false => StmtKind::Assign { targets, values },

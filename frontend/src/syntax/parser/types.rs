@@ -85,7 +85,7 @@ impl Parser<'_> {
 
     /// The rest of `name`, `name.T` or either with type arguments.
     fn type_name(&mut self, name: Ident) -> Parse<Expr> {
-        let mut ty = name_expr(name);
+        let mut ty = self.name_or_c_name(name)?;
         if self.eat(TokenKind::Dot) {
             let member = self.ident()?;
             ty = self.node(name.span, ExprKind::Selector { base: Box::new(ty), member });

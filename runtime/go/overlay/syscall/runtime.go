@@ -67,14 +67,31 @@ func Getpagesize() int { return 4096 }
 
 func runtime_envs() []string { return phirt.Envs() }
 
-func runtimeSetenv(key, value string) {
-	if key == "GODEBUG" {
-		godebug.Changed(value)
+// A change to the environment that C sees, if the program has C in it.
+type environmentChange struct {
+	key, value string
+	removes    bool // With no key, it removes all.
+}
+
+//go:noescape
+//phiscope:runtime rt_change_environment
+func changeForC(*environmentChange)
+
+func changeEnvironment(change environmentChange) {
+	changeForC(&change)
+	if change.key == "GODEBUG" || change.key == "" {
+		godebug.Changed(change.value)
 	}
 }
 
-func runtimeUnsetenv(key string)     { runtimeSetenv(key, "") }
-func runtimeClearenv(map[string]int) { godebug.Changed("") }
+func runtimeSetenv(key, value string) { changeEnvironment(environmentChange{key, value, false}) }
+func runtimeClearenv(map[string]int)  { changeEnvironment(environmentChange{removes: true}) }
+
+func runtimeUnsetenv(key string) {
+	if key != "" {
+		changeEnvironment(environmentChange{key: key, removes: true})
+	}
+}
 
 //phiscope:runtime rt_set_signal_mask
 func setSignalMask(signals uint64) uint64

@@ -8,7 +8,7 @@ use super::signal::{SIGBUS, SIGFPE, SIGILL, SIGSEGV};
 use super::start::module;
 use crate::panic::{checks, crash, errors};
 use crate::report;
-use crate::scheduler::{preempt, thread};
+use crate::scheduler::{local, preempt};
 use crate::traceback::frame_in_assembly;
 
 pub unsafe fn handle(signal: usize, info: &SignalInfo, context: &mut Context) {
@@ -23,7 +23,7 @@ pub unsafe fn handle(signal: usize, info: &SignalInfo, context: &mut Context) {
     }
     context.rbp = frame_in_assembly(context.rip, context.rsp).unwrap_or(context.rbp);
     let traps = module().traps.as_slice();
-    let goroutine = thread::current_thread().goroutine.get().as_ref();
+    let goroutine = local::GOROUTINE.get();
     let goroutine =
         goroutine.filter(|it| it.stack.holds(context.rsp) || it.stack.is_guard(info.address));
     let fail = checks::fail as *const ();

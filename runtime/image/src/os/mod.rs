@@ -6,6 +6,7 @@ pub mod cores;
 pub mod cpu;
 pub mod entropy;
 mod fault;
+pub mod libc;
 pub mod process;
 pub mod random;
 pub mod signal;

@@ -9,7 +9,7 @@ use super::signal::SIGCALL;
 use crate::call::frame_pointer;
 use crate::lock::Backoff;
 use crate::panic::crash;
-use crate::scheduler::{current, processor, stack, thread, world};
+use crate::scheduler::{current, kernel, processor, stack, thread, world};
 use crate::sys;
 
 /// Makes a call that starts a child on this very stack, as `vfork` does, so that no page table is
@@ -57,6 +57,11 @@ static AWAITED: AtomicBool = AtomicBool::new(false);
 /// For calls such as `setuid`, which the kernel applies to one thread only.
 pub unsafe extern "C" fn call_on_all_threads(number: usize, arguments: &[usize; 6]) -> isize {
     let mut result = 0;
+    if let Some(libc) = super::libc::get() {
+        // Only libc knows all the threads.
+        kernel::block(|| result = (libc.on_all_threads)(number, arguments));
+        return result;
+    }
     world::stop(|| {
         result = sys::call(number, *arguments);
         REQUEST

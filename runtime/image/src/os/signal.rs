@@ -4,12 +4,14 @@
 
 use core::arch::naked_asm;
 use core::sync::atomic::Ordering::SeqCst;
-use core::sync::atomic::{AtomicBool, AtomicU32, AtomicU64};
+use core::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, AtomicUsize};
 
 use super::context::{Context, SignalInfo};
-use super::{fault, process};
+use super::start::module;
+use super::{fault, libc, process};
 use crate::panic::crash;
-use crate::scheduler::{kernel, preempt, thread};
+use crate::scheduler::local::{GOROUTINE, THREAD};
+use crate::scheduler::{kernel, preempt};
 use crate::sys;
 
 const SIGQUIT: usize = 3;
@@ -63,6 +65,9 @@ static PASSING_ON: AtomicBool = AtomicBool::new(false);
 /// The mask that the process started with, less [`UNBLOCKED`].
 static USUAL_MASK: AtomicU64 = AtomicU64::new(0);
 
+/// The handlers that were there first, which C's constructors may have installed.
+static EARLIER: [AtomicUsize; 64] = [const { AtomicUsize::new(DEFAULT) }; _];
+
 fn members(signals: u64) -> impl Iterator<Item = usize> {
     (1..=64).filter(move |&signal| signals & set(&[signal]) != 0)
 }
@@ -96,19 +101,48 @@ pub extern "C" fn block_all() -> u64 {
 }
 
 pub extern "C" fn set_mask(signals: u64) -> u64 {
-    change_mask(SET_MASK, signals)
+    // A thread in libc's `setuid` holds a lock until every other has taken one of libc's two signals.
+    let of_libc = if libc::get().is_some() { set(&[32, SIGCALL]) } else { 0 };
+    change_mask(SET_MASK, signals & !of_libc)
 }
 
 pub fn install_handlers() {
-    members(ALWAYS_HANDLED).for_each(|signal| _ = catch(signal));
-    USUAL_MASK.store(change_mask(UNBLOCK, UNBLOCKED) & !UNBLOCKED, SeqCst);
+    // Under libc, that signal is libc's.
+    let ours = ALWAYS_HANDLED & !if libc::get().is_some() { set(&[SIGCALL]) } else { 0 };
+    members(ours).for_each(|signal| EARLIER[signal - 1].store(catch(signal), SeqCst));
+    USUAL_MASK.store(unblock_essentials() & !UNBLOCKED, SeqCst);
 }
 
-/// Gives this thread a stack for handlers, and lets signals reach it.
-pub fn prepare_thread(stack: usize, size: usize) {
-    // SAFETY: the record has the kernel's layout, and the stack is the thread's own.
-    unsafe { sys::call(sys::SIGALTSTACK, [[stack, 0, size].as_ptr() as usize]) };
+/// Returns the thread's mask as it was.
+pub fn unblock_essentials() -> u64 {
+    change_mask(UNBLOCK, UNBLOCKED)
+}
+
+pub fn use_usual_mask() {
     set_mask(USUAL_MASK.load(SeqCst));
+}
+
+/// Sets the thread's stack for handlers if one is given: its start, flags and size. Returns the
+/// start of the one that it had, or zero.
+fn exchange_stack(stack: Option<&[usize; 3]>) -> usize {
+    let (stack, mut old) = (stack.map_or(0, |it| it.as_ptr() as usize), [0_usize; 3]);
+    // SAFETY: both records have the kernel's layout, and the stack is the thread's own.
+    unsafe { sys::call(sys::SIGALTSTACK, [stack, old.as_mut_ptr() as usize]) };
+    old[0]
+}
+
+/// Gives this thread a stack for handlers, unless C has.
+pub fn offer_stack(start: usize, size: usize) {
+    if libc::get().is_none() || exchange_stack(None) == 0 {
+        exchange_stack(Some(&[start, 0, size]));
+    }
+}
+
+pub fn withdraw_stack(start: usize) {
+    const DISABLE: usize = 2;
+    if exchange_stack(None) == start {
+        exchange_stack(Some(&[0, DISABLE, 0]));
+    }
 }
 
 /// For a child that still shares this memory, where no handler may run.
@@ -124,8 +158,10 @@ unsafe extern "C" fn leave_handler() {
 
 unsafe extern "C" fn handle(signal: u32, info: &SignalInfo, context: &mut Context) {
     let (signal, bit) = (signal as usize, set(&[signal as usize]));
+    let is_fault = bit & FAULTS != 0 && info.code > 0;
     match signal {
-        _ if bit & FAULTS != 0 && info.code > 0 => return fault::handle(signal, info, context),
+        _ if is_fault && is_in_c(context) => return fault_in_c(signal, info, context),
+        _ if is_fault => return fault::handle(signal, info, context),
         SIGCALL => return process::answer_call(),
         SIGURG => preempt::on_signal(context),
         SIGPROF => crate::profile::on_tick(context),
@@ -137,12 +173,31 @@ unsafe extern "C" fn handle(signal: u32, info: &SignalInfo, context: &mut Contex
         ARRIVALS.fetch_add(1, SeqCst);
         sys::wake_all(&ARRIVALS);
     } else if bit & DUMPING & !IGNORED.load(SeqCst) != 0 {
+        if is_in_c(context) {
+            crash::die_in_c(signal, context.rip, None);
+        }
         crash::dump_and_exit(signal, context.rip);
     } else if bit & ALWAYS_HANDLED == 0 {
         // It came just as it ceased to be wanted, so it has its own effect after all.
         raise(signal);
     }
     HANDLERS_RUNNING.fetch_sub(1, SeqCst);
+}
+
+fn is_in_c(context: &Context) -> bool {
+    let is_ours = context.rip < module().text.end && context.rip >= abi::NIL_GUARD as usize;
+    // Go code may have jumped to a bad address.
+    let has_left_go = GOROUTINE.get().is_none_or(|goroutine| goroutine.in_kernel.get());
+    libc::get().is_some() && !is_ours && has_left_go
+}
+
+/// A library that handles its own faults goes on doing so, as under Go.
+unsafe fn fault_in_c(signal: usize, info: &SignalInfo, context: &mut Context) {
+    type Handler = unsafe extern "C" fn(usize, &SignalInfo, &mut Context);
+    match EARLIER[signal - 1].load(SeqCst) {
+        DEFAULT | IGNORE => crash::die_in_c(signal, context.rip, Some(info.address)),
+        handler => core::mem::transmute::<usize, Handler>(handler)(signal, info, context),
+    }
 }
 
 /// Go's words for one of [`DUMPING`].
@@ -161,7 +216,7 @@ pub fn describe(signal: usize) -> &'static str {
 }
 
 fn raise(signal: usize) {
-    sys::signal_thread(thread::current_thread().id.load(SeqCst), signal);
+    sys::signal_thread(sys::thread_id(), signal);
 }
 
 /// Ends the process as the signal does by default.
@@ -185,7 +240,10 @@ pub extern "C" fn want(signal: usize) {
     if catch(signal) == IGNORE && !was_ours {
         INHERITED_AS_IGNORED.fetch_or(bit, SeqCst);
     }
-    change_mask(UNBLOCK, bit);
+    // The mask of a thread that C made is C's.
+    if !THREAD.get().is_some_and(|thread| thread.is_foreign.get()) {
+        change_mask(UNBLOCK, bit);
+    }
 }
 
 pub extern "C" fn stop_wanting(signal: usize) {

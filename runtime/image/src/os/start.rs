@@ -6,6 +6,7 @@ use core::ffi::{CStr, c_char};
 
 use abi::{Closure, List, Module, Str};
 
+use super::libc::{self, Libc};
 use super::{clock, cpu, process, signal};
 use crate::global::Global;
 use crate::{call, heap, scheduler, sys};
@@ -30,6 +31,13 @@ unsafe extern "C" fn _start() -> ! {
     naked_asm!("xor ebp, ebp", "mov rdi, rsp", "call {}", sym start)
 }
 
+/// Where a program with C in it starts: libc has called `main`, and that calls this.
+#[unsafe(no_mangle)]
+unsafe extern "C" fn rt_c_start(process_block: *const usize, services: &'static Libc) -> ! {
+    libc::set(services);
+    start(process_block)
+}
+
 unsafe extern "C" fn start(process_block: *const usize) -> ! {
     static MAIN: Global<call::RustClosure> = Global(call::RustClosure(run_program));
     PROCESS_BLOCK.set(process_block);
@@ -37,7 +45,7 @@ unsafe extern "C" fn start(process_block: *const usize) -> ! {
     process::fill_standard_descriptors();
     clock::find_vdso();
     signal::install_handlers();
-    scheduler::thread::adopt_first();
+    scheduler::thread::adopt_first(call::frame_pointer());
     heap::configure();
     scheduler::run_main(MAIN.as_closure())
 }

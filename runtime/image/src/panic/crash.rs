@@ -13,6 +13,7 @@ use crate::memory::load;
 use crate::os::clock::SECOND;
 use crate::os::signal::{self, SIGABRT};
 use crate::os::start::environment_variable;
+use crate::scheduler::local::{GOROUTINE, THREAD};
 use crate::scheduler::thread::{self, current_thread};
 use crate::scheduler::{self, world};
 use crate::traceback::{self, Frames};
@@ -68,8 +69,7 @@ fn begin_dying() {
 
 /// Shows the current goroutine's `frames`, and perhaps the others' stacks.
 fn finish(frames: Option<Frames>, least_detail: u8) -> ! {
-    // SAFETY: goroutine records are never freed.
-    let own = unsafe { current_thread().goroutine.get().as_ref() };
+    let own = GOROUTINE.get();
     let detail = if detail() == NO_STACK { NO_STACK } else { detail().max(least_detail) };
     let show = |describe: &mut dyn FnMut(&mut String)| {
         let mut stack = String::from(
@@ -129,6 +129,20 @@ pub fn deadlock() -> ! {
 "
     );
     finish(None, ALL_STACKS)
+}
+
+/// For a handler of a deadly signal that has interrupted C. The thread holds no lock of ours, and C's
+/// frames cannot be walked, so the traceback starts at the call from Go.
+pub fn die_in_c(signal: usize, pc: usize, address: Option<usize>) -> ! {
+    THREAD.get().inspect(|_| begin_dying());
+    report!("{}\nPC={pc:#x}", signal::describe(signal));
+    address.inspect(|address| report!(" addr={address:#x}"));
+    let Some(goroutine) = GOROUTINE.get() else {
+        report!("\nsignal arrived on a thread of C's own\n");
+        signal::die_of(signal)
+    };
+    report!("\nsignal arrived during cgo execution\n");
+    finish(Some(Frames::of(goroutine)), OWN_STACK)
 }
 
 /// For a handler of `SIGQUIT` and its like. Another thread reports, since this one may hold a lock.

@@ -28,7 +28,7 @@ pub unsafe extern "C" fn enter(frame: *mut DeferFrame) -> usize {
         "mov rax, [rcx]; mov [rdi + {previous}], rax; mov [rcx], rdi",
         "xor eax, eax; mov [rdi + {count}], rax",
         "ret",
-        current = const offset_of!(scheduler::thread::Thread, goroutine),
+        current = const scheduler::local::GOROUTINE.offset(),
         defers = const offset_of!(scheduler::Goroutine, defers),
         previous = const offset_of!(DeferFrame, previous),
         list = const offset_of!(DeferFrame, list),

@@ -63,10 +63,10 @@ impl Panic {
 /// The current goroutine's panics, latest first.
 pub fn in_progress() -> impl Iterator<Item = &'static Panic> {
     // A thread that reports a crash may have no goroutine.
-    let goroutine = scheduler::thread::current_thread().goroutine.get();
+    let goroutine = scheduler::local::GOROUTINE.get();
     // SAFETY: a panic is unlinked before the stack is cut back past it.
     unsafe {
-        let latest = goroutine.as_ref().and_then(|goroutine| goroutine.panics.get().as_ref());
+        let latest = goroutine.and_then(|goroutine| goroutine.panics.get().as_ref());
         core::iter::successors(latest, |panic| panic.earlier.as_ref())
     }
 }

@@ -27,8 +27,10 @@ pub struct Goroutine {
     is_waiting: AtomicBool,
     /// Whether its bubble counts it as blocked.
     is_durable: Cell<bool>,
-    pub(super) in_kernel: Cell<bool>,
+    pub in_kernel: Cell<bool>,
     pub panics_on_fault: Cell<bool>,
+    /// What its last call into C returned.
+    pub(super) c_result: Cell<i32>,
     /// The next in whichever [`super::Queue`] holds it.
     pub(super) link: Cell<Option<&'static Goroutine>>,
     /// The only thread that may run it.
@@ -57,6 +59,21 @@ static ENDED: AtomicUsize = AtomicUsize::new(0);
 /// Makes a parked goroutine.
 pub fn spawn(entry: *const Closure, bubble: Option<&'static Bubble>) -> &'static Goroutine {
     let goroutine = processor().spare_goroutines.take(&RETIRED).unwrap_or_else(Goroutine::allocate);
+    start(goroutine, entry, bubble)
+}
+
+/// Makes a goroutine with nothing to run, for a thread that holds no processor.
+pub fn spawn_without_processor() -> &'static Goroutine {
+    let spare = RETIRED.lock().pop();
+    start(spare.unwrap_or_else(Goroutine::allocate), null(), None)
+}
+
+#[inline(always)]
+fn start(
+    goroutine: &'static Goroutine,
+    entry: *const Closure,
+    bubble: Option<&'static Bubble>,
+) -> &'static Goroutine {
     goroutine.id.set(STARTED.fetch_add(1, Relaxed) + 1);
     goroutine.entry.set(entry);
     goroutine.creator.set((0, 0));

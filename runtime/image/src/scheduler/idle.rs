@@ -172,6 +172,11 @@ pub fn strand(processor: &Processor) {
     start(idle, processor.id, false);
 }
 
+/// For threads of C's, which are as if in the kernel while they run no Go.
+pub fn count_stranded(change: isize) {
+    IDLE.lock().stranded += change;
+}
+
 fn start(mut idle: Guard<'_, Idle>, processor: usize, is_searching: bool) {
     let thread = idle.threads.pop();
     drop(idle);

@@ -10,7 +10,7 @@ use core::sync::atomic::Ordering::Relaxed;
 
 use abi::Local;
 
-use super::thread::{Thread, current_thread};
+use super::local::{DIVERTED, DIVERTED_SLOT, GOROUTINE, THREAD};
 use super::{Processor, safe_point, stack};
 use crate::os::context::Context;
 use crate::os::cpu::HAS_AVX2;
@@ -23,12 +23,8 @@ pub fn interrupt(processor: &Processor) {
 }
 
 pub unsafe fn on_signal(context: &mut Context) {
-    let thread = current_thread();
-    let (Some(processor), Some(goroutine)) =
-        (thread.processor.get(), thread.goroutine.get().as_ref())
-    else {
-        return;
-    };
+    let processor = THREAD.get().and_then(|thread| thread.processor.get());
+    let (Some(processor), Some(goroutine)) = (processor, GOROUTINE.get()) else { return };
     // On the thread's own stack, the processor may be another's by now.
     if !goroutine.stack.holds(context.rsp)
         || processor.pins.get() != 0
@@ -84,17 +80,18 @@ unsafe fn divert_return(context: &Context, frames: &core::ops::Range<usize>) {
     let pc = *(slot as *const usize);
     let callee = pc.wrapping_add_signed(memory::load::<i32>((pc - 4) as *const u8, 0) as isize);
     let is_leaf = *((pc - 5) as *const u8) == CALL && long_leaves.contains(&(callee as *const ()));
-    if is_leaf && current_thread().diverted.get()[0] == 0 {
-        current_thread().diverted.set([pc, slot]);
+    if is_leaf && DIVERTED.get() == 0 {
+        DIVERTED.set(pc);
+        DIVERTED_SLOT.set(slot);
         *(slot as *mut usize) = diverted as *const () as usize;
     }
 }
 
 /// For a routine that faults, and so will not return.
 pub unsafe fn undo_diversion() {
-    let [pc, slot] = current_thread().diverted.take();
-    if pc != 0 {
-        *(slot as *mut usize) = pc;
+    if let pc @ 1.. = DIVERTED.get() {
+        *(DIVERTED_SLOT.get() as *mut usize) = pc;
+        DIVERTED.set(0);
     }
 }
 
@@ -103,7 +100,7 @@ unsafe extern "C" fn diverted() {
     naked_asm!(
         "push qword ptr fs:[{pc}]; push qword ptr fs:[{pc}]; mov qword ptr fs:[{pc}], 0",
         "jmp {suspend}",
-        pc = const offset_of!(Thread, diverted),
+        pc = const DIVERTED.offset(),
         suspend = sym suspend,
     )
 }

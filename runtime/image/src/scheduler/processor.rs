@@ -53,6 +53,7 @@ pub struct Processor {
     /// A goroutine that overtakes shares the time slice of the one that readied it.
     pub slices: AtomicU32,
     pub kernel_calls: AtomicU32,
+    pub c_calls: AtomicUsize,
     pub queue: RunQueue,
     pub(super) wariness: Wariness,
     pub(super) spare_goroutines: Cache<&'static Goroutine>,
@@ -141,6 +142,7 @@ impl Processor {
             switches: AtomicU32::new(1),
             slices: AtomicU32::new(0),
             kernel_calls: AtomicU32::new(0),
+            c_calls: AtomicUsize::new(0),
             queue: RunQueue::new(),
             wariness: Wariness::default(),
             spare_goroutines: Cache::new(),

@@ -4,7 +4,7 @@ use core::arch::naked_asm;
 use core::mem::{ManuallyDrop, offset_of};
 use core::sync::atomic::Ordering::{Acquire, Relaxed};
 
-use super::thread::Thread;
+use super::local::{GOROUTINE, SYSTEM_STACK};
 use super::{Goroutine, current, processor};
 use crate::call;
 use crate::lock::Backoff;
@@ -26,6 +26,8 @@ macro_rules! restore {
     };
 }
 
+pub(super) use {restore, suspend};
+
 /// Suspends the current goroutine, and runs `next`, which is on no thread.
 #[inline(always)]
 pub fn to(next: &'static Goroutine) {
@@ -36,7 +38,7 @@ pub fn to(next: &'static Goroutine) {
 
 /// Runs `next` once it has left its last thread, and never returns to this stack.
 pub fn resume(next: &'static Goroutine) -> ! {
-    if !core::ptr::eq(super::thread::current_thread().goroutine.get(), next) {
+    if !GOROUTINE.get().is_some_and(|own| core::ptr::eq(own, next)) {
         Backoff::until(|| !next.on_thread.load(Acquire));
     }
     prepare(next);
@@ -45,7 +47,7 @@ pub fn resume(next: &'static Goroutine) -> ! {
 }
 
 #[inline(always)]
-fn prepare(next: &'static Goroutine) {
+pub(super) fn prepare(next: &'static Goroutine) {
     next.on_thread.store(true, Relaxed);
     if next.stack_pointer.get() == 0 {
         give_stack(next);
@@ -84,7 +86,7 @@ unsafe extern "C" fn swap(next: &Goroutine) {
         restore!(),
         // Only now is nothing of the old stack in use.
         "mov byte ptr [rax + {on_thread}], 0; ret",
-        current = const offset_of!(Thread, goroutine),
+        current = const GOROUTINE.offset(),
         stack_pointer = const offset_of!(Goroutine, stack_pointer),
         on_thread = const offset_of!(Goroutine, on_thread),
     )
@@ -96,7 +98,7 @@ unsafe extern "C" fn enter(next: &Goroutine) -> ! {
         "mov fs:[{current}], rdi; mov rsp, [rdi + {stack_pointer}]",
         restore!(),
         "ret",
-        current = const offset_of!(Thread, goroutine),
+        current = const GOROUTINE.offset(),
         stack_pointer = const offset_of!(Goroutine, stack_pointer),
     )
 }
@@ -117,12 +119,12 @@ pub fn on_system_stack<F: FnOnce()>(work: F) {
 unsafe extern "C" fn call_on_system_stack(argument: *mut u8, work: unsafe extern "C" fn(*mut u8)) {
     naked_asm!(
         suspend!(),
-        // The stack ends where the thread's record begins.
-        "mov rbx, rsp; mov rsp, fs:[0]",
+        "mov rbx, rsp; mov rsp, fs:[{system_stack}]",
         "call rsi; mov rsp, rbx",
         restore!(),
         "ret",
-        current = const offset_of!(Thread, goroutine),
+        system_stack = const SYSTEM_STACK.offset(),
+        current = const GOROUTINE.offset(),
         stack_pointer = const offset_of!(Goroutine, stack_pointer),
     )
 }
