@@ -4,11 +4,13 @@
 
 #[cfg(all(target_os = "linux", target_arch = "x86_64"))]
 mod host {
+    use std::ffi::OsString;
     use std::fs::{self, File};
-    use std::io::{self, Write};
+    use std::io::{self, IsTerminal, Write};
     use std::os::fd::AsRawFd;
-    use std::os::unix::process::CommandExt;
-    use std::process::Command;
+    use std::os::unix::fs::FileExt;
+    use std::os::unix::process::{CommandExt, ExitStatusExt};
+    use std::process::{Command, ExitCode};
 
     use rustix::fs::{MemfdFlags, memfd_create};
     pub use wait_timeout::ChildExt;
@@ -28,9 +30,49 @@ mod host {
         command.exec()
     }
 
+    pub fn read_at(file: &File, into: &mut [u8], offset: u64) -> io::Result<()> {
+        file.read_exact_at(into, offset)
+    }
+
+    pub fn write_at(file: &File, bytes: &[u8], offset: u64) -> io::Result<()> {
+        file.write_all_at(bytes, offset)
+    }
+
+    /// A path by which a child can open one of our files, and so need not inherit it.
+    pub fn path_of(file: &impl AsRawFd) -> String {
+        format!("/proc/{}/fd/{}", std::process::id(), file.as_raw_fd())
+    }
+
+    pub fn run_beside(file: &File, name: &str, args: &[OsString]) -> io::Result<ExitCode> {
+        use rustix::process::{Pid, Signal, kill_process};
+        use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2};
+        let mut signals = signal_hook::iterator::Signals::new([
+            SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2,
+        ])?;
+        let path = link_to(&path_of(file), name);
+        let mut child = command(file, path.as_deref().unwrap_or(name)).args(args).spawn()?;
+        let (id, has_terminal) =
+            (Pid::from_child(&child), io::stdin().is_terminal() || io::stderr().is_terminal());
+        std::thread::spawn(move || {
+            // A terminal sends its signals to the child too.
+            let passed =
+                signals.forever().filter(|it| !(has_terminal && [SIGINT, SIGQUIT].contains(it)));
+            passed
+                .filter_map(Signal::from_named_raw)
+                .for_each(|signal| _ = kill_process(id, signal));
+        });
+        let status = child.wait()?;
+        status.signal().map(signal_hook::low_level::emulate_default_handler).transpose()?;
+        Ok(ExitCode::from(status.code().unwrap_or(1) as u8))
+    }
+
     /// A path that ends in `name` and leads to whatever this process comes to run, so that the
     /// program can start `os.Args[0]`. The links of processes that have ended are removed.
     pub fn link_to_this_process(name: &str) -> Option<String> {
+        link_to(&format!("/proc/{}/exe", std::process::id()), name)
+    }
+
+    fn link_to(target: &str, name: &str) -> Option<String> {
         let links = std::path::absolute(crate::cache::folder()?.join("running")).ok()?;
         for entry in fs::read_dir(&links).into_iter().flatten().flatten() {
             let inside = fs::read_dir(entry.path()).into_iter().flatten().flatten();
@@ -40,7 +82,7 @@ mod host {
         }
         fs::create_dir_all(&links).ok()?;
         let link = tempfile::tempdir_in(links).ok()?.keep().join(name);
-        std::os::unix::fs::symlink(format!("/proc/{}/exe", std::process::id()), &link).ok()?;
+        std::os::unix::fs::symlink(target, &link).ok()?;
         link.into_os_string().into_string().ok()
     }
 }
@@ -74,6 +116,26 @@ mod host {
         Command::new(name)
     }
 
+    pub fn read_at(_: &File, _: &mut [u8], _: u64) -> io::Result<()> {
+        Err(elsewhere())
+    }
+
+    pub fn write_at(_: &File, _: &[u8], _: u64) -> io::Result<()> {
+        Err(elsewhere())
+    }
+
+    pub fn path_of<T>(_: &T) -> String {
+        String::new()
+    }
+
+    pub fn run_beside(
+        _: &File,
+        _: &str,
+        _: &[std::ffi::OsString],
+    ) -> io::Result<std::process::ExitCode> {
+        Err(elsewhere())
+    }
+
     pub fn link_to_this_process(_: &str) -> Option<String> {
         None
     }
@@ -88,7 +150,7 @@ use std::fs::File;
 use std::process::{Command, ExitCode};
 
 use anyhow::{Context, Result};
-pub use host::ChildExt;
+pub use host::{ChildExt, path_of};
 
 pub struct Executable {
     name: String,
@@ -111,5 +173,33 @@ impl Executable {
         let path = host::link_to_this_process(&self.name);
         Err(host::exec(host::command(&self.file, path.as_ref().unwrap_or(&self.name)).args(args)))
             .with_context(|| format!("cannot run {}", self.name))
+    }
+}
+
+impl Executable {
+    /// For a program that needs phiscope beside it: runs it as a child, and ends as that ends.
+    pub fn run_beside_this_process(&self, args: &[OsString]) -> Result<ExitCode> {
+        host::run_beside(&self.file, &self.name, args)
+            .with_context(|| format!("cannot run {}", self.name))
+    }
+}
+
+/// Memory that a child can map, by its [`path_of`].
+pub struct SharedFile(pub File);
+
+impl SharedFile {
+    pub fn new(size: u64) -> std::io::Result<SharedFile> {
+        let file = host::load(&[])?;
+        file.set_len(size).map(|()| SharedFile(file))
+    }
+}
+
+impl engine::SharedMemory for SharedFile {
+    fn read(&self, offset: u64, into: &mut [u8]) {
+        host::read_at(&self.0, into, offset).expect("shared memory can be read");
+    }
+
+    fn write(&self, offset: u64, bytes: &[u8]) {
+        host::write_at(&self.0, bytes, offset).expect("shared memory can be written");
     }
 }

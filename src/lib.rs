@@ -4,6 +4,7 @@ mod cache;
 mod cli;
 mod commands;
 pub mod driver;
+mod engines;
 mod explore;
 mod launch;
 mod output;
@@ -34,12 +35,16 @@ pub fn main() -> ExitCode {
         Ok(Ok(status)) => status,
         Ok(Err(error)) => output::report_error(&error),
         Err(_) => {
-            eprintln!(
-                "This is a bug in phiscope {}, not in your program. Please report it on the \
-                 project's issue tracker, with this message, the command and the source.",
-                env!("CARGO_PKG_VERSION")
-            );
+            report_bug();
             ExitCode::from(INTERNAL_ERROR)
         }
     }
+}
+
+fn report_bug() {
+    eprintln!(
+        "This is a bug in phiscope {}, not in your program. Please report it on the \
+                 project's issue tracker, with this message, the command and the source.",
+        env!("CARGO_PKG_VERSION")
+    );
 }

@@ -6,6 +6,11 @@ use anyhow::{Context, Result};
 /// Pages that are never touched cost nothing. Unoptimized code has larger frames.
 const STACK_BYTES: usize = if cfg!(debug_assertions) { 1 << 30 } else { 256 << 20 };
 
+/// For a thread outside the pool that runs the stages.
+pub fn stack_bytes() -> usize {
+    address_space_limit().map_or(STACK_BYTES, |limit| STACK_BYTES.min(limit / 8))
+}
+
 pub fn start() -> Result<()> {
     let mut pool = rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES);
     // Under `ulimit -v`, the stacks share a quarter of what is allowed.

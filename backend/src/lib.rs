@@ -24,13 +24,16 @@ mod symbol;
 use ir::{FuncId, Program};
 use rayon::prelude::*;
 
+pub use clif::check_of_trap;
 pub use compiler::Compiled;
 use compiler::{Compiler, Targets};
-pub use error::Error;
+pub use error::{Error, place_of};
+pub use link::{Addresses, Outside, Placed, link_outside, name_at_run_time, stack_check};
 pub use link::{Executable, Region, link, link_with_c, object};
 pub use listing::{Instruction, Listing};
 pub use lives::{Home, Life};
-pub use sites::Site;
+pub use sites::{Site, Sites};
+pub use symbol::Symbol;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Options {
@@ -88,6 +91,12 @@ pub fn compile(program: &Program, ids: &[FuncId], options: &Options) -> Result<C
     results.sort_by_key(|&(id, _)| id);
     let functions = results.into_iter().map(|(_, result)| result).collect::<Result<_, _>>()?;
     Ok(Code { functions, cpu_level: options.cpu_level })
+}
+
+/// Compiles one lowered function, on this thread.
+pub fn compile_one(program: &Program, id: FuncId, options: &Options) -> Result<Compiled, Error> {
+    let work = || Compiler::default().compile(program, id, &Targets::new(options), options);
+    ir::blame("generate code", &program.funcs[id].name, work)
 }
 
 impl Code {

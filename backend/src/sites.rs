@@ -18,7 +18,7 @@ pub struct Site {
 }
 
 impl Site {
-    fn at(program: &Program, function: FuncId, point: u32) -> Site {
+    pub fn at(program: &Program, function: FuncId, point: u32) -> Site {
         let file = program.sources.file_index(point);
         let line = file.map_or(1, |index| program.sources.files()[index].line_of(point));
         Site { function, file: file.map(|index| index as u32), line, caller: None }

@@ -9,7 +9,7 @@ use anyhow::Result;
 use fastrand::Rng;
 
 use crate::program::{Program, pack};
-use crate::toolchain::{Compiler, Flags, Outcome, Toolchain};
+use crate::toolchain::{Compiler, ENGINES, Flags, Outcome, Toolchain};
 
 /// Programs on which `compiler` disagrees with the reference. One, unless none fails alone.
 #[derive(Clone)]
@@ -41,6 +41,11 @@ pub fn pipelines(passes: &[String], levels: &[u8], batch: u64) -> Vec<Compiler> 
         Flags { passes: random, verify: rng.bool(), level: any },
     ];
     all.map(Compiler::Phiscope).into()
+}
+
+/// The bytecode machine, and the JIT with and without forced deoptimization in turn.
+pub fn engines(batch: u64) -> Vec<Compiler> {
+    [ENGINES[0], ENGINES[1 + batch as usize % 2]].map(Compiler::Engine).into()
 }
 
 /// Builds the programs as one file, and returns the first failure under each compiler.

@@ -8,7 +8,7 @@ use std::time::Duration;
 use anyhow::Result;
 use clap::{Args, Parser};
 use ir::IntTy;
-use phiscope_hunt::compare::{Failure, compare, pipelines};
+use phiscope_hunt::compare::{Failure, compare, engines, pipelines};
 use phiscope_hunt::program::{Program, pack};
 use phiscope_hunt::prove::Opinion;
 use phiscope_hunt::reduce::reduce;
@@ -19,7 +19,7 @@ use phiscope_hunt::toolchain::{Compiler, Flags, Toolchain};
 enum Command {
     /// Prints programs as one Go file.
     Print(Seeds),
-    /// Compares each pipeline, and Go, with -passes=none.
+    /// Compares each pipeline, each engine and Go with -passes=none.
     Run(Hunt),
     /// Asks Z3 to confirm what the passes proved.
     Prove(Prove),
@@ -62,6 +62,9 @@ struct Hunt {
     /// Tries only this pipeline, with and without -verify, at each level in turn.
     #[arg(long)]
     passes: Option<String>,
+    /// Tries only the bytecode machine and the JIT.
+    #[arg(long, conflicts_with = "passes")]
+    engines: bool,
     /// Compares only every Nth file with Go, which takes half of the time, or with 0 none.
     #[arg(long, value_name = "N", default_value_t = 1)]
     go_every: u64,
@@ -138,7 +141,8 @@ impl Hunt {
                 Some(list) => [false, true]
                     .map(|verify| Compiler::Phiscope(Flags { passes: list.clone(), verify, level }))
                     .into(),
-                None => pipelines(&passes, &levels, batch),
+                None if self.engines => engines(batch),
+                None => [pipelines(&passes, &levels, batch), engines(batch)].concat(),
             };
             compilers.extend((batch.checked_rem(self.go_every) == Some(0)).then_some(Compiler::Go));
             let mut found = compare(&tools, start..end, &compilers)?;

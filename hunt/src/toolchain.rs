@@ -16,7 +16,16 @@ pub enum Compiler {
     Go,
     OptimizedGo,
     Phiscope(Flags),
+    /// One of [`ENGINES`].
+    Engine(&'static str),
 }
+
+/// The flags of `phiscope run` that try the bytecode machine, the JIT, and its way back.
+pub const ENGINES: [&str; 3] = [
+    "-engine=vm -verify",
+    "-engine=jit -jit-threshold=2",
+    "-engine=jit -jit-threshold=2 -deopt-every=7",
+];
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Flags {
@@ -34,6 +43,9 @@ impl Compiler {
 
 impl fmt::Display for Compiler {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Compiler::Engine(flags) = self {
+            return out.write_str(flags);
+        }
         let Compiler::Phiscope(Flags { passes, verify, level }) = self else {
             return write!(out, "{}", if *self == Compiler::Go { "go -N -l" } else { "go" });
         };
@@ -95,6 +107,12 @@ impl Toolchain {
             fs::remove_file(&executable)?;
         }
         let steps = match compiler {
+            Compiler::Engine(flags) => {
+                let mut run = Command::new(&self.phiscope);
+                run.arg("run").args(flags.split(' ')).arg(&file).env("PHISCOPE_CACHE", "off");
+                let ran = self.finish(&mut run, self.patience + BUILD_PATIENCE)?;
+                return Ok(ran.map_or_else(Outcome::Died, Outcome::Printed));
+            }
             Compiler::Go => self.go_build(&["-N", "-l"], &file, &executable)?,
             Compiler::OptimizedGo => self.go_build(&[], &file, &executable)?,
             Compiler::Phiscope(Flags { passes, verify, level }) => {

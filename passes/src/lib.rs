@@ -24,7 +24,7 @@ mod values;
 
 pub use context::Context;
 pub use lower::{LOWER, lower_all, lower_one};
-pub use manager::{Optimization, Options, Recalled, optimize};
+pub use manager::{Optimization, Options, Recalled, Session, optimize};
 pub use pipeline::{Pipeline, find};
 pub use plan::Plan;
 pub use table::{DEFAULT, PASSES, Pass};

@@ -4,6 +4,8 @@
 //! that is already simplified. The late passes, which fit code to the machine and make it larger,
 //! then run on the functions that inlining has left in use.
 
+mod session;
+
 use std::borrow::Cow;
 use std::cmp::Reverse;
 use std::ops::Range;
@@ -21,6 +23,7 @@ use crate::analysis::summary::Summary;
 use crate::context::{Optimized, Progress};
 use crate::stage::Subject;
 use crate::{Context, Pipeline, Plan};
+pub use session::Session;
 
 /// The late passes come after every wave.
 const LATE: usize = usize::MAX;
@@ -98,15 +101,7 @@ pub fn optimize(
     pipeline: &Pipeline,
     options: Options<'_>,
 ) -> Optimization {
-    let run = Run {
-        program,
-        plan,
-        pipeline,
-        options,
-        nanoseconds: pipeline.0.iter().map(|_| AtomicU64::new(0)).collect(),
-        rewrites: AtomicU64::new(0),
-        last_rewritten: OnceLock::new(),
-    };
+    let run = Run::new(program, plan, pipeline, options);
     let (mut funcs, mut traces) = (Progress::new(), FxHashMap::default());
     for wave in 0..plan.waves.len() {
         run.early_wave(wave, &mut funcs, &mut traces);
@@ -150,6 +145,25 @@ impl Job {
             stages: Vec::new(),
         });
         Job { id, func: func.clone(), trace }
+    }
+}
+
+impl<'a> Run<'a> {
+    fn new(
+        program: &'a Program,
+        plan: &'a Plan,
+        pipeline: &'a Pipeline,
+        options: Options<'a>,
+    ) -> Self {
+        Run {
+            program,
+            plan,
+            pipeline,
+            options,
+            nanoseconds: pipeline.0.iter().map(|_| AtomicU64::new(0)).collect(),
+            rewrites: AtomicU64::new(0),
+            last_rewritten: OnceLock::new(),
+        }
     }
 }
 

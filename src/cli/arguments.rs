@@ -15,7 +15,7 @@ const LACKING: &[(&str, &str)] = &[
     ("n x work", "phiscope builds in one process; -time-passes shows its stages"),
     ("fuzz fuzztime fuzzminimizetime", "phiscope runs the seeds of a fuzz test, and no more"),
     (
-        "trace blockprofile blockprofilerate mutexprofile mutexprofilefraction",
+        "blockprofile blockprofilerate mutexprofile mutexprofilefraction",
         "phiscope profiles only time and memory",
     ),
     ("cover covermode coverpkg", "only `phiscope test` measures coverage"),

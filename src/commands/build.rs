@@ -38,7 +38,7 @@ pub struct CompileFlags {
     #[command(flatten)]
     pub target: TargetFlags,
     #[command(flatten)]
-    passes: PassFlags,
+    pub passes: PassFlags,
     #[command(flatten)]
     report: ReportFlags,
     /// Print the machine code, beside its source lines
@@ -55,6 +55,10 @@ impl CompileFlags {
             report: ReportFlags::default(),
             assembly: false,
         }
+    }
+
+    pub fn has_reports(&self) -> bool {
+        self.looks_inside() || self.report.time_passes
     }
 
     fn looks_inside(&self) -> bool {

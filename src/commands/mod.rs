@@ -2,6 +2,7 @@
 
 mod bisect;
 mod build;
+mod dis;
 mod explore;
 mod hot;
 mod inspect;
@@ -46,6 +47,8 @@ pub enum Command {
     Playground(playground::Flags),
     /// Explain an ELF file, and say why it would not start
     Inspect(inspect::Flags),
+    /// Print the bytecode that `-engine=vm` runs
+    Dis(dis::Flags),
     /// Run passes on textual IR, and print the result
     Opt(opt::Flags),
     /// Find the first rewrite that breaks a program
@@ -72,6 +75,7 @@ pub fn run(command: Command) -> Result<ExitCode> {
         Command::Tour(flags) => tour::run(&flags)?,
         Command::Playground(flags) => playground::run(&flags)?,
         Command::Inspect(flags) => return inspect::run(&flags),
+        Command::Dis(flags) => dis::run(&flags)?,
         Command::Opt(flags) => opt::run(&flags)?,
         Command::Bisect(flags) => bisect::run(&flags)?,
         Command::Passes => {

@@ -3,23 +3,44 @@
 use std::ffi::OsString;
 use std::process::ExitCode;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use clap::Args;
 
 use super::build::{self, CompileFlags};
+use crate::driver;
+use crate::engines::{self, EngineFlags};
 use crate::launch::Executable;
 
 #[derive(Args)]
 pub struct Flags {
     #[command(flatten)]
     compile: CompileFlags,
+    #[command(flatten)]
+    engine: EngineFlags,
     /// The program's arguments
     #[arg(last = true, value_name = "ARGS", help_heading = None)]
     args: Vec<OsString>,
 }
 
 pub fn run(flags: &Flags) -> Result<ExitCode> {
-    launch(&flags.compile, &flags.args)
+    let Flags { compile, engine, args } = flags;
+    let Some(settings) = engine.settings(&compile.passes)? else { return launch(compile, args) };
+    ensure!(
+        !compile.has_reports(),
+        "reports on the passes need -engine=native; `phiscope dis` prints bytecode"
+    );
+    let built = driver::load(&compile.target.request())?;
+    ensure!(
+        built.program.entry.is_some(),
+        "{} is not a main package",
+        compile.target.targets.join(" ")
+    );
+    let (bytes, service) = engines::executable(built.program, settings, engine.traced())?;
+    let executable = Executable::new(&built.name, &bytes)?;
+    match service {
+        Some(_service) => executable.run_beside_this_process(args),
+        None => executable.replace_this_process(args),
+    }
 }
 
 pub fn launch(flags: &CompileFlags, args: &[OsString]) -> Result<ExitCode> {

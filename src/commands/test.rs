@@ -23,6 +23,7 @@ pub use flags::Flags;
 use report::{Report, Verdict};
 
 use crate::driver::Compilation;
+use crate::engines;
 use crate::output::{self, InputError};
 
 const NO_TESTS_TO_RUN: &str = "testing: warning: no tests to run\n";
@@ -38,6 +39,8 @@ struct Session<'a> {
 struct Built {
     folder: TempDir,
     file: PathBuf,
+    /// What serves it under the JIT.
+    _service: Option<engines::Service>,
 }
 
 pub fn run(flags: &Flags) -> Result<ExitCode> {
@@ -160,8 +163,21 @@ impl Session<'_> {
         }
         let (mut compilation, name) =
             Compilation::load(&Request { test_main: true, ..request }, &self.flags.passes)?;
-        let (bytes, name) = (compilation.executable()?.bytes, format!("{name}.test"));
+        let (engine, name) = (&self.flags.engine, format!("{name}.test"));
+        let (bytes, service) = match engine.settings(&self.flags.passes)? {
+            Some(settings) => engines::executable(
+                std::mem::take(&mut compilation.program),
+                settings,
+                engine.traced(),
+            )?,
+            None => (compilation.executable()?.bytes, None),
+        };
         rayon::spawn(|| drop(compilation));
+        let is_kept = self.flags.output.is_some() || self.flags.compile_only;
+        ensure!(
+            !is_kept || service.is_none(),
+            "-c and -o cannot keep a test that needs phiscope beside it"
+        );
         match self.flags.output.as_deref().or(self.flags.compile_only.then_some(Path::new("."))) {
             Some(folder) if output::is_folder(folder) => {
                 output::write_elf(&folder.join(&name), &bytes, 0o777)?
@@ -175,7 +191,7 @@ impl Session<'_> {
             .with_context(|| format!("cannot make a folder in {}", parent.display()))?;
         let file = folder.path().join(name);
         output::write_elf(&file, &bytes, 0o700)?;
-        Ok(Some(Built { folder, file }))
+        Ok(Some(Built { folder, file, _service: service }))
     }
 
     /// Returns the lines of the package's coverage profile.

@@ -1,6 +1,6 @@
 //! A fixed batch of generated programs. `docs/testing.md` says how to run more.
 
-use hunt::compare::{compare, pipelines};
+use hunt::compare::{compare, engines, pipelines};
 use hunt::program::{Program, pack};
 use hunt::toolchain::{Compiler, Toolchain};
 use rayon::prelude::*;
@@ -17,6 +17,7 @@ fn generated_programs_print_the_same_under_every_pipeline_and_go() {
         let first = batch * BATCH;
         let tools = Toolchain::new(env!("CARGO_BIN_EXE_phiscope").into()).unwrap();
         let mut compilers = pipelines(&tools.passes().unwrap(), &tools.levels().unwrap(), batch);
+        compilers.extend(engines(batch));
         compilers.extend(with_go.then_some(Compiler::Go));
         if let Some(failure) = compare(&tools, first..first + BATCH, &compilers).unwrap().first() {
             let seed = failure.programs[0].seed;

@@ -8,6 +8,7 @@ mod bisect;
 mod cache;
 mod cgo;
 mod common;
+mod engines;
 mod executables;
 mod explore;
 mod facts;

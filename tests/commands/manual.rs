@@ -75,6 +75,11 @@ fn the_tutorial_shows_what_its_commands_print() {
 }
 
 #[test]
+fn the_page_on_engines_shows_what_its_commands_print() {
+    check(&root().join("docs/engines.md"));
+}
+
+#[test]
 fn links_lead_somewhere() {
     for page in pages() {
         let text = fs::read_to_string(&page).unwrap();

@@ -1,5 +1,6 @@
 //! Runs each `tests/programs/NAME.go` with no passes, and with the default ones. Those run with
-//! and without `-verify`, whose assertions keep some passes from firing.
+//! and without `-verify`, whose assertions keep some passes from firing. Each also runs on the
+//! bytecode machine, and on the JIT with its guards made to fail.
 //!
 //! `NAME.out` is its standard output. If there is a `NAME.err`, it exits with status 2, and its
 //! standard error contains each line of that file. Those in `std/` need Go's own library.
@@ -8,6 +9,7 @@
 use std::fs;
 use std::path::Path;
 
+use hunt::toolchain::ENGINES;
 use rayon::prelude::*;
 
 use crate::common::{files, has, phiscope, text};
@@ -43,15 +45,15 @@ fn run_all(folder: &str, with_go: bool) {
     let mut sources = files(folder, "go");
     sources.retain(|path| path.to_string_lossy().contains(&filter));
     let faults = sources.par_iter().flat_map_iter(|path| {
-        ["-verify -passes=none", "-verify", "-passes=default"].into_iter().filter_map(
-            move |flags| {
+        ["-verify -passes=none", "-verify", "-passes=default", ENGINES[0], ENGINES[2]]
+            .into_iter()
+            .filter_map(move |flags| {
                 Some(format!(
                     "{} under {flags}: {}",
                     path.display(),
                     run(path, flags, with_go).err()?
                 ))
-            },
-        )
+            })
     });
     let faults: Vec<String> = faults.collect();
     assert!(faults.is_empty(), "\n{}", faults.join("\n\n"));

@@ -10,6 +10,7 @@ mod dwarf;
 mod executable;
 mod file;
 mod missing;
+mod outside;
 mod relocatable;
 mod section;
 mod stack_checks;
@@ -23,7 +24,9 @@ use crate::symbol::Symbol;
 use crate::{Code, Compiled, Error};
 pub use executable::{Executable, Region};
 pub use file::Image;
+pub use outside::{Addresses, Outside, Placed, link_outside, stack_check};
 use section::{Fixup, Location, Reference, Section, Sections, Target};
+pub use tables::name_at_run_time;
 
 /// A static executable that runs the program's entry.
 pub fn link(program: &Program, code: &Code) -> Result<Executable, Error> {
@@ -79,6 +82,11 @@ struct Linker<'a> {
 
 impl<'a> Linker<'a> {
     fn new(program: &'a Program, code: &'a Code) -> Linker<'a> {
+        Linker::beside(program, code, FxHashMap::default())
+    }
+
+    /// `placed` has what lies somewhere already.
+    fn beside(program: &'a Program, code: &'a Code, placed: FxHashMap<Symbol, Location>) -> Self {
         let checks = stack_checks::plan(program, code);
         let mut functions: Vec<&Compiled> = code.functions.iter().collect();
         functions.sort_by_key(|function| program.funcs[function.id].assembled().is_some());
@@ -87,7 +95,7 @@ impl<'a> Linker<'a> {
             code,
             functions,
             sections: Sections::default(),
-            placed: FxHashMap::default(),
+            placed,
             bodies: ir::SecondaryMap::new(),
             checks_stack: checks.is_some(),
             pending: Vec::new(),

@@ -216,7 +216,7 @@ impl Linker<'_> {
 }
 
 /// A function's name in tracebacks and for `runtime.FuncForPC`, which hide type arguments.
-fn name_at_run_time(symbol: &str) -> std::borrow::Cow<'_, str> {
+pub fn name_at_run_time(symbol: &str) -> std::borrow::Cow<'_, str> {
     // To a program, the wrapper that makes a function a value is that function.
     let name = symbol.trim_end_matches("·f").trim_end_matches(".abi0");
     match (name.find('['), name.rfind(']')) {

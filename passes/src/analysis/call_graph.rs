@@ -70,6 +70,11 @@ fn drop_guessed_cycles(graph: &mut Graph) {
     *graph = graph.filter_map(|_, ()| Some(()), is_kept);
 }
 
+/// The functions that optimizing `func` may want to look into.
+pub fn possible_callees(program: &Program, targets: &Targets, func: &Function) -> Vec<FuncId> {
+    callees(program, targets, func).into_iter().map(|(callee, _)| callee).collect()
+}
+
 fn callees(program: &Program, targets: &Targets, func: &Function) -> Vec<(FuncId, Call)> {
     let types = &program.types;
     let mut callees = Vec::new();

@@ -40,6 +40,12 @@ impl Targets {
         targets
     }
 
+    /// Forgets the functions that are not in the running program.
+    pub fn retain(&mut self, is_present: impl Fn(FuncId) -> bool) {
+        self.methods.values_mut().for_each(|all| all.retain(|&(_, code)| is_present(code)));
+        self.closures.values_mut().for_each(|all| all.retain(|&code| is_present(code)));
+    }
+
     /// The targets of a call through an interface or a function value, if they are few.
     pub fn few(&self, program: &Program, func: &Function, call: Value) -> Option<Vec<Target>> {
         const MAX_CANDIDATES: usize = 64;
@@ -72,6 +78,25 @@ impl Targets {
             _ => return None,
         };
         (found.len() <= MAX_TARGETS).then_some(found)
+    }
+}
+
+/// Whether a dynamic call, were it to go to `callee`, could be written as a direct one.
+pub fn fits(program: &Program, func: &Function, call: Value, callee: FuncId) -> bool {
+    let mut args: Vec<Ty> = func.args(call).map(|arg| func.ty(arg)).collect();
+    args[0] = Ty::Ptr;
+    let (types, callee) = (&program.types, &program.funcs[callee]);
+    types.same_shapes(&callee.signature.params, &args) && gives(types, callee, func.ty(call))
+}
+
+/// Function values are found by their scalars, which may be grouped differently.
+pub fn gives(types: &Types, callee: &Function, ty: Ty) -> bool {
+    match callee.signature.results[..] {
+        [] => ty == Ty::Void,
+        [only] => types.same_shape(ty, only),
+        ref several => {
+            matches!(ty, Ty::Tuple(_)) && types.parts(ty).iter().map(|part| &part.1).eq(several)
+        }
     }
 }
 

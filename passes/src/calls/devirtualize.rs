@@ -14,7 +14,7 @@ use ir::{
 
 use crate::Context;
 use crate::analysis::known;
-use crate::analysis::targets::{MAX_TARGETS, Target};
+use crate::analysis::targets::{MAX_TARGETS, Target, gives};
 
 pub fn run(edit: &mut Editor<'_>, cx: &Context<'_>) {
     let is_dynamic = |func: &Function, inst| {
@@ -69,17 +69,6 @@ fn pays(func: &Function, cx: &Context<'_>, call: Value, target: &Target, is_in_l
     super::inline::is_worth_a_guard(summary.weight, is_in_loop)
         && (summary.weight.is_leaf() || !may_become_known)
         && gives(cx.types, callee, func.ty(call))
-}
-
-/// Function values are found by their scalars, which may be grouped differently.
-fn gives(types: &Types, callee: &Function, ty: Ty) -> bool {
-    match callee.signature.results[..] {
-        [] => ty == Ty::Void,
-        [only] => types.same_shape(ty, only),
-        ref several => {
-            matches!(ty, Ty::Tuple(_)) && types.parts(ty).iter().map(|part| &part.1).eq(several)
-        }
-    }
 }
 
 fn guard(builder: &mut Builder<'_>, types: &Types, call: Value, targets: &[Target]) {

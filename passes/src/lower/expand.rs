@@ -3,6 +3,8 @@
 //! The walk goes backward. So an expansion sees its operands as the passes left them, and when it
 //! splits its block, it moves only instructions that no other split will move again.
 
+use std::borrow::Cow;
+
 use ir::{
     Block, Builtin, Cfg, Cmp, Dominators, Editor, Function, Loops, Op, Program, Remark, Routine,
     Scope, SecondaryMap, Ty, Value,
@@ -24,8 +26,40 @@ pub enum Frequency {
 
 pub fn run(edit: &mut Editor<'_>, program: &Program, cfg: &Cfg) {
     open_with_their_uses(edit, program, cfg);
-    let mut uses = count_uses(edit, cfg);
     let mut loops = None;
+    let choose = |func: &Function, block, _| Some(frequency(func, cfg, block, &mut loops));
+    expand_chosen(edit, program, cfg, choose);
+}
+
+/// Expands all but the operations that `is_kept`, for a machine that has those itself. Nothing is
+/// made inline for speed. Other values and all blocks keep their ids.
+pub fn expand_except<'a>(
+    program: &Program,
+    func: &'a Function,
+    is_kept: &dyn Fn(Op) -> bool,
+) -> Cow<'a, Function> {
+    let is_wanted =
+        |func: &Function, inst| explanation(func, inst).is_some() && !is_kept(func.op(inst));
+    if !func.blocks().flat_map(|block| func.insts(block)).any(|inst| is_wanted(func, inst)) {
+        return Cow::Borrowed(func);
+    }
+    let (mut copy, cfg) = (func.clone(), Cfg::new(func));
+    let mut edit = Editor::new(program, &mut copy, None, u64::MAX);
+    expand_chosen(&mut edit, program, &cfg, |func, _, inst| {
+        is_wanted(func, inst).then_some(Frequency::Rarely)
+    });
+    edit.finish();
+    Cow::Owned(copy)
+}
+
+/// `choose` says how often an instruction runs, or that it is to stay.
+fn expand_chosen(
+    edit: &mut Editor<'_>,
+    program: &Program,
+    cfg: &Cfg,
+    mut choose: impl FnMut(&Function, Block, Value) -> Option<Frequency>,
+) {
+    let mut uses = count_uses(edit, cfg);
     for &block in cfg.order().iter().rev() {
         let mut next = Some(edit.terminator(block));
         while let Some(inst) = next {
@@ -35,7 +69,7 @@ pub fn run(edit: &mut Editor<'_>, program: &Program, cfg: &Cfg) {
                 edit.remove(inst, &"nothing uses it any more");
                 continue;
             }
-            let frequency = frequency(edit, cfg, block, &mut loops);
+            let Some(frequency) = choose(edit, block, inst) else { continue };
             edit.rewrite(inst, &|_: Scope<'_>| Remark::new(how), |builder| {
                 let mut out = Emitter::new(builder, program);
                 match expand(&mut out, inst, frequency, &mut uses) {

@@ -30,6 +30,7 @@ use rustc_hash::FxHashMap;
 
 use crate::Pipeline;
 use crate::stage::Subject;
+pub use expand::expand_except;
 
 /// The name of the last stage, which always runs.
 pub const LOWER: &str = "lower";

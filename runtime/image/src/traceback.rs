@@ -129,6 +129,13 @@ pub fn frame_in_assembly(pc: usize, stack: usize) -> Option<usize> {
     }
 }
 
+/// The return address of a frame. Code that the linker did not place may call through a wrapper.
+pub unsafe fn caller_of(frame: usize) -> usize {
+    let pc = *(frame as *const usize).add(1);
+    let unwrapped = (pc > module().assembly.end).then(|| Frames::from_frame(frame).next());
+    unwrapped.flatten().map_or(pc, |caller| caller.pc)
+}
+
 /// The calls on a stack, innermost first.
 pub struct Frames {
     pending: Option<Frame>,

@@ -36,6 +36,8 @@ pub struct Flags {
     pub build: BuildFlags,
     #[command(flatten)]
     pub passes: PassFlags,
+    #[command(flatten)]
+    pub engine: crate::engines::EngineFlags,
 }
 
 #[derive(Args)]

@@ -88,7 +88,8 @@ impl Scanner {
                 let mut bits = site.dead;
                 while bits != 0 {
                     let region = &regions[(site.first_region + bits.trailing_zeros()) as usize];
-                    let start = caller - region.depth as usize;
+                    // What a caller pushed lies above the frame pointer.
+                    let start = caller.wrapping_sub(region.depth as i32 as usize);
                     self.dead.push(start..start + region.size as usize);
                     bits &= bits - 1;
                 }

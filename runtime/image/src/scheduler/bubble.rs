@@ -93,7 +93,7 @@ pub unsafe extern "C" fn run(main: *const Closure) {
         members: Lock::new(Members::default()),
     }));
     let first = goroutine::spawn(main, Some(bubble));
-    first.creator.set((*(frame_pointer() as *const usize).add(1), current().id.get()));
+    first.creator.set((crate::traceback::caller_of(frame_pointer()), current().id.get()));
     bubble.members.lock().main = Some(first);
     current().bubble.set(Some(bubble));
     ready(first);

@@ -56,8 +56,7 @@ pub unsafe extern "C" fn go(closure: *const Closure) {
         crash::fatal("go of nil func value");
     }
     let goroutine = spawn(closure);
-    let return_address = *(frame_pointer() as *const usize).add(1);
-    goroutine.creator.set((return_address, current().id.get()));
+    goroutine.creator.set((crate::traceback::caller_of(frame_pointer()), current().id.get()));
     ready(goroutine);
 }
 

@@ -45,7 +45,8 @@ pub unsafe fn on_signal(context: &mut Context) {
 }
 
 fn is_compiled(pc: usize) -> bool {
-    (module().text.start..module().assembly.start).contains(&pc)
+    let [text, assembly] = [module().text, module().assembly].map(|it| it.start..it.end);
+    text.contains(&pc) && !assembly.contains(&pc)
 }
 
 unsafe fn is_safe_point(pc: usize) -> bool {
