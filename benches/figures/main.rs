@@ -4,6 +4,7 @@
 
 mod cgo;
 mod chart;
+mod engines;
 mod library;
 mod measure;
 mod page;
@@ -23,6 +24,8 @@ const SECTIONS: &[Section] = &[
     ("threads", threads::service),
     ("cgo", cgo::calls),
     ("passes", programs::worth_of_passes),
+    ("engines", engines::beside_go),
+    ("interpreters", engines::beside_interpreters),
     ("library", library::benchmarks),
     ("why", why::times),
     ("explorer", explorer),

@@ -158,7 +158,7 @@ fn a_native_executable_has_nothing_of_the_machine() {
 fn the_verifier_finds_broken_bytecode() {
     let source = "phiscope_ssa 1\nfunc main.f(v0: bool) -> i64 {\nb0:\n  v1: i64 = const 1\n  \
                   branch v0, b1, b2\nb1:\n  return v1\nb2:\n  v2: i64 = const 2\n  return v2\n}\n";
-    let program = ir::text::parse(source).unwrap();
+    let program = ir::text::parse("f.ssa", source).unwrap();
     let id = program.funcs.keys().next().unwrap();
     let sound = bytecode::translate(&program, id, Options::default()).code;
     let broken = |opcode: Opcode, unit: [u8; 2]| {

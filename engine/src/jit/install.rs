@@ -3,7 +3,7 @@
 //! Code is never freed, since some goroutine may still be in it.
 
 use backend::{Compiled, Site, Symbol};
-use ir::FuncId;
+use ir::{FuncId, Function, Op, Program};
 use rustc_hash::FxHashMap;
 
 use super::Unit;
@@ -28,14 +28,32 @@ impl Default for Space {
     }
 }
 
+pub struct Needs {
+    /// For the frames that its exits rebuild.
+    pub more_stack: u64,
+    pub is_final: bool,
+    pub lends_variables: bool,
+}
+
+/// Whether its frame has a variable that holds pointers. Compiled ahead, no heap object points to
+/// such a variable. But an interpreted callee has on the heap what it would have had on the stack,
+/// so the collector must not take the variable for dead when no stack points to it.
+pub fn lends_variables(program: &Program, func: &Function) -> bool {
+    func.blocks().flat_map(|block| func.insts(block)).any(|inst| match func.op(inst) {
+        Op::Slot { ty, .. } | Op::Closure { layout: ty, on_stack: true, .. } => {
+            program.types.layout(ty).has_pointers
+        }
+        _ => false,
+    })
+}
+
 impl Host {
     /// Returns where it is entered, and its size.
     pub(super) fn install(
         &mut self,
         unit: Unit,
         code: &Compiled,
-        more_stack: u64,
-        is_final: bool,
+        Needs { more_stack, is_final, lends_variables }: Needs,
     ) -> Result<(u32, usize), &'static str> {
         let (image, space) = (&mut self.image, &mut self.jit.space);
         let (program, tables) = (&image.program, &mut image.tables);
@@ -51,7 +69,7 @@ impl Host {
             bytes: bytes.ok_or("it needs data that the program was not linked with")?,
         };
         let is_final = is_final && unit.header.is_none();
-        let placed =
+        let mut placed =
             code.place(space.code.into(), more_stack, |symbol, is_call, own_entry| match symbol {
                 Symbol::Func(callee) if is_call && is_final && callee == unit.func => own_entry,
                 Symbol::Func(callee) if is_call && space.finals.contains_key(&callee) => {
@@ -59,6 +77,9 @@ impl Host {
                 }
                 _ => image.addresses.get(program, symbol).expect("it has all its data"),
             });
+        if lends_variables {
+            (placed.call_sites, placed.regions) = (&[], &[]);
+        }
         let fits = placed.bytes.len() < (END - space.code) as usize;
         if fits {
             let mut numbers: Vec<u32> = Vec::new();

@@ -233,6 +233,11 @@ impl Host {
         };
         let (optimized, mut trace) =
             session.optimize(program, id, wanted, self.jit.watched.contains(&unit.func));
+        let needs = install::Needs {
+            more_stack,
+            is_final: guards.iter().all(|guard| guard.bet == Bet::LoopEnd),
+            lends_variables: install::lends_variables(program, &optimized),
+        };
         // A loop's entry has no values for what only dead code reads, so that must not be kept.
         let pipeline = if unit.header.is_some() { &Pipeline::default() } else { &settings.passes };
         let lowered = passes::lower_one(
@@ -246,8 +251,7 @@ impl Host {
         self.image.program.funcs[id] = lowered;
         let code = backend::compile_one(self.program(), id, &settings.backend)
             .map_err(|_| "its frame is too large")?;
-        let is_final = guards.iter().all(|guard| guard.bet == Bet::LoopEnd);
-        let (entry, bytes) = self.install(unit, &code, more_stack, is_final)?;
+        let (entry, bytes) = self.install(unit, &code, needs)?;
         match trace {
             Some(trace) => self.jit.compilations.push(Compilation {
                 number: unit.serial,
