@@ -138,15 +138,19 @@ impl Compilation {
     pub fn link(&mut self, code: &backend::Code) -> Result<backend::Executable> {
         let objects = self.compile_c()?;
         let start = Instant::now();
-        let executable = match objects {
+        let executable = match self.gather_c(objects)? {
             None => backend::link(&self.program, code)?,
-            Some(objects) => {
-                let inputs = cgo::gather(&self.program.foreign.packages, objects, c_tools()?);
-                backend::link_with_c(&self.program, code, &inputs.map_err(Error::msg)?)?
-            }
+            Some(inputs) => backend::link_with_c(&self.program, code, &inputs)?,
         };
         self.times.push(("link", start.elapsed()));
         Ok(executable)
+    }
+
+    /// The objects, with the libraries that they need.
+    pub fn gather_c(&self, objects: Option<cgo::Objects>) -> Result<Option<ir::foreign::Inputs>> {
+        let Some(objects) = objects else { return Ok(None) };
+        let inputs = cgo::gather(&self.program.foreign.packages, objects, c_tools()?);
+        inputs.map(Some).map_err(Error::msg)
     }
 
     /// The objects of the program's C, if it has any.

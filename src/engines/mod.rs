@@ -101,13 +101,14 @@ impl EngineFlags {
 
 pub fn image(program: Program, settings: Settings) -> Result<Image> {
     let flags = PassFlags { passes: settings.passes.clone(), ..PassFlags::default() };
-    let image =
-        progress::during("making bytecode", || Image::new(program, settings)).map_err(|error| {
-            match error {
-                engine::Error::Backend(error) => anyhow::Error::from(error),
-                other => other.into(),
-            }
-        })?;
+    let mut compilation = Compilation::new(program, Vec::new(), &flags);
+    let objects = compilation.compile_c()?;
+    let c = compilation.gather_c(objects)?;
+    let make = || Image::new(compilation.program, c.as_ref(), settings);
+    let image = progress::during("making bytecode", make).map_err(|error| match error {
+        engine::Error::Backend(error) => anyhow::Error::from(error),
+        other => other.into(),
+    })?;
     // Such a function may be dead code. A native build tells, and says how it is reached if not.
     if image.lacks_code() {
         Compilation::new(image.program().clone(), Vec::new(), &flags).executable()?;

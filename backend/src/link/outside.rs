@@ -1,6 +1,7 @@
 //! Linking for a program whose Go functions lie outside the executable's own code, and for code
 //! that joins it while it runs.
 
+use ir::foreign::Inputs;
 use ir::{FuncId, Linkage, Program, TypeId};
 use object::elf::{self, FileHeader64, ProgramHeader64};
 use object::read::elf::{FileHeader, ProgramHeader};
@@ -24,6 +25,8 @@ pub struct Outside<'a> {
     /// Pairs of a type and an interface. Each gets its itab if the type gets a descriptor, so that
     /// the runtime never makes one that later code would make again.
     pub itabs: &'a [(TypeId, TypeId)],
+    /// The program's C, if it has any.
+    pub c: Option<&'a Inputs>,
 }
 
 /// Where everything is in the running program.
@@ -68,7 +71,7 @@ pub fn link_outside(
         return Err(missing::explain(program, code, entry, missing));
     }
     let module = linker.module(entry);
-    let executable = executable::write(&linker, module)?;
+    let executable = executable::write(&linker, module, outside.c)?;
     let start = |section: Section| executable.sections.iter().find(|it| it.name == section.name());
     let starts =
         Section::ALL.map(|section| start(section).map_or(abi::PROGRAM_BASE, |it| it.address));
@@ -260,6 +263,10 @@ impl Executable {
             p_align: page,
         });
         header.e_phnum = U16::new(LE, segments.len() as u16);
+        let size = U64::new(LE, size_of_val(&segments[..]) as u64);
+        if let Some(itself) = segments.iter_mut().find(|it| it.p_type(LE) == elf::PT_PHDR) {
+            (itself.p_filesz, itself.p_memsz) = (size, size);
+        }
         let all = [bytes_of(&header), object::bytes_of_slice(&segments)].concat();
         self.bytes[..all.len()].copy_from_slice(&all);
     }

@@ -12,6 +12,7 @@ use std::borrow::Cow;
 use std::fmt;
 
 use backend::{Addresses, Executable, Outside, Site, Symbol};
+use ir::foreign::Inputs;
 use ir::{FuncId, Function, Item, Linkage, Program, SecondaryMap, Ty, TypeId};
 use rayon::prelude::*;
 use runtime::abi::{Module, Region};
@@ -114,7 +115,11 @@ fn declare(program: &mut Program, name: &str, params: &[Ty], results: &[Ty]) -> 
 }
 
 impl Image {
-    pub fn new(mut program: Program, settings: Settings) -> Result<Image, Error> {
+    pub fn new(
+        mut program: Program,
+        c: Option<&Inputs>,
+        settings: Settings,
+    ) -> Result<Image, Error> {
         let entry = program.entry.ok_or(backend::Error::NoEntry)?;
         let machine = Memory { base: MACHINE, bytes: MACHINE_CODE.to_vec() };
         if machine.bytes.is_empty() {
@@ -151,6 +156,7 @@ impl Image {
             functions: &placed,
             symbols: &symbols(&functions, &items),
             itabs: &itabs(&program, &items),
+            c,
         };
         let assembled = Vec::from_iter(
             reachable.iter().copied().filter(|&id| program.funcs[id].assembled().is_some()),

@@ -12,7 +12,8 @@ use crate::link::file::{Details, File, PAGE, kind};
 
 /// libc reads the file's own headers from memory, so they are loaded, just below the runtime.
 pub const HEADERS: u64 = 0x40_0000;
-const ROOM_FOR_HEADERS: u64 = 0x480;
+/// With room for the four segments that the bytecode machine adds.
+const ROOM_FOR_HEADERS: u64 = 0x580;
 
 /// Starts a file that the kernel hands to the loader, if it names one.
 pub fn start_file(file: &mut File, inputs: &Inputs) -> Result<()> {
