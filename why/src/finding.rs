@@ -2,7 +2,7 @@
 
 use ir::{FuncId, Program, Span, Value};
 
-use crate::Benchmark;
+use crate::{Benchmark, FaultKind};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Verdict {
@@ -117,6 +117,17 @@ pub struct Finding {
 }
 
 impl Finding {
+    /// What can be said before any pass has run.
+    pub fn unjudged(benchmark: &Benchmark) -> Finding {
+        let has_no_loop = benchmark.faults.iter().any(|fault| fault.kind == FaultKind::NoLoop);
+        Finding {
+            benchmark: benchmark.clone(),
+            verdict: if has_no_loop { Verdict::NoLoop } else { Verdict::Unknown },
+            losses: Vec::new(),
+            remains: Remains::EmptyLoop,
+        }
+    }
+
     /// The lines of the timed loop whose work is lost.
     pub fn lines(&self, program: &Program) -> Vec<u32> {
         let places = self.losses.iter().filter_map(|loss| program.sources.locate(loss.span.lo));

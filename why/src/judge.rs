@@ -11,7 +11,7 @@ use crate::discover::testing_method;
 use crate::finding::{Cause, Finding, Loss, Remains, Verdict};
 use crate::ledger::{Auditor, Item, Ledger, is_helper};
 use crate::usage::Usage;
-use crate::{Benchmark, FaultKind};
+use crate::Benchmark;
 
 /// The causes by which work is done, but not in the loop.
 const ELSEWHERE: [Cause; 3] = [Cause::Constant, Cause::Invariant, Cause::LastOnly];
@@ -125,13 +125,7 @@ impl<'a> Judge<'a> {
 
     pub fn judge(&mut self, benchmark: &Benchmark) -> Finding {
         let program = self.0.program;
-        let has_no_loop = benchmark.faults.iter().any(|fault| fault.kind == FaultKind::NoLoop);
-        let mut finding = Finding {
-            benchmark: benchmark.clone(),
-            verdict: if has_no_loop { Verdict::NoLoop } else { Verdict::Unknown },
-            losses: Vec::new(),
-            remains: Remains::EmptyLoop,
-        };
+        let mut finding = Finding::unjudged(benchmark);
         let mut verdicts = Vec::new();
         for (index, timed) in benchmark.loops.iter().enumerate() {
             let ledger = self.0.timed_loop(timed).expect("a timed loop's function is watched");

@@ -1,19 +1,20 @@
 //! Compiles one package and judges its benchmarks.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use anyhow::Result;
 use clap::ValueEnum;
 use frontend::{Request, Target};
 use ir::{FuncId, Program, Span, Trace};
 use passes::Pipeline;
-use why::go::{Comparison, Listing, Outcome, Reading};
+use why::go::{Comparison, Outcome};
 use why::{Benchmark, Blame, Fault, FaultKind, Finding, Judge};
 
 use super::Filter;
+use super::assembly::{Assembler, Extent};
+use super::comparison;
 use super::syntax::Files;
-use super::toolchain::{Toolchain, path_for_go};
-use super::twin::{Twin, without_tests};
+use super::toolchain::Toolchain;
 use crate::output::InputError;
 
 const INTENDED: &str = "//phiscope:intended";
@@ -38,6 +39,8 @@ pub struct Question<'a> {
     pub filter: Filter,
     /// The passes that are switched off.
     pub off: Vec<&'static str>,
+    /// Whether phiscope judges every benchmark, and not only those where Go's verdict needs it.
+    pub is_thorough: bool,
 }
 
 pub struct Analysis<'a> {
@@ -90,11 +93,8 @@ impl Case {
             Some(go) if go.outcome == Outcome::NotChecked => {
                 go.story.split_once(": ").map(|it| it.1)
             }
-            _ => self
-                .finding
-                .benchmark
-                .doubt
-                .filter(|_| self.finding.verdict == why::Verdict::Unknown),
+            _ if !self.finding.benchmark.loops.is_empty() => None,
+            _ => self.finding.benchmark.doubt.filter(|_| self.finding.verdict == why::Verdict::Unknown),
         }
     }
 }
@@ -106,6 +106,7 @@ pub fn stories_under_go(go: &Toolchain, target: &Target) -> Result<Vec<(String, 
         go: Some(go),
         filter: Filter::default(),
         off: Vec::new(),
+        is_thorough: true,
     };
     let analysis = Analysis::new(target, Request::default(), &question)?;
     let story = |case: Case| Some((case.finding.benchmark.name, case.go?.story));
@@ -114,6 +115,9 @@ pub fn stories_under_go(go: &Toolchain, target: &Target) -> Result<Vec<(String, 
 
 /// The verdicts with some passes `off`, in a program that no pass has changed yet.
 pub fn judge(program: &Program, benchmarks: &[Benchmark], off: &[&str]) -> Vec<Finding> {
+    if benchmarks.is_empty() {
+        return Vec::new();
+    }
     let trace = trace(program, &why::watched(program, benchmarks), off);
     let mut judge = Judge::new(program, &trace);
     benchmarks.iter().map(|benchmark| judge.judge(benchmark)).collect()
@@ -151,24 +155,23 @@ impl<'a> Analysis<'a> {
         question: &'a Question<'a>,
     ) -> Result<Analysis<'a>> {
         let request = Request { targets: target.arguments.clone(), tests: true, ..settings };
-        let replaced =
-            question.go.map(|_| without_tests(target, &request.replaced)).unwrap_or_default();
-        let (analysis, assembly) = std::thread::scope(|scope| {
-            let compile =
-                |go: &'a Toolchain| scope.spawn(|| go.messages(target, &replaced, Listing::FLAGS));
-            let assembly = question.go.map(compile);
+        let replaced = request.replaced.clone();
+        let (analysis, by_go) = std::thread::scope(|scope| {
+            let assemble = |go| {
+                let assembler = Assembler::new(go, target, &replaced);
+                let wanted = |name: &str| question.filter.admits(name);
+                (assembler.assemble(&replaced, Extent::Benchmarks(&wanted)), assembler)
+            };
+            let by_go = question.go.map(|go| scope.spawn(move || assemble(go)));
             let analysis = Analysis::under_phiscope(target, request, question);
-            (analysis, assembly.map(|it| it.join().expect("running Go does not panic")))
+            (analysis, by_go.map(|it| it.join().expect("running Go does not panic")))
         });
         let mut analysis = analysis?;
-        match question.go.zip(assembly) {
-            Some((go, Ok(assembly))) => analysis.compare_with(go, &assembly),
-            Some((_, Err(error))) => {
-                let failed = Comparison::not_checked("Go could not compile the package");
-                analysis.cases.iter_mut().for_each(|case| case.go = Some(failed.clone()));
-                analysis.go_failure = Some(error).filter(|_| !analysis.cases.is_empty());
-            }
-            None => {}
+        let Some((assembly, assembler)) = by_go else { return Ok(analysis) };
+        if let Err(error) = assembly.and_then(|it| comparison::run(&mut analysis, &assembler, it)) {
+            let failed = Comparison::not_checked("Go could not compile the package");
+            analysis.cases.iter_mut().for_each(|case| case.go = Some(failed.clone()));
+            analysis.go_failure = Some(error).filter(|_| !analysis.cases.is_empty());
         }
         Ok(analysis)
     }
@@ -200,49 +203,12 @@ impl<'a> Analysis<'a> {
             probed: None,
             known: Vec::new(),
         };
-        let cases = judge(&program, &benchmarks, &question.off).into_iter().map(case).collect();
+        let findings = match question.is_thorough {
+            true => judge(&program, &benchmarks, &question.off),
+            false => benchmarks.iter().map(Finding::unjudged).collect(),
+        };
+        let cases = findings.into_iter().map(case).collect();
         Ok(Analysis { target, request, question, program, files, cases, go_failure: None })
-    }
-
-    fn compare_with(&mut self, go: &Toolchain, assembly: &str) {
-        let program = &self.program;
-        let name = |file: &std::sync::Arc<ir::SourceFile>| match self.files.at(file.base) {
-            Some(_) => path_for_go(&file.name),
-            None => file.name.clone(),
-        };
-        let paths: Vec<String> = program.sources.files().iter().map(name).collect();
-        // A suite that several packages share has its loops in a package of its own.
-        let loops = self.cases.iter().flat_map(|case| &case.finding.benchmark.loops);
-        let shared = loops.map(|it| &program.funcs[it.func]).filter(|func| !func.attributes.target);
-        let others: BTreeSet<&str> = shared.map(|func| package_of(&func.name)).collect();
-        let compile = |replaced: &Replaced| {
-            go.messages_with(
-                self.target,
-                &others,
-                &without_tests(self.target, replaced),
-                Listing::FLAGS,
-            )
-        };
-        let fuller = (!others.is_empty()).then(|| compile(&self.request.replaced).ok()).flatten();
-        let listing = Listing::parse(fuller.as_deref().unwrap_or(assembly), &paths, Some);
-        let readings: Vec<Reading<'_>> =
-            self.cases.iter().map(|case| Reading::new(program, &listing, &case.finding)).collect();
-        let regions: Vec<_> = readings.iter().flat_map(Reading::regions).collect();
-        let twin = Twin::new(program, &self.files, &regions).map(|twin| {
-            let mut replaced = self.request.replaced.clone();
-            replaced.extend(twin.files.clone());
-            let assembly = compile(&replaced)?;
-            anyhow::Ok(Listing::parse(&assembly, &paths, |line| twin.origin(line)))
-        });
-        let compare = |reading: &Reading<'_>| match &twin {
-            Some(Err(error)) if Twin::new(program, &self.files, &reading.regions()).is_some() => {
-                let complaint = error.to_string().replace('\n', " ");
-                Comparison::not_checked(&format!("with its results kept, {complaint}"))
-            }
-            _ => reading.compare(twin.as_ref().and_then(|it| it.as_ref().ok())),
-        };
-        let comparisons: Vec<Comparison> = readings.iter().map(compare).collect();
-        self.cases.iter_mut().zip(comparisons).for_each(|(case, it)| case.go = Some(it));
     }
 
     pub fn confirm_passes(&mut self) {

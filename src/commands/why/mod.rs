@@ -1,8 +1,10 @@
 //! `phiscope why`: whether each benchmark measures its work, and why not.
 
 mod analysis;
+mod assembly;
 mod baseline;
 mod ci;
+mod comparison;
 pub mod edit;
 mod line;
 pub mod measure;
@@ -145,13 +147,19 @@ pub fn run(flags: &Flags) -> Result<ExitCode> {
         Some(path) if path.exists() || !flags.update_baseline => Baseline::read(path)?,
         _ => Baseline::default(),
     };
-    let question = Question { compiler, go: go.as_ref(), filter: flags.bench.clone(), off };
+    let is_thorough = compiler != Compiler::Go
+        || format == Format::Json
+        || flags.verbose
+        || flags.diff
+        || flags.measure;
+    let filter = flags.bench.clone();
+    let question = Question { compiler, go: go.as_ref(), filter, off, is_thorough };
     let mut run = Run {
         flags,
         format,
         question,
         baseline,
-        summary: Summary::default(),
+        summary: Summary::new(is_thorough),
         annotations: Vec::new(),
     };
 

@@ -215,14 +215,17 @@ enum Standing {
     NotChecked,
 }
 
-#[derive(Default)]
 pub(super) struct Summary {
     counts: BTreeMap<Standing, usize>,
-    /// How many of the sound ones phiscope would break.
-    fragile: usize,
+    /// How many of the sound ones phiscope would break, if it judged them all.
+    fragile: Option<usize>,
 }
 
 impl Summary {
+    pub fn new(is_thorough: bool) -> Summary {
+        Summary { counts: BTreeMap::new(), fragile: is_thorough.then_some(0) }
+    }
+
     pub fn add(&mut self, analysis: &Analysis<'_>, case: &Case) {
         let standing = match analysis.open_faults(case).first() {
             Some(fault) => Standing::Faulty(fault.kind),
@@ -231,7 +234,8 @@ impl Summary {
             None if case.doubt().is_some() => Standing::NotChecked,
             None => Standing::Sound,
         };
-        self.fragile += usize::from(standing == Standing::Sound && !case.finding.losses.is_empty());
+        let is_fragile = standing == Standing::Sound && !case.finding.losses.is_empty();
+        self.fragile = self.fragile.map(|count| count + usize::from(is_fragile));
         *self.counts.entry(standing).or_default() += 1;
     }
 
@@ -245,8 +249,8 @@ impl Summary {
 
     pub fn text(&self, with_advice: bool) -> String {
         let part = |(standing, count): (&Standing, &usize)| match standing {
-            Standing::Sound if self.fragile > 0 => {
-                format!("{count} sound ({} only under Go)", self.fragile)
+            Standing::Sound if let Some(fragile @ 1..) = self.fragile => {
+                format!("{count} sound ({fragile} only under Go)")
             }
             Standing::Sound => format!("{count} sound"),
             Standing::Faulty(kind) => format!("{count} {}", kind.name()),

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::Write;
-use std::path::{Path, absolute};
+use std::path::{Path, PathBuf, absolute};
 use std::process::{Command, Output, Stdio};
 
 use anyhow::{Context, Result, bail};
@@ -12,20 +12,27 @@ use super::analysis::Replaced;
 
 /// How much of Go's complaint is passed on.
 const MAX_ERROR_LINES: usize = 5;
+/// The one whose assembly is read.
+const PLATFORM: [(&str, &str); 2] = [("GOOS", "linux"), ("GOARCH", "amd64")];
+/// Go's tools live briefly, and by default spend a fifth of that collecting garbage.
+const LITTLE_COLLECTING: [(&str, &str); 2] = [("GOGC", "1600"), ("GOMEMLIMIT", "1GiB")];
 
 pub struct Toolchain {
     /// `go1.26.3`.
     pub version: String,
     /// The build tags that the user set.
     pub tags: Vec<String>,
+    /// The folder that holds the compiler.
+    pub tools: PathBuf,
 }
 
 impl Toolchain {
     pub fn find() -> Option<Toolchain> {
-        let output =
-            go().args(["env", "GOVERSION"]).output().ok().filter(|it| it.status.success())?;
-        let version = String::from_utf8_lossy(&output.stdout).split_whitespace().next()?.into();
-        Some(Toolchain { version, tags: Vec::new() })
+        let output = go().args(["env", "GOVERSION", "GOTOOLDIR"]).output().ok()?;
+        let text = String::from_utf8(output.stdout).ok().filter(|_| output.status.success())?;
+        let (version, tools) = text.trim_end().split_once('\n')?;
+        let version = version.split_whitespace().next()?.into();
+        Some(Toolchain { version, tags: Vec::new(), tools: tools.into() })
     }
 
     /// What the compiler prints under `gcflags` about the package and its tests. It links nothing.
@@ -41,19 +48,38 @@ impl Toolchain {
         replaced: &Replaced,
         gcflags: &str,
     ) -> Result<String> {
-        let mut command = go();
-        command.env("GOARCH", "amd64").env("GOOS", "linux");
-        command.args([
-            "list",
-            "-test",
-            "-export",
-            "-trimpath=false",
-            &format!("-gcflags={gcflags}"),
-        ]);
+        let mut command = self.list();
+        command.args(["-test", "-export", &format!("-gcflags={gcflags}")]);
         command.args(others.iter().map(|path| format!("-gcflags={path}={gcflags}")));
-        command.args(self.tags_flag());
         let output = run(command, target, replaced)?;
         Ok(String::from_utf8_lossy(&output.stderr).into_owned())
+    }
+
+    /// The package, as JSON.
+    pub fn describe(&self, target: &Target) -> Result<String> {
+        let mut command = self.list();
+        command.args(["-find", "-json"]);
+        Ok(String::from_utf8(run(command, target, &Replaced::new())?.stdout)?)
+    }
+
+    /// Compiles what the package `imports`, unless Go's cache has it, and says where each lies.
+    pub fn compiled(&self, target: &Target, imports: &BTreeSet<&str>) -> Result<String> {
+        let mut command = self.list();
+        command.args(["-export", "-f", "packagefile {{.ImportPath}}={{.Export}}"]).args(imports);
+        Ok(String::from_utf8(run_beside(command, target)?.stdout)?)
+    }
+
+    pub fn compiler(&self) -> Command {
+        let mut command = Command::new(self.tools.join("compile"));
+        command.envs(PLATFORM).envs(LITTLE_COLLECTING);
+        command
+    }
+
+    fn list(&self) -> Command {
+        let mut command = go();
+        command.envs(PLATFORM).envs(LITTLE_COLLECTING);
+        command.args(["list", "-trimpath=false", "-buildvcs=false"]).args(self.tags_flag());
+        command
     }
 
     pub fn build_tests(&self, target: &Target, replaced: &Replaced, to: &Path) -> Result<()> {
@@ -111,15 +137,25 @@ fn run(mut command: Command, target: &Target, replaced: &Replaced) -> Result<Out
         std::fs::write(&path, serde_json::json!({ "Replace": overlay }).to_string())?;
         command.arg("-overlay").arg(path);
     }
-    let dir = std::fs::canonicalize(&target.dir)?;
-    let is_in_module = dir.ancestors().any(|folder| folder.join("go.mod").exists());
-    if target.arguments.iter().all(|it| it.ends_with(".go")) {
+    if is_listed(target) {
         let names = target.arguments.iter().filter_map(|it| Path::new(it).file_name());
         command.args(names.map(|name| Path::new(".").join(name)));
-    } else if is_in_module {
-        command.arg(".");
     } else {
-        command.arg(".").env("GO111MODULE", "off");
+        command.arg(".");
+    }
+    run_beside(command, target)
+}
+
+/// Whether the target is a list of files.
+fn is_listed(target: &Target) -> bool {
+    target.arguments.iter().all(|it| it.ends_with(".go"))
+}
+
+/// Runs a `go` command in the package's folder.
+fn run_beside(mut command: Command, target: &Target) -> Result<Output> {
+    let dir = std::fs::canonicalize(&target.dir)?;
+    if !is_listed(target) && !dir.ancestors().any(|folder| folder.join("go.mod").exists()) {
+        command.env("GO111MODULE", "off");
     }
     let output = command.current_dir(&dir).env("PWD", &dir).output().context("cannot run go")?;
     if !output.status.success() {

@@ -2,9 +2,8 @@
 //!
 //! What is added stands on lines of its own, so that its instructions can be left out of the count.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 
-use frontend::Target;
 use frontend::syntax::ast::{Expr, ExprKind, File, Stmt, StmtKind, UnaryOp};
 use ir::{Function, Op, Program, Span, Ty, Value};
 use why::go::{Line, Region};
@@ -12,7 +11,6 @@ use why::go::{Line, Region};
 use super::analysis::Replaced;
 use super::edit::{self, Edit, Repair};
 use super::syntax::{Binding, Files, Node, Path};
-use super::toolchain::path_for_go;
 
 const RUNTIME: &str = "phiscopeRuntime";
 const ADDED: &str = "/*phiscope*/";
@@ -57,46 +55,6 @@ impl Twin {
             None => Some((file, number)),
         }
     }
-}
-
-/// `replaced`, with each test that nothing calls renamed to `_`. Go then spends no time on them.
-pub fn without_tests(target: &Target, replaced: &Replaced) -> Replaced {
-    let mut files: Replaced =
-        replaced.iter().map(|(name, text)| (path_for_go(name), text.clone())).collect();
-    for entry in std::fs::read_dir(&target.dir).into_iter().flatten().flatten() {
-        let path = path_for_go(&entry.path().to_string_lossy());
-        if path.ends_with("_test.go")
-            && let Ok(text) = std::fs::read_to_string(&path)
-        {
-            files.entry(path).or_insert(text);
-        }
-    }
-    let mut mentions = HashMap::<String, u32>::new();
-    let code = files
-        .values()
-        .flat_map(|text| text.lines())
-        .filter(|line| !line.trim_start().starts_with("//"));
-    let words = code.flat_map(|line| line.split(|it: char| !it.is_alphanumeric() && it != '_'));
-    for name in
-        words.filter(|word| ["Test", "Example", "Fuzz"].iter().any(|it| word.starts_with(it)))
-    {
-        *mentions.entry(name.into()).or_default() += 1;
-    }
-    let rename = |line: &str| match line.strip_prefix("func ").and_then(|it| it.split_once('(')) {
-        Some((name, rest)) if mentions.get(name) == Some(&1) => {
-            format!("func {:1$}({rest}", "_", name.len())
-        }
-        _ => line.to_owned(),
-    };
-    let strip = |(path, text): (String, String)| {
-        let text = if path.ends_with("_test.go") {
-            text.split_inclusive('\n').map(rename).collect()
-        } else {
-            text
-        };
-        (path, text)
-    };
-    files.into_iter().map(strip).collect()
 }
 
 struct Keeper<'a> {

@@ -111,6 +111,11 @@ impl Listing {
 }
 
 impl Routine {
+    pub fn only_spins(&self) -> bool {
+        let goes_on = |it: &Instruction| it.mnemonic == "RET" || it.calls_runtime(&["gopanic"]);
+        !self.code.iter().any(goes_on)
+    }
+
     /// The lines that an instruction comes from, innermost first. Each has the function that was
     /// inlined there, or that the instruction itself calls.
     pub fn stack<'a>(

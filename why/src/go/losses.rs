@@ -58,7 +58,7 @@ impl<'a> Inquiry<'a> {
         };
         let outcome = match () {
             () if losses.is_empty() => Outcome::Kept,
-            () if losses.iter().all(|it| it.is_whole) && self.written.0.iter().all(is_spent) => {
+            () if losses.iter().all(|it| it.is_whole) && self.written.sites.iter().all(is_spent) => {
                 Outcome::Gone
             }
             () => Outcome::Partial,
@@ -68,7 +68,7 @@ impl<'a> Inquiry<'a> {
 
     /// What only the twin has.
     fn dropped(&self) -> Vec<Loss> {
-        let mut lines: Vec<Line> = self.kept.0.keys().map(|site| site.0).collect();
+        let mut lines: Vec<Line> = self.kept.sites.keys().map(|site| site.0).collect();
         lines.dedup();
         let (mut operations, mut calls): (Vec<_>, Vec<_>) = lines
             .into_iter()
@@ -110,7 +110,7 @@ impl<'a> Inquiry<'a> {
         // An instruction may pass from a call to its caller, so the line as a whole must be short.
         let most = total(self.kept) - total(self.written);
         let shortfall = |(callee, kept): (&'a str, &Work)| {
-            let left = self.written.0.get(&(line, callee)).copied().unwrap_or_default();
+            let left = self.written.sites.get(&(line, callee)).copied().unwrap_or_default();
             // What the twin adds can change what Go inlines. Then only an empty line tells.
             let is_comparable = kept.own_calls <= left.own_calls
                 || callee.starts_with("runtime.")
@@ -178,7 +178,7 @@ impl<'a> Inquiry<'a> {
             timed.work.iter().copied().filter(|it| is_folded(it)).collect();
         let has_calls = folded.iter().any(|&it| func.op(it).is_call());
         folded.retain(|&it| func.op(it).is_call() == has_calls);
-        let rest = self.kept.0.iter().filter(|(site, _)| !self.only_saves(site.0));
+        let rest = self.kept.sites.iter().filter(|(site, _)| !self.only_saves(site.0));
         let rest: f32 = rest.map(|(_, work)| work.weight).sum();
         let matters =
             if has_calls { total >= FOLDED_OF_THE_LOOP * (total + rest) } else { rest == 0.0 };
@@ -225,7 +225,7 @@ impl<'a> Inquiry<'a> {
         let mut work = self.timed.work.iter().rev().copied();
         let call = work.clone().find(|&it| func.op(it).is_call());
         let last = call.or(work.find(|&it| is_work(func, it) && !is_counting(it)));
-        let last = last.filter(|_| self.written.0.is_empty())?;
+        let last = last.filter(|_| self.written.sites.is_empty())?;
         let is_constant = matches!(func.op(last), Op::Compare(_))
             && func.args(last).all(|it| self.is_fixed(func, it, false, MAX_CHAIN));
         Some(self.whole(last, if is_constant { Cause::Constant } else { Cause::Unused }))
@@ -238,7 +238,7 @@ impl<'a> Inquiry<'a> {
             |it: &&crate::Loss| it.func == self.timed.func && self.timed.work.contains(&it.value);
         let loss =
             self.finding.losses.iter().filter(is_here).find(|it| it.cause == Cause::OffHeap)?;
-        let is_lost = self.written.0.values().all(|work| !work.may_allocate);
+        let is_lost = !self.written.may_allocate();
         is_lost.then(|| Loss { is_whole: false, ..self.whole(loss.value, Cause::OffHeap) })
     }
 

@@ -13,6 +13,8 @@ mod listing;
 mod losses;
 mod tally;
 
+use std::collections::BTreeSet;
+
 use ir::{FuncId, Op, Program, Span, Value};
 
 use crate::ledger::is_helper;
@@ -20,6 +22,7 @@ use crate::story::{plain_name, quote};
 use crate::usage::{self, Usage};
 use crate::{Benchmark, Cause, Finding, TimedLoop, Verdict};
 pub use listing::{Line, Listing};
+use listing::Routine;
 use losses::Inquiry;
 use tally::{Tally, bare_name, line_at, line_of};
 
@@ -89,24 +92,40 @@ pub struct Region {
 /// A benchmark's loops, as Go compiled them.
 pub struct Reading<'a> {
     program: &'a Program,
-    finding: &'a Finding,
+    benchmark: &'a Benchmark,
     loops: Vec<(Vec<FuncId>, Option<Tally<'a>>)>,
 }
 
 impl<'a> Reading<'a> {
-    pub fn new(program: &'a Program, listing: &'a Listing, finding: &'a Finding) -> Reading<'a> {
+    pub fn new(program: &'a Program, listing: &'a Listing, benchmark: &'a Benchmark) -> Reading<'a> {
         let read = |timed: &TimedLoop| {
             let helpers = dropping_helpers(program, timed);
-            let tally = Tally::new(program, listing, &finding.benchmark, timed, &helpers);
+            let tally = Tally::new(program, listing, benchmark, timed, &helpers);
             (helpers, tally)
         };
-        Reading { program, finding, loops: finding.benchmark.loops.iter().map(read).collect() }
+        Reading { program, benchmark, loops: benchmark.loops.iter().map(read).collect() }
+    }
+
+    /// Whether the `stubs` at these lines, which stand for functions, may have changed its code.
+    pub fn is_spoiled_by(&self, stubs: &BTreeSet<Line>) -> bool {
+        let has_stub = |routine: &&Routine| {
+            routine.code.iter().any(|inst| inst.line.is_some_and(|it| stubs.contains(&it)))
+        };
+        let is_spoiled = |(_, tally): &(_, Option<Tally<'_>>)| {
+            tally.as_ref().is_none_or(|it| it.routines.iter().any(has_stub))
+        };
+        !stubs.is_empty() && self.loops.iter().any(is_spoiled)
+    }
+
+    /// Whether Go's verdict rests on ours, which tells if a loop was meant to allocate.
+    pub fn needs_finding(&self) -> bool {
+        self.loops.iter().flat_map(|it| &it.1).any(|tally| !tally.may_allocate())
     }
 
     pub fn regions(&self) -> Vec<Region> {
         let program = self.program;
         let mut regions = Vec::new();
-        for (timed, (helpers, tally)) in self.finding.benchmark.loops.iter().zip(&self.loops) {
+        for (timed, (helpers, tally)) in self.benchmark.loops.iter().zip(&self.loops) {
             let Some(tally) = tally else { continue };
             let test = Some(timed.condition(program));
             let settled = settled(program, timed.func, &timed.work, tally);
@@ -120,9 +139,9 @@ impl<'a> Reading<'a> {
     }
 
     /// There is no `twin` if the regions needed no change.
-    pub fn compare(&self, twin: Option<&Listing>) -> Comparison {
-        let (program, benchmark) = (self.program, &self.finding.benchmark);
-        if self.finding.verdict == Verdict::NoLoop {
+    pub fn compare(&self, finding: &Finding, twin: Option<&Listing>) -> Comparison {
+        let (program, benchmark) = (self.program, self.benchmark);
+        if finding.verdict == Verdict::NoLoop {
             return Comparison::plain(Outcome::Kept, "has no timed loop to compile".into());
         }
         let each = benchmark.loops.iter().zip(&self.loops).map(|(timed, (helpers, written))| {
@@ -131,7 +150,6 @@ impl<'a> Reading<'a> {
                 return Comparison::not_checked("its loop was not found in the assembly");
             };
             let kept = kept.as_ref().and_then(Option::as_ref).unwrap_or(written);
-            let finding = self.finding;
             let inquiry = Inquiry { program, finding, timed, helpers, written, kept };
             let (outcome, losses) = inquiry.conclude();
             let story = story(&inquiry, &losses, outcome);
@@ -220,7 +238,7 @@ fn story(inquiry: &Inquiry<'_>, losses: &[Loss], outcome: Outcome) -> String {
         _ if subject.is_empty() => format!("drops work of {object}, as nothing uses its result"),
         _ => format!("drops the part of {object} that serves a result which nothing uses"),
     };
-    let lines: std::collections::BTreeSet<_> =
+    let lines: BTreeSet<_> =
         losses.iter().map(|it| line_of(program, &program.funcs[it.func], it.value)).collect();
     let more = match lines.len() {
         1 => String::new(),

@@ -12,6 +12,8 @@ use crate::{Benchmark, TimedLoop};
 
 /// The weight of a call whose code is not in the listing. An instruction weighs 1.
 const BLIND_CALL: f32 = 40.0;
+/// The weight of one so large that Go was given an endless loop in its place.
+const LARGE_CALL: f32 = 300.0;
 const MAX_CALL_DEPTH: u32 = 2;
 
 /// A line of the benchmark, and the function that it calls there or else "".
@@ -34,7 +36,11 @@ pub(super) struct Work {
 
 /// The work of one iteration.
 #[derive(Debug, Default)]
-pub(super) struct Tally<'a>(pub BTreeMap<Site<'a>, Work>);
+pub(super) struct Tally<'a> {
+    pub sites: BTreeMap<Site<'a>, Work>,
+    /// Those that were counted.
+    pub routines: Vec<&'a Routine>,
+}
 
 impl<'a> Tally<'a> {
     /// `helpers` are functions that the loop calls, whose lines count as its own.
@@ -81,7 +87,7 @@ impl<'a> Tally<'a> {
                 continue;
             };
             let Some(own) = routines.iter().find(|it| it.line == Some(first)) else { continue };
-            let sites = &mut counter.tally.0;
+            let sites = &mut counter.tally.sites;
             let is_indirect = |site: &Site<'_>| {
                 let calls_it = |it: &(Value, FuncId)| it.1 == helper && line(it.0) == Some(site.0);
                 is_register(site.1) && timed.callees.iter().any(calls_it)
@@ -98,15 +104,19 @@ impl<'a> Tally<'a> {
     }
 
     pub fn at(&self, line: Line) -> impl Iterator<Item = (&'a str, &Work)> + Clone {
-        self.0.iter().filter(move |(site, _)| site.0 == line).map(|(site, work)| (site.1, work))
+        self.sites.iter().filter(move |(site, _)| site.0 == line).map(|(site, work)| (site.1, work))
     }
 
     pub fn allocations(&self) -> u32 {
-        self.0.values().map(|work| work.allocations).sum()
+        self.sites.values().map(|work| work.allocations).sum()
+    }
+
+    pub fn may_allocate(&self) -> bool {
+        self.sites.values().any(|work| work.may_allocate)
     }
 
     pub fn weight(&self) -> f32 {
-        self.0.values().map(|work| work.weight).sum()
+        self.sites.values().map(|work| work.weight).sum()
     }
 }
 
@@ -142,6 +152,7 @@ struct Counter<'a> {
 
 impl<'a> Counter<'a> {
     fn count(&mut self, routine: &'a Routine, cycles: &Cycles<'a>, cycle: Option<&Cycle>) {
+        self.tally.routines.push(routine);
         for (at, inst) in routine.code.iter().enumerate() {
             let role = inst.role();
             let is_inside = cycle.map_or(inst.falls_through(), |cycle| cycle.contains(&at));
@@ -160,11 +171,11 @@ impl<'a> Counter<'a> {
                 other.role() != Role::Adding
                     || self.site(routine, other).is_some_and(|it| it.0 == site)
             };
-            let is_known = self.tally.0.get(&site).is_some_and(|it| it.has_loop);
+            let is_known = self.tally.sites.get(&site).is_some_and(|it| it.has_loop);
             let has_loop = is_known
                 || depth > 0
                     && (is_own || cycles.innermost(at).is_some_and(|it| it.iter().all(is_of_site)));
-            let work = self.tally.0.entry(site).or_default();
+            let work = self.tally.sites.entry(site).or_default();
             // In the benchmark's own lines, the frame sees only spills and kept results.
             if role != Role::Frame || !is_own {
                 work.weight += TRIPS.powi(depth.min(2) as i32) * weight(self.listing, inst, 0);
@@ -207,6 +218,7 @@ fn weight(listing: &Listing, inst: &Instruction, depth: u32) -> f32 {
         Role::Frame => 0.5,
         Role::Call if !inst.falls_through() => 0.0,
         Role::Call => match inst.callee().and_then(|it| listing.routine(it)) {
+            Some(callee) if callee.only_spins() => LARGE_CALL,
             Some(callee) if depth < MAX_CALL_DEPTH => {
                 let body: f32 = callee.code.iter().map(|it| weight(listing, it, depth + 1)).sum();
                 let jumps_back = |it: &Instruction| {
