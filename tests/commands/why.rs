@@ -152,7 +152,8 @@ fn only_the_chosen_compiler_fails_the_run() {
 #[test]
 fn a_package_that_go_cannot_compile_is_not_checked_and_does_not_pass() {
     if has("go") {
-        let folder = module("1.24", &[("a_test.go", DROPPED), ("a.s", "NONSENSE\n")]);
+        let refused = "package p\n\n//go:systemstack\nfunc onlyForTheRuntime() {}\n";
+        let folder = module("1.24", &[("a_test.go", DROPPED), ("a.go", refused)]);
         let output = why(folder.path(), &[]);
         assert_eq!(output.status.code(), Some(1));
         assert!(text(&output.stdout).contains("BenchmarkSquare: not checked"), "{output:?}");
@@ -168,6 +169,31 @@ fn a_benchmark_may_call_a_test_and_have_its_loop_in_another_package() {
             func BenchmarkShared(b *testing.B) {\n\tTestUsed(nil)\n\tsuite.BenchmarkSquare(b)\n}\n";
         let folder = module("1.24", &[("suite/suite.go", &suite), ("a_test.go", own)]);
         assert_eq!(findings(folder.path(), &[])[0]["go"], "gone");
+    }
+}
+
+#[test]
+fn what_go_is_spared_changes_no_verdict() {
+    if !has("go") {
+        return;
+    }
+    let padding = "\t\tx = x*x + 1\n".repeat(60);
+    let library = format!(
+        "package p\n\nconst debug = false\n\n\
+         func LooksLarge(x int) int {{\n\tif debug {{\n{padding}\t}}\n\treturn x * x / 7\n}}\n\n\
+         func Large(x int) int {{\n{padding}\treturn x\n}}\n"
+    );
+    for (call, want) in [("LooksLarge(i)", "gone"), ("Large(i)", "kept")] {
+        let tests = format!(
+            "package p_test\n\nimport (\n\t\"example.com/m\"\n\t\"testing\"\n)\n\n\
+             func BenchmarkIt(b *testing.B) {{\n\tfor i := range b.N {{\n\t\tp.{call}\n\t}}\n}}\n"
+        );
+        // Only the `go` command can compile a package that embeds a file.
+        let embeds = "package p\n\nimport _ \"embed\"\n\n//go:embed go.mod\nvar manifest string\n";
+        for extra in ["package p\n", embeds] {
+            let folder = module("1.24", &[("a.go", &library), ("b.go", extra), ("a_test.go", &tests)]);
+            assert_eq!(findings(folder.path(), &[])[0]["go"], want, "{call} {extra}");
+        }
     }
 }
 
