@@ -33,10 +33,11 @@ fn main() -> Result<()> {
         return Ok(fs::write(out.join("machine.bin"), [])?);
     }
     let read = |name: &str| fs::read_to_string(Path::new("machine").join(name));
-    let parts = [read("macros.s")?, read("sites.s")?, read("calls.s")?, read("slow.s")?];
+    let parts = ["macros.s", "probes.s", "sites.s", "calls.s", "slow.s"].map(read);
+    let parts: String = parts.into_iter().collect::<std::io::Result<_>>()?;
     fs::write(
         out.join("machine.s"),
-        generate::symbols() + &parts.concat() + &generate::handlers(),
+        generate::symbols() + &parts + &generate::handlers(),
     )?;
     run(Command::new(&rustc)
         .args([

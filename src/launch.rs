@@ -10,7 +10,7 @@ mod host {
     use std::os::fd::AsRawFd;
     use std::os::unix::fs::FileExt;
     use std::os::unix::process::{CommandExt, ExitStatusExt};
-    use std::process::{Command, ExitCode};
+    use std::process::{Command, ExitStatus};
 
     use rustix::fs::{MemfdFlags, memfd_create};
     pub use wait_timeout::ChildExt;
@@ -43,7 +43,7 @@ mod host {
         format!("/proc/{}/fd/{}", std::process::id(), file.as_raw_fd())
     }
 
-    pub fn run_beside(file: &File, name: &str, args: &[OsString]) -> io::Result<ExitCode> {
+    pub fn run_beside(file: &File, name: &str, args: &[OsString]) -> io::Result<ExitStatus> {
         use rustix::process::{Pid, Signal, kill_process};
         use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2};
         let mut signals = signal_hook::iterator::Signals::new([
@@ -53,6 +53,7 @@ mod host {
         let mut child = command(file, path.as_deref().unwrap_or(name)).args(args).spawn()?;
         let (id, has_terminal) =
             (Pid::from_child(&child), io::stdin().is_terminal() || io::stderr().is_terminal());
+        let listening = signals.handle();
         std::thread::spawn(move || {
             // A terminal sends its signals to the child too.
             let passed =
@@ -61,9 +62,11 @@ mod host {
                 .filter_map(Signal::from_named_raw)
                 .for_each(|signal| _ = kill_process(id, signal));
         });
-        let status = child.wait()?;
-        status.signal().map(signal_hook::low_level::emulate_default_handler).transpose()?;
-        Ok(ExitCode::from(status.code().unwrap_or(1) as u8))
+        child.wait().inspect(|_| listening.close())
+    }
+
+    pub fn die_if_signalled(status: ExitStatus) -> io::Result<()> {
+        status.signal().map_or(Ok(()), signal_hook::low_level::emulate_default_handler)
     }
 
     /// A path that ends in `name` and leads to whatever this process comes to run, so that the
@@ -132,8 +135,12 @@ mod host {
         _: &File,
         _: &str,
         _: &[std::ffi::OsString],
-    ) -> io::Result<std::process::ExitCode> {
+    ) -> io::Result<ExitStatus> {
         Err(elsewhere())
+    }
+
+    pub fn die_if_signalled(_: ExitStatus) -> io::Result<()> {
+        Ok(())
     }
 
     pub fn link_to_this_process(_: &str) -> Option<String> {
@@ -147,7 +154,7 @@ mod host {
 
 use std::ffi::OsString;
 use std::fs::File;
-use std::process::{Command, ExitCode};
+use std::process::{Command, ExitCode, ExitStatus};
 
 use anyhow::{Context, Result};
 pub use host::{ChildExt, path_of};
@@ -174,14 +181,18 @@ impl Executable {
         Err(host::exec(host::command(&self.file, path.as_ref().unwrap_or(&self.name)).args(args)))
             .with_context(|| format!("cannot run {}", self.name))
     }
-}
 
-impl Executable {
-    /// For a program that needs phiscope beside it: runs it as a child, and ends as that ends.
-    pub fn run_beside_this_process(&self, args: &[OsString]) -> Result<ExitCode> {
+    /// For a program that needs phiscope beside it: runs it as a child, and passes signals on.
+    pub fn run_beside_this_process(&self, args: &[OsString]) -> Result<ExitStatus> {
         host::run_beside(&self.file, &self.name, args)
             .with_context(|| format!("cannot run {}", self.name))
     }
+}
+
+/// Ends this process as a child of it has ended.
+pub fn end_as(status: ExitStatus) -> Result<ExitCode> {
+    host::die_if_signalled(status)?;
+    Ok(ExitCode::from(status.code().unwrap_or(1) as u8))
 }
 
 /// Memory that a child can map, by its [`path_of`].
@@ -201,5 +212,10 @@ impl engine::SharedMemory for SharedFile {
 
     fn write(&self, offset: u64, bytes: &[u8]) {
         host::write_at(&self.0, bytes, offset).expect("shared memory can be written");
+    }
+
+    fn peek(&self, process: u64, address: u64, into: &mut [u8]) -> bool {
+        let memory = File::open(format!("/proc/{process}/mem"));
+        memory.and_then(|memory| host::read_at(&memory, into, address)).is_ok()
     }
 }

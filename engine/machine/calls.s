@@ -242,7 +242,11 @@ resume:
     mov rdx, [r15 + RESUMPTION_STACK_DEPTH]
     lea rax, [rax + 8 * rdx + 8]
     sub rsp, rax
-    lea rsi, [r15 + RESUMPTION_SIZE]
+    cmp dword ptr [r14 + CODE_TIMER], 0
+    je 3f
+    find_stamp
+    mov qword ptr [rsi], 0
+3:  lea rsi, [r15 + RESUMPTION_SIZE]
     mov rcx, [r15 + RESUMPTION_PAIRS]
     jrcxz 2f
 1:  mov rax, [rsi]

@@ -146,7 +146,8 @@ pub fn symbols() -> String {
         )*};
     }
     fields! {
-        Code: "CODE" tier interpreter start parameter_bytes frame_bytes needed_bytes convention loop_convention;
+        Code: "CODE" tier interpreter start parameter_bytes frame_bytes needed_bytes convention loop_convention timer;
+        Timer: "TIMER" countdown;
         Tier: "TIER" countdown entry;
         Site: "SITE" countdown detail entries;
         Convention: "CONVENTION" arguments results result_bytes all_bytes area popped_bytes;
@@ -164,6 +165,7 @@ pub fn symbols() -> String {
         ("CONSTANTS", size_of::<Code>()),
         ("SITE_UNITS", cache_units::<Site>() as usize),
         ("PLAIN_POINTER", (abi::Type::DIRECT | abi::Type::PLAIN_MEMORY).into()),
+        ("PROBE_CALL", Probe::CALL as usize),
         ("CHECK_INDEX", abi::Check::Index as usize),
         ("CHECK_NIL", abi::Check::Nil as usize),
         ("CHECK_DIVIDE", abi::Check::Divide as usize),

@@ -7,7 +7,7 @@ use core::arch::asm;
 use core::sync::atomic::Ordering::SeqCst;
 
 use crate::layout::*;
-use crate::{HANDLERS, HEADER, STEP, dispatch_to, shared};
+use crate::{HANDLERS, HEADER, STEP, dispatch_to, shared, timing};
 
 const WRITEV: u64 = 20;
 const OPEN: u64 = 2;
@@ -15,6 +15,7 @@ const CLOSE: u64 = 3;
 const MMAP: u64 = 9;
 const MUNMAP: u64 = 11;
 const NANOSLEEP: u64 = 35;
+const GETPID: u64 = 39;
 const FCNTL: u64 = 72;
 const PRCTL: u64 = 157;
 const CLOCK_GETTIME: u64 = 228;
@@ -63,6 +64,7 @@ pub unsafe fn attach() {
         (*HEADER).pipe = out_of_the_way(pipe) as u32;
         // PR_SET_PDEATHSIG: the program ends with its host, as it would if it were that process.
         call(PRCTL, [1, 9]);
+        send(Event::STARTED, [call(GETPID, []) as u64, 0, 0], &[]);
     }
     call(CLOSE, [memory]);
 }
@@ -95,10 +97,11 @@ pub unsafe fn send(kind: u64, operands: [u64; 3], words: &[u64]) {
     if (*HEADER).pipe == 0 {
         return;
     }
-    let mut time = [0_u64; 2];
+    let (began, mut time) = (timing::ticks(), [0_u64; 2]);
     call(CLOCK_GETTIME, [1, time.as_mut_ptr() as u64]);
+    let (ticks, stalled) = (timing::ticks(), (*HEADER).stalled);
     let (nanoseconds, count) = (time[0] * 1_000_000_000 + time[1], words.len().min(Event::MOST_WORDS) as u64);
-    let event = Event { kind, nanoseconds, operands, words: count };
+    let event = Event { kind, nanoseconds, ticks, stalled, operands, words: count };
     let pieces = [&raw const event as u64, size_of::<Event>() as u64, words.as_ptr() as u64, 8 * count];
     let mut written = -EINTR;
     while written == -EINTR {
@@ -110,17 +113,26 @@ pub unsafe fn send(kind: u64, operands: [u64; 3], words: &[u64]) {
         return;
     }
     let ticket = shared(&raw mut (*HEADER).sent).fetch_add(1, SeqCst);
-    let waits = (*HEADER).waits_for_host != 0 && kind != Event::STEP;
+    let is_read = (*HEADER).shows_memory != 0 && matches!(kind, Event::STEP | Event::RESUMED);
+    let waits = is_read || (*HEADER).waits_for_host != 0;
     wait_while(|| waits && shared(&raw mut (*HEADER).handled).load(SeqCst) <= ticket);
+    let (pause, now) = (timing::pause(), timing::ticks());
+    *pause += now.saturating_sub(began);
+    if is_read {
+        (*HEADER).stalled += now.saturating_sub(began);
+    }
+    if kind == Event::STEP {
+        (*HEADER).last_step = now.wrapping_sub(*pause);
+    }
 }
 
-unsafe fn current_goroutine() -> u64 {
+pub unsafe fn current_goroutine() -> u64 {
     core::mem::transmute::<u64, extern "C" fn() -> u64>((*HEADER).routines[ROUTINES.len() - 1])()
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "C" fn start_recording() {
-    if (*HEADER).recorded == 0 {
+    if (*HEADER).recorded == 0 && (*HEADER).pipe != 0 {
         (*HEADER).recorded = current_goroutine();
         dispatch_to(|_| STEP as *const () as u64);
     }
@@ -128,15 +140,14 @@ unsafe extern "C" fn start_recording() {
 
 /// The frame's words lie from `top` up to `locals`.
 #[unsafe(no_mangle)]
-unsafe extern "C" fn record_step(instruction: u64, locals: *const u64, top: *const u64) {
+unsafe extern "C" fn record_step(instruction: u64, locals: *const u64, top: *const u64, opcode: u64) {
     if instruction < ARENA.into() || (*HEADER).recorded != current_goroutine() {
         return;
     }
-    let Some(left) = (*HEADER).steps_left.checked_sub(1) else {
-        return dispatch_to(|opcode| HANDLERS[opcode]);
-    };
-    (*HEADER).steps_left = left;
     let count = locals.offset_from(top) as usize + 1;
     let words = if count <= Event::MOST_WORDS { core::slice::from_raw_parts(top, count) } else { &[] };
-    send(Event::STEP, [instruction, locals as u64, 0], words);
+    send(Event::STEP, [instruction, locals as u64, opcode], words);
+    if shared(&raw mut (*HEADER).is_record_over).load(SeqCst) != 0 {
+        dispatch_to(|opcode| HANDLERS[opcode]);
+    }
 }

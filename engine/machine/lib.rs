@@ -13,6 +13,7 @@ mod host;
 mod layout;
 mod specialize;
 mod tiers;
+mod timing;
 
 use core::sync::atomic::AtomicU32;
 

@@ -11,7 +11,7 @@
 
 .section .text.entries, "ax"
 .globl ENTRIES
-ENTRIES: .long start, enter_from_native, resume, tick
+ENTRIES: .long start, enter_from_native, resume, tick, HANDLERS
 
 .text
 
@@ -158,6 +158,12 @@ ENTRIES: .long start, enter_from_native, resume, tick
 2:  lea rsp, [rdi + 8]
     pop r12
     next
+.endm
+
+.macro return_compiled
+    mov eax, [r14 + CODE_CONVENTION]
+    mov ecx, [rax + CONVENTION_RESULTS]
+    return_words
 .endm
 
 # The constant is the routine's address, and then the numbers of its arguments and results.

@@ -118,18 +118,3 @@ truncate_float:
     cvttsd2si rax, xmm0
     bts rax, 63
 1:  ret
-
-# While steps are recorded, every opcode leads here first.
-.globl STEP
-STEP:
-    push r12
-    mov rdx, rsp
-    push rax
-    push rcx
-    mov rdi, r13
-    mov rsi, rbx
-    helper record_step
-    pop rcx
-    pop rax
-    pop r12
-    jmp [HANDLERS + 8 * rax]

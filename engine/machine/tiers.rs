@@ -3,7 +3,7 @@
 use core::sync::atomic::AtomicU64;
 use core::sync::atomic::Ordering::{Relaxed, SeqCst};
 
-use crate::layout::{Code, Event, Resumption, TABLE_COUNT, Tier};
+use crate::layout::{Code, Event, Resumption, TABLE_COUNT, Tier, Timer};
 use crate::{HEADER, host, shared};
 
 /// Calls or iterations between two looks at whether the code has come.
@@ -42,8 +42,8 @@ unsafe extern "C" fn is_hot(code: *mut Code, tier: *mut Tier) -> u32 {
         AtomicU64::from_ptr(list.add(1)).fetch_max(length, SeqCst);
     }
     install(code, tier, shared(&raw mut (*tier).offered).load(SeqCst));
-    if (*HEADER).waits_for_host != 0 {
-        host::send(Event::INSTALLED, operands, &[]);
+    if (*HEADER).reports_tiers != 0 {
+        host::send(Event::INSTALLED, [code as u64, tier as u64, (*tier).serial.into()], &[]);
     }
     1
 }
@@ -51,7 +51,12 @@ unsafe extern "C" fn is_hot(code: *mut Code, tier: *mut Tier) -> u32 {
 unsafe fn install(code: *mut Code, tier: *mut Tier, entry: u32) {
     shared(&raw mut (*tier).entry).store(entry, SeqCst);
     if tier == &raw mut (*code).tier {
-        let target = if entry == 0 { (*code).interpreter } else { entry };
+        let mut target = if entry == 0 { (*code).interpreter } else { entry };
+        if let Some(timer) = ((*code).timer as usize as *mut Timer).as_mut() {
+            (&raw mut timer.target).write_volatile(target.into());
+            (timer.count, timer.countdown) = (0, 0);
+            target = if entry == 0 { target } else { timer.gate };
+        }
         (&raw mut (*code).native).write_volatile(target.into());
     }
 }
@@ -65,7 +70,7 @@ unsafe extern "C" fn guard_failed(resumption: *const Resumption) {
     let is_first = !tier.is_null()
         && shared(&raw mut (*tier).serial).compare_exchange(serial as u32, 0, SeqCst, SeqCst).is_ok();
     // The host hears of it before it can be asked again, so it does not repeat the bet.
-    if is_first || (*HEADER).waits_for_host != 0 {
+    if is_first || (*HEADER).reports_tiers != 0 {
         let count = size_of::<Resumption>() / 8 + 2 * pairs as usize;
         let words = core::slice::from_raw_parts(resumption.cast(), count);
         host::send(Event::RESUMED, [guard, seen, is_first.into()], words);

@@ -30,6 +30,8 @@ pub struct Entries {
     pub enter: u32,
     pub resume: u32,
     pub tick: u32,
+    /// The table of the code for each opcode.
+    pub handlers: u32,
 }
 
 #[repr(C)]
@@ -49,6 +51,10 @@ pub struct Header {
     pub waits_for_code: u32,
     /// Whether it reports what happens to each site.
     pub reports_sites: u32,
+    /// Whether it reports each change of tier.
+    pub reports_tiers: u32,
+    /// Whether it waits while the host reads what a frame points to.
+    pub shows_memory: u32,
     /// Whether it waits until each event has been dealt with.
     pub waits_for_host: u32,
     /// Only the first process to start is served. Its children interpret on their own.
@@ -57,9 +63,14 @@ pub struct Header {
     pub pipe: u32,
     pub sent: u32,
     pub handled: u32,
-    pub steps_left: u32,
+    pub is_record_over: u32,
     /// The goroutine whose steps are recorded.
     pub recorded: u64,
+    /// In the processor's ticks: how long it has waited for its memory to be read, and when the
+    /// last step was, by the clock of stamps. See `timing.rs` in the machine.
+    pub stalled: u64,
+    pub last_step: u64,
+    pub pauses: [u64; PAUSES],
     /// Odd while the lengths change.
     pub table_version: u64,
     /// The lengths of the tables, and the addresses of the lists that the runtime reads them by.
@@ -69,6 +80,8 @@ pub struct Header {
     pub memory_path: [u8; 48],
     pub pipe_path: [u8; 48],
 }
+
+pub const PAUSES: usize = 256;
 
 /// What the machine's own code calls of the runtime.
 pub const ROUTINES: [&str; 7] = [
@@ -98,7 +111,40 @@ pub struct Code {
     pub convention: u32,
     /// That of a compiled loop, which takes the address of the locals.
     pub loop_convention: u32,
-    pub unused: u32,
+    /// Its [`Timer`], or zero.
+    pub timer: u32,
+}
+
+/// Chooses the calls of a function that are timed.
+#[repr(C)]
+pub struct Timer {
+    /// Compiled callers go through the `gate`, which counts down. It jumps to the compiled code at
+    /// `target`, or to the interpreter if this call is to be timed.
+    pub target: u64,
+    pub gate: u32,
+    pub countdown: i32,
+    /// The calls timed since the function's tier changed.
+    pub count: u32,
+}
+
+/// How a timed call ran.
+pub struct Timing;
+
+impl Timing {
+    pub const INTERPRETED: u64 = 0;
+    pub const COMPILED: u64 = 1;
+    pub const BOTH: u64 = 2;
+    /// Steps were recorded meanwhile, so its time means nothing.
+    pub const RECORDED: u64 = 3;
+}
+
+/// The arguments of `PROBE`.
+pub struct Probe;
+
+impl Probe {
+    pub const RECORD: u64 = 0;
+    pub const CALL: u64 = 1;
+    pub const RETURN: u64 = 2;
 }
 
 /// How hot a function or a loop is, and its compiled code.
@@ -200,6 +246,9 @@ pub struct Resumption {
 pub struct Event {
     pub kind: u64,
     pub nanoseconds: u64,
+    pub ticks: u64,
+    /// As in the [`Header`].
+    pub stalled: u64,
     pub operands: [u64; 3],
     pub words: u64,
 }
@@ -207,14 +256,18 @@ pub struct Event {
 impl Event {
     /// The code object and the tier.
     pub const HOT: u64 = 1;
-    /// The same.
+    /// The same, and the number of the compilation.
     pub const INSTALLED: u64 = 2;
     /// The instruction, its new opcode and the key.
     pub const SPECIALIZED: u64 = 3;
     /// The guard and the word that it saw. The [`Resumption`] follows.
     pub const RESUMED: u64 = 4;
-    /// The instruction, and the address of its frame's locals. The frame's words follow.
+    /// The instruction, the address of its frame's locals, and its opcode. The frame's words follow.
     pub const STEP: u64 = 5;
+    /// The code object, the ticks that a call took, and its [`Timing`].
+    pub const TIMED: u64 = 6;
+    /// The id of the process.
+    pub const STARTED: u64 = 7;
     /// Longer ones could mix with those of other threads.
     pub const MOST_WORDS: usize = 500;
 }

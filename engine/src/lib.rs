@@ -17,5 +17,5 @@ mod table;
 
 pub use host::{Event, Host, SharedMemory};
 pub use image::{Error, Image, Settings};
-pub use jit::Compilation;
+pub use jit::{Compilation, Mark};
 pub use table::Opcode;

@@ -222,10 +222,10 @@ instructions! {
     COUNT_LOOP(None, 0, 0, TIER) "Counts an iteration for the JIT, or goes on in the compiled loop." Last "count_loop";
     COUNT_PATH(None, 0, 0, 1) "Counts, for the JIT, how often this path is taken."
         Last "cmp word ptr [r13 - 2], 1024; jae 1f; inc word ptr [r13 - 2]; 1: next";
-    START_RECORDING(None, 0, 0) "Starts the record of steps." Last "helper start_recording; next";
+    PROBE(Number, 0, 0) "Is there only for the pages of a run. It starts the record of steps (0), or the timing of a call (1), or ends that (2)." Last "jmp probe";
 
     RETURN_TO_NATIVE(None, 0, 0) "Hands the results to the native code that made the call." Last "jmp return_to_native";
     RETURN_TO_GUARD(None, 0, 0) "Hands the results to the compiled code whose guard failed." Last "jmp return_to_guard";
     RETURN_COMPILED(None, 0, 0) "Returns what compiled code gave."
-        Last "mov eax, [r14 + CODE_CONVENTION]; mov ecx, [rax + CONVENTION_RESULTS]; return_words";
+        Last "cmp dword ptr [r14 + CODE_TIMER], 0; jne timed_return; return_compiled";
 }

@@ -6,6 +6,7 @@ import "./faults.js";
 import "./truth.js";
 import "./packages.js";
 import "./course.js";
+import "./runs.js";
 import "./serve.js";
 import "./playground.js";
 import "./replay.js";

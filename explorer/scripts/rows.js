@@ -4,6 +4,7 @@
 /** @import { Flow } from "./flow.js" */
 /** @import { Piece } from "./print.js" */
 
+import { loaded } from "./address.js";
 import { el, withTip } from "./dom.js";
 import { lineName } from "./model.js";
 import { isFolded, plainText, spell, spellUse } from "./print.js";
@@ -45,6 +46,8 @@ export function drawRow(diff, row, selection, side) {
     el("code", "", ...pieces),
   );
   element.dataset.value = String(value.id);
+  const guard = loaded().frame.marks[value.id];
+  if (guard) element.append(withTip(el("span", "chip guard", guard[0]), guard[1]));
   if (side) return element;
   const reason = row.note || fateOf(diff, row);
   if (reason && rewrite) {

@@ -81,6 +81,7 @@
  * @property {string} passes
  * @property {string[]} off The passes that a live compilation left out.
  * @property {string} bar HTML.
+ * @property {Record<number, [label: string, text: string]>} marks The values of the JIT's guards.
  */
 
 /**

@@ -23,8 +23,14 @@ pub fn script() -> String {
         "listing" "tiles" "lives" "beside" "dumps" "steps" "middle" "changes" "source" "grid" "history" "fixes" "why" "search" "bookmark" "switches" "keys" "main"))
 }
 
+/// For the pages of a run, beside the other.
+pub fn run_script() -> String {
+    bundle(&sources!("scripts", ".js":
+        "dom" "address" "highlight" "run/parts" "run/stepper" "run/sites" "run/lanes" "run/timeline" "run/race" "run/main"))
+}
+
 pub fn style() -> String {
-    minify(&sources!("styles", ".css": "theme" "frame" "stages" "source" "listing" "machine" "graph" "why" "overview" "reports" "inspection" "dialogs" "narrow").concat())
+    minify(&sources!("styles", ".css": "theme" "frame" "stages" "source" "listing" "machine" "graph" "why" "overview" "reports" "inspection" "run" "dialogs" "narrow").concat())
 }
 
 /// The whole site as one page.

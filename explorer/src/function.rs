@@ -37,6 +37,7 @@ struct Frame<'a> {
     /// The passes that a live compilation left out altogether.
     off: Vec<&'static str>,
     bar: &'a str,
+    marks: BTreeMap<usize, (&'a str, &'a str)>,
 }
 
 pub struct Folder<'a> {
@@ -115,6 +116,7 @@ impl<'a> Folder<'a> {
     fn frame<'b>(&'b self, bar: &'b str) -> Frame<'b> {
         let (site, ran) = (self.layout.site, self.history.passes());
         let names = self.pages.iter().map(|&(name, _)| name);
+        let marks = self.subject.marks.iter();
         Frame {
             symbol: self.row.symbol,
             command: &site.command,
@@ -122,6 +124,7 @@ impl<'a> Folder<'a> {
             passes: &site.passes,
             off: names.filter(|name| is_switchable(name) && !ran.contains(name)).collect(),
             bar,
+            marks: marks.map(|it| (ir::EntityRef::index(it.0), (it.1, &*it.2))).collect(),
         }
     }
 

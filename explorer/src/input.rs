@@ -23,6 +23,16 @@ pub struct Site<'a> {
     pub executable: Option<Vec<u8>>,
     pub purpose: Purpose,
     pub heat: Heat,
+    /// The pages of runs that lie beside these. Those of the tour are its chapters on the engines.
+    pub runs: Vec<Link>,
+}
+
+#[derive(Clone, Serialize)]
+pub struct Link {
+    pub title: String,
+    pub caption: String,
+    /// From the site's folder.
+    pub page: String,
 }
 
 /// The share of a profile that each line has, by the offset at which the line starts.
@@ -70,6 +80,8 @@ pub struct Subject {
     /// The machine code that Go's compiler makes of it: each instruction's file, line and text.
     pub go_code: Vec<(String, u32, String)>,
     pub fixes: Vec<Fix>,
+    /// The instructions of the JIT's guards, each with a label and what it is for.
+    pub marks: Vec<(Value, &'static str, String)>,
     /// The `[` of each check for which fixes were sought, with the number of statements tried.
     pub searches: Vec<(u32, usize)>,
     /// The command that tries all there is to try for this function, without `-passes`.

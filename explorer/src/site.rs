@@ -59,7 +59,7 @@ pub struct Layout<'a> {
 }
 
 impl<'a> Layout<'a> {
-    fn new(site: &'a Site<'a>) -> Layout<'a> {
+    pub fn new(site: &'a Site<'a>) -> Layout<'a> {
         let (mut rows, mut taken) = (ranking::rank(site), FxHashSet::default());
         let (most, focus) = match &site.purpose {
             Purpose::Live(live) => (MOST_LIVE_FOLDERS, live.focus.as_deref()),
@@ -109,6 +109,7 @@ impl<'a> Layout<'a> {
             root => root,
             title => &site.title,
             has_executable => &site.executable.is_some(),
+            run => &site.runs.first().filter(|_| site.purpose == Purpose::Report),
             is_live => &self.live().is_some(),
         }
     }

@@ -22,6 +22,7 @@ static TERA: LazyLock<Tera> = LazyLock::new(|| {
         "effects.html",
         "functions.html",
         "tour.html",
+        "run.html",
         "inspect.html",
         "packed.html",
         "studio.html"

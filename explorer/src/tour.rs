@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use crate::function::Folder;
-use crate::{Purpose, Site, Stop, lessons};
+use crate::{Link, Purpose, Site, Stop, lessons};
 
 pub const EXECUTABLE: &str = "executable";
 
@@ -11,6 +11,8 @@ pub const EXECUTABLE: &str = "executable";
 #[derive(Serialize)]
 pub struct Tour<'a> {
     cards: Vec<Card<'a>>,
+    /// On the engines. They follow the lessons.
+    chapters: &'a [Link],
 }
 
 #[derive(Serialize)]
@@ -33,12 +35,12 @@ pub struct Caption<'a> {
     text: &'a str,
     previous: Option<String>,
     next: String,
-    next_title: &'static str,
+    next_title: &'a str,
 }
 
 impl<'a> Tour<'a> {
     pub fn new(site: &'a Site<'a>, folders: &[Folder<'_>]) -> Tour<'a> {
-        let Purpose::Tour(stops) = &site.purpose else { return Tour { cards: Vec::new() } };
+        let Purpose::Tour(stops) = &site.purpose else { return Tour { cards: Vec::new(), chapters: &[] } };
         let card = |stop: &'a Stop| {
             let folder = folders.iter().find(|folder| folder.row.name == stop.function)?;
             let is_executable = stop.page == EXECUTABLE;
@@ -56,7 +58,7 @@ impl<'a> Tour<'a> {
                 },
             })
         };
-        Tour { cards: stops.iter().filter_map(card).collect() }
+        Tour { cards: stops.iter().filter_map(card).collect(), chapters: &site.runs }
     }
 
     /// `root` leads from the function's pages to the site's folder.
@@ -75,6 +77,10 @@ impl<'a> Tour<'a> {
         let link = |card: &Card<'_>| format!("{root}{}", card.page);
         // The course ends where further reading is listed.
         let next = self.cards.get(at + 1).filter(|_| at + 1 != lessons);
+        let chapter = self.chapters.first().filter(|_| at + 1 == lessons);
+        let next = next.map(|card| (&*card.page, card.title));
+        let next = next.or(chapter.map(|it| (&*it.page, &*it.title)));
+        let (next, next_title) = next.unwrap_or(("index.html#further", "Further reading"));
         Caption {
             heading: match at.checked_sub(lessons) {
                 None => format!("Lesson {} of {lessons}", at + 1),
@@ -82,8 +88,8 @@ impl<'a> Tour<'a> {
             },
             text: self.cards[at].caption,
             previous: at.checked_sub(1).map(|at| link(&self.cards[at])),
-            next: next.map_or_else(|| format!("{root}index.html#further"), link),
-            next_title: next.map_or("Further reading", |card| card.title),
+            next: format!("{root}{next}"),
+            next_title,
         }
     }
 }

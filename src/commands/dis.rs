@@ -32,7 +32,7 @@ pub fn run(flags: &Flags) -> Result<()> {
     let settings =
         engine::Settings { specializes: true, fuses: true, ..engine::Settings::default() };
     let fresh = |program: &ir::Program, id| {
-        bytecode::translate(program, id, settings.bytecode()).code.listing(program, |_| None)
+        bytecode::translate(program, id, settings.bytecode(id)).code.listing(program, |_| None)
     };
     let listings: Vec<Listing> = if flags.adaptive {
         ensure!(built.program.entry.is_some(), "-adaptive needs a main package to run");

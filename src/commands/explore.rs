@@ -1,16 +1,20 @@
 //! `phiscope explore`.
 
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use clap::Args;
-use explorer::Purpose;
+use explorer::{Link, Purpose};
 use ir::Program;
 
 use super::build::CompileFlags;
 use crate::cli::{PassFlags, TargetFlags};
+use crate::engines::EngineFlags;
+use crate::explore::run::{Focus, observe};
 use crate::explore::{Exploration, folder};
+use crate::launch;
 use crate::output::{self};
 use crate::profile::Profile;
 use crate::select;
@@ -25,7 +29,7 @@ pub struct Flags {
     /// Open the pages in a browser
     #[arg(long)]
     open: bool,
-    /// Then build and run the program
+    /// Also run the program; with -engine, write the pages of that run too
     #[arg(long)]
     run: bool,
     /// Pack all the pages into one HTML file
@@ -42,7 +46,21 @@ pub struct Flags {
     no_go: bool,
     #[command(flatten)]
     passes: PassFlags,
+    #[command(flatten)]
+    engine: EngineFlags,
+    /// Record steps from the first call of this function [default: that of -func, or main]
+    #[arg(long, value_name = "NAME")]
+    record: Option<String>,
+    /// Record at most N steps [default: 3000]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=100_000))]
+    steps: Option<u32>,
+    /// The program's arguments
+    #[arg(last = true, value_name = "ARGS", requires = "run", help_heading = None)]
+    args: Vec<OsString>,
 }
+
+const STEPS: u32 = 3000;
+const FIRST_OF_A_RUN: &str = "stepper.html";
 
 /// What `explore` and `serve` are about.
 #[derive(Args)]
@@ -84,6 +102,13 @@ impl SubjectFlags {
 }
 
 pub fn run(flags: &Flags) -> Result<ExitCode> {
+    let settings = flags.engine.settings(&flags.passes)?;
+    ensure!(flags.run || settings.is_none(), "-engine needs -run");
+    ensure!(flags.engine.traced().is_empty(), "-trace is for `run`; the pages tell every event");
+    ensure!(
+        settings.is_some() || flags.record.is_none() && flags.steps.is_none(),
+        "-record and -steps need -run, and -engine=vm or -engine=jit"
+    );
     let (request, built) = flags.subject.request();
     let program = match (built, &request.targets[..]) {
         (Some(program), _) => program,
@@ -93,9 +118,22 @@ pub fn run(flags: &Flags) -> Result<ExitCode> {
     let exploration = flags.subject.exploration(&request, &flags.passes, Purpose::Report);
     let heat = flags.profile.as_deref().map(|path| Profile::read(path)?.by_line(&program));
     let heat = heat.transpose()?.unwrap_or_default();
+    let link = || Link { title: "The run".into(), caption: String::new(), page: FIRST_OF_A_RUN.into() };
+    let runs = settings.iter().map(|_| link()).collect();
     let exploration =
-        Exploration { heat, what_if: flags.what_if, with_go: !flags.no_go, ..exploration };
-    let files = crate::progress::during("making the pages", || exploration.pages(program))?;
+        Exploration { heat, what_if: flags.what_if, with_go: !flags.no_go, runs, ..exploration };
+    let command = exploration.command(&["-run", "-engine=jit"], flags.subject.func.as_deref());
+    let mut files = crate::progress::during("making the pages", || exploration.pages(program))?;
+    let mut status = None;
+    if let Some(settings) = settings {
+        let func = flags.subject.func.as_deref();
+        let record = flags.record.as_deref().or(func).unwrap_or("main");
+        let focus = Focus { func, times: true, record, steps: flags.steps.unwrap_or(STEPS) };
+        let built = crate::driver::load(&flags.subject.target.request())?;
+        let observed = observe(built, settings, &focus, |it| it.run_beside_this_process(&flags.args))?;
+        status = Some(observed.status);
+        files.extend(observed.pages(&flags.subject.title(), &command, "", &[])?);
+    }
     let place = flags.output.clone();
     let first_page = if flags.single_file {
         let path = place.map_or("phiscope-pages.html".into(), |path| {
@@ -106,13 +144,16 @@ pub fn run(flags: &Flags) -> Result<ExitCode> {
     } else {
         let path = place.unwrap_or("phiscope-pages".into());
         folder::write(&path, &files)?;
-        path.join("index.html")
+        path.join(if status.is_some() { FIRST_OF_A_RUN } else { "index.html" })
     };
     announce(&first_page, flags.open)?;
+    if let Some(status) = status {
+        return launch::end_as(status);
+    }
     if !flags.run {
         return Ok(ExitCode::SUCCESS);
     }
-    super::run::launch(&CompileFlags::quiet(&flags.subject.target, &flags.passes), &[])
+    super::run::launch(&CompileFlags::quiet(&flags.subject.target, &flags.passes), &flags.args)
 }
 
 pub fn announce(page: &Path, open: bool) -> Result<()> {

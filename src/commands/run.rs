@@ -9,7 +9,7 @@ use clap::Args;
 use super::build::{self, CompileFlags};
 use crate::driver;
 use crate::engines::{self, EngineFlags};
-use crate::launch::Executable;
+use crate::launch::{self, Executable};
 
 #[derive(Args)]
 pub struct Flags {
@@ -38,7 +38,7 @@ pub fn run(flags: &Flags) -> Result<ExitCode> {
     let (bytes, service) = engines::executable(built.program, settings, engine.traced())?;
     let executable = Executable::new(&built.name, &bytes)?;
     match service {
-        Some(_service) => executable.run_beside_this_process(args),
+        Some(_service) => launch::end_as(executable.run_beside_this_process(args)?),
         None => executable.replace_this_process(args),
     }
 }

@@ -9,7 +9,7 @@ use frontend::Request;
 
 use super::explore::announce;
 use crate::cli::PassFlags;
-use crate::explore::{Exploration, folder};
+use crate::explore::{Exploration, chapters, folder};
 use crate::output::{self};
 
 pub const SOURCE: &str = include_str!("../../examples/tour.go");
@@ -53,7 +53,12 @@ pub fn pages(passes: &PassFlags, what_if: bool) -> Result<Files> {
     request.replaced.insert("tour_test.go".into(), BENCHMARK.into());
     let program = crate::driver::load(&request)?.program;
     let exploration = Exploration::new(&request, passes, Purpose::Tour(stops()), "tour".into());
-    Exploration { what_if, ..exploration }.pages(program)
+    let (runs, mut files) = chapters::pages(passes).unwrap_or_else(|error| {
+        eprintln!("phiscope: leaving out the chapters on the engines: {error:#}");
+        Default::default()
+    });
+    files.extend(Exploration { what_if, runs, ..exploration }.pages(program)?);
+    Ok(files)
 }
 
 /// An example's comment reads `// NAME shows PAGE. CAPTION`.

@@ -80,6 +80,8 @@ impl EngineFlags {
             deopt_every: self.deopt_every,
             reports_sites: traces(Traced::Specialize),
             reports_tiers,
+            waits_for_host: !self.trace.is_empty(),
+            timed: Vec::new(),
             recorded: None,
             passes: passes.passes.clone(),
             backend: backend::Options {

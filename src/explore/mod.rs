@@ -1,12 +1,14 @@
 //! Compiles all that the explorer shows, and hands it over.
 
 mod benchmarks;
+pub mod chapters;
 mod fixes;
 pub mod folder;
 mod gc;
 mod guesses;
 pub mod live;
 mod problem;
+pub mod run;
 mod syntax;
 mod variants;
 
@@ -35,6 +37,7 @@ pub struct Exploration<'a> {
     pub purpose: Purpose,
     pub title: String,
     pub heat: explorer::Heat,
+    pub runs: Vec<explorer::Link>,
 }
 
 impl<'a> Exploration<'a> {
@@ -54,6 +57,7 @@ impl<'a> Exploration<'a> {
             purpose,
             title,
             heat: explorer::Heat::new(),
+            runs: Vec::new(),
         }
     }
 
@@ -119,6 +123,7 @@ impl<'a> Exploration<'a> {
                 command: self.command(&["-what-if"], Some(without_folders(&trace.initial.name))),
                 compiled: compiled(&program, &code, &mut verdicts, trace),
                 fixes: Vec::new(),
+                marks: Vec::new(),
                 searches: Vec::new(),
                 tokens,
                 tree,
@@ -129,21 +134,19 @@ impl<'a> Exploration<'a> {
             program: &program,
             command: self.command(&[], self.func),
             passes: spelled(&self.passes.passes),
-            catalog: passes::PASSES
-                .iter()
-                .map(|pass| (pass.name, pass.summary, pass.role))
-                .collect(),
+            catalog: catalog(),
             executable: executable.map(|executable| executable.bytes),
             title: self.title.clone(),
             purpose: self.purpose.clone(),
             heat: self.heat.clone(),
+            runs: self.runs.clone(),
         };
         fixes::suggest(&mut site, &self);
         Ok(explorer::render(&site))
     }
 
     /// The command that writes these pages, without `-passes`.
-    fn command(&self, flags: &[&str], func: Option<&str>) -> String {
+    pub fn command(&self, flags: &[&str], func: Option<&str>) -> String {
         if let Purpose::Tour(_) = self.purpose {
             return "phiscope tour".into();
         }
@@ -190,6 +193,10 @@ fn life(life: &backend::Life) -> explorer::Life {
         backend::Home::Stack(_) => Bank::Stack,
     };
     explorer::Life { value, part, bank, home: home.to_string(), rows }
+}
+
+fn catalog() -> Vec<(&'static str, &'static str, ir::PassRole)> {
+    passes::PASSES.iter().map(|pass| (pass.name, pass.summary, pass.role)).collect()
 }
 
 fn spelled(pipeline: &Pipeline) -> String {

@@ -7,6 +7,7 @@ use super::graph::*;
 use super::locals::{Locals, moves};
 use super::schedule::Step;
 use super::{Cache, CodeObject, Constant, Options};
+use crate::layout::Probe;
 use crate::table::Opcode::{self, *};
 use crate::table::{Argument, order};
 
@@ -59,8 +60,11 @@ pub fn run(
         depth: 0,
         deepest: 0,
     };
-    if options.recorded == Some(id) {
-        this.emit(START_RECORDING, 0);
+    if options.is_timed {
+        this.emit(PROBE, Probe::CALL);
+    }
+    if options.is_recorded {
+        this.emit(PROBE, Probe::RECORD);
     }
     if options.counts && func.has_body() {
         this.emit(COUNT_CALL, 0);
@@ -80,6 +84,11 @@ pub fn run(
     for (step, point) in steps.iter().zip(points) {
         starts.push(this.items.len());
         this.point = if point == 0 { this.point } else { point };
+        if options.is_timed
+            && matches!(*step, Step::Exit(block, _) if graph.blocks[block].exit == Exit::Return)
+        {
+            this.emit(PROBE, Probe::RETURN);
+        }
         this.step(step);
         if let (&Step::Label(block), true) = (step, options.counts) {
             if graph.blocks[block]
@@ -114,7 +123,7 @@ pub fn run(
         constants: this.constants,
         parameters: graph.blocks[Function::ENTRY].parameters.len() as u32,
         locals: locals.names.clone(),
-        frame_words: graph.variable_words.saturating_add(locals.names.len() as u64),
+        frame_words: graph.variable_words.saturating_add(locals.names.len() as u64 + u64::from(options.is_timed)),
         stack_size: this.deepest,
         points,
         caches: this.caches.into_iter().map(|(item, cache)| (opcode_at(item), cache)).collect(),

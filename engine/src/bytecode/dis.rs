@@ -58,7 +58,8 @@ impl Name {
     }
 }
 
-fn path(types: &Types, ty: Ty, mut word: usize) -> String {
+/// What follows a value's name in that of one of its words.
+pub fn path(types: &Types, ty: Ty, mut word: usize) -> String {
     for (index, (_, part)) in types.parts(ty).into_iter().enumerate() {
         let count = types.scalars(part).len();
         if word < count {

@@ -28,17 +28,18 @@ use ir::{Block, FuncId, Program, Span, Ty, Types, Value};
 
 pub use dead::{DeadLocals, region_depths};
 pub use decode::Instruction;
-pub use dis::{Listing, Observed};
+pub use dis::{Listing, Observed, path};
 pub use graph::{bits, is_signed};
-pub use state::{Home, Point, Source, State};
+pub use state::{Home, Meaning, Point, Source, State};
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Options {
     /// Whether to count calls, iterations and paths for the JIT.
     pub counts: bool,
     pub fuses: bool,
-    /// The function whose first call starts the record of steps.
-    pub recorded: Option<FuncId>,
+    /// Whether its first call starts the record of steps, and whether its calls are timed.
+    pub is_recorded: bool,
+    pub is_timed: bool,
 }
 
 /// A word that is known once the program is linked.
@@ -103,7 +104,7 @@ pub struct CodeObject {
     /// So many of the locals are its parameters. The link comes after them.
     pub parameters: u32,
     pub locals: Vec<Option<Name>>,
-    /// The locals, and then the variables that live in memory.
+    /// The locals, and then the variables that live in memory, and then a stamp if it is timed.
     pub frame_words: u64,
     /// The most words on its operand stack.
     pub stack_size: u32,

@@ -5,7 +5,7 @@ use ir::{Block, Ty, Value};
 
 use super::graph::{Exit, Node, Word};
 use super::schedule::Step;
-use super::{Constant, Translation};
+use super::{Constant, Name, Translation};
 
 /// A place at which the interpreter can take over.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -33,8 +33,17 @@ pub struct State {
 }
 
 pub struct View {
-    pub locals: Vec<(u32, Option<Ty>)>,
-    pub stack: Vec<Option<Ty>>,
+    pub locals: Vec<(u32, Meaning)>,
+    pub stack: Vec<Meaning>,
+}
+
+/// What is known of a word of a frame.
+#[derive(Clone, Copy, Default)]
+pub struct Meaning {
+    pub ty: Option<Ty>,
+    /// Which word of which value it is.
+    pub origin: Option<(Value, u32)>,
+    pub name: Option<Name>,
 }
 
 /// Where a frame has a word of a value, but for an offset to add.
@@ -84,19 +93,26 @@ impl Translation {
         live.filter_map(|node| Some((self.locals.slots[node]?, node)))
     }
 
-    /// The types in a frame, just before the instruction at an offset.
+    /// What a frame holds, just before the instruction at an offset.
     pub fn view(&self, offset: u32) -> View {
         let at = self.offsets.partition_point(|&start| start <= offset).saturating_sub(1);
         let is_unwritten =
             |node: Node| matches!(self.steps[at], Step::Store(stored) if stored == node);
         let locals = self.live_locals(at).filter(|&(_, node)| !is_unwritten(node));
-        let mut locals =
-            Vec::from_iter(locals.map(|(slot, node)| (slot, self.graph.nodes[node].ty)));
-        locals.sort_unstable();
+        let meaning = |Word { node, offset }: Word| {
+            // One constant stands for all that are equal to it.
+            let is_itself = offset == 0 && self.graph.constant(node).is_none();
+            let data = &self.graph.nodes[node];
+            let (origin, name) = if is_itself { (data.origin, data.name) } else { (None, None) };
+            Meaning { ty: data.ty, origin, name }
+        };
+        let mut locals = Vec::from_iter(locals.map(|(slot, node)| (slot, meaning(node.into()))));
+        locals.sort_by_key(|it| it.0);
         // The moves of an edge have no steps of their own.
-        let is_within = matches!(self.steps[at], Step::Exit(..)) && self.offsets[at] < offset;
+        let is_within = self.offsets[at] < offset
+            && matches!(self.steps[at], Step::Exit(block, _) if self.graph.blocks[block].exit != Exit::Return);
         let stack = if is_within { Vec::new() } else { self.stack(at) };
-        View { locals, stack: stack.iter().map(|word| self.graph.nodes[word.node].ty).collect() }
+        View { locals, stack: stack.into_iter().map(meaning).collect() }
     }
 
     /// `None` if the frame holds a word that only lowering knows of.

@@ -2,8 +2,9 @@
 //!
 //! Nothing here waits, or knows of processes. The caller brings the events, and says when to work.
 
+mod clock;
 pub(crate) mod sites;
-mod steps;
+pub(crate) mod steps;
 mod words;
 
 use std::io::{self, Read};
@@ -16,19 +17,23 @@ use crate::bytecode::Listing;
 use crate::image::memory::{Memory, at};
 use crate::image::{Image, tables};
 use crate::jit::{Compilation, Jit};
-use crate::layout::{self, ARENA, END, Header, TABLE_COUNT, TABLE_ROOM, TABLES};
-use crate::recording::{Detail, Happening, Recording, Topic};
+use crate::layout::{self, ARENA, END, Header, TABLE_COUNT, TABLE_ROOM, TABLES, Timing};
+use crate::recording::{Call, Detail, Happening, Recording, Spot, Topic};
 
-/// A file that the program maps, from its arena on. Both calls take an offset in it.
+/// A file that the program maps, from its arena on. The first two calls take an offset in it.
 pub trait SharedMemory: Send {
     fn read(&self, offset: u64, into: &mut [u8]);
     fn write(&self, offset: u64, bytes: &[u8]);
+    /// Reads the program's private memory, if the system allows that.
+    fn peek(&self, process: u64, address: u64, into: &mut [u8]) -> bool;
 }
 
 /// See `layout::Event`.
 pub struct Event {
     kind: u64,
     nanoseconds: u64,
+    ticks: u64,
+    stalled: u64,
     operands: [u64; 3],
     words: Vec<u64>,
 }
@@ -39,11 +44,13 @@ impl Event {
             let mut bytes = [0; 8];
             pipe.read_exact(&mut bytes).map(|()| u64::from_le_bytes(bytes))
         };
-        let (kind, nanoseconds, operands) = (word()?, word()?, [word()?, word()?, word()?]);
+        let (kind, nanoseconds, ticks, stalled) = (word()?, word()?, word()?, word()?);
+        let operands = [word()?, word()?, word()?];
         let count = word()?.min(layout::Event::MOST_WORDS as u64);
         Ok(Event {
             kind,
             nanoseconds,
+ ticks, stalled,
             operands,
             words: (0..count).map(|_| word()).collect::<Result<_, _>>()?,
         })
@@ -64,9 +71,10 @@ pub struct Host {
     /// The bytes of each table that the shared memory has.
     published: [usize; TABLE_COUNT],
     handled: u32,
-    /// The times of the first event and the latest.
-    clock: Option<[u64; 2]>,
-    steps: steps::Steps,
+    clock: clock::Clock,
+    /// The program's, if it waits while its memory is read.
+    process: Option<u64>,
+    pub(crate) steps: steps::Steps,
     /// The caller may take from it as it grows.
     pub recording: Recording,
 }
@@ -86,7 +94,8 @@ impl Host {
             symbols,
             published,
             handled: 0,
-            clock: None,
+            clock: clock::Clock::default(),
+ process: None,
             steps,
             recording,
         };
@@ -106,6 +115,11 @@ impl Host {
 
     pub(crate) fn write(&self, address: u32, bytes: &[u8]) {
         self.shared.write((address - ARENA).into(), bytes);
+    }
+
+    fn peek(&self, address: u64, size: u64) -> Option<Vec<u8>> {
+        let mut bytes = vec![0; size as usize];
+        self.shared.peek(self.process?, address, &mut bytes).then_some(bytes)
     }
 
     pub(crate) fn publish_tables(&mut self) {
@@ -133,18 +147,20 @@ impl Host {
 
     /// Deals with an event. Then show what it added to the recording, and [`Host::acknowledge`] it.
     pub fn hear(&mut self, event: &Event) {
-        self.clock.get_or_insert([event.nanoseconds; 2])[1] = event.nanoseconds;
+        self.clock.advance(event);
         let [first, second, third] = event.operands;
         match event.kind {
             layout::Event::HOT => self.grew_hot(first, second as u32),
-            layout::Event::INSTALLED => self.installed(first, second as u32),
+            layout::Event::INSTALLED => self.installed(first, second as u32, third as u32),
             layout::Event::SPECIALIZED => {
                 self.specialized(first, second as u8, third, &event.record())
             }
             layout::Event::RESUMED => {
                 self.resumed(first as usize, second, third != 0, &event.record())
             }
-            layout::Event::STEP => self.stepped(first, second, &event.words),
+            layout::Event::STEP => self.stepped(first, second, third as u8, &event.words),
+            layout::Event::TIMED => self.timed(first, second, third),
+            layout::Event::STARTED => self.process = self.image.settings.recorded.map(|_| first),
             _ => {}
         }
     }
@@ -152,9 +168,31 @@ impl Host {
     /// Lets the program go on, if it waits for its last event.
     pub fn acknowledge(&mut self) {
         self.handled = self.handled.wrapping_add(1);
-        if self.image.settings.reports_sites || self.image.settings.reports_tiers {
-            self.write(at!(ARENA, Header, handled), &self.handled.to_le_bytes());
-        }
+        self.write(at!(ARENA, Header, handled), &self.handled.to_le_bytes());
+    }
+
+    fn timed(&mut self, code: u64, ticks: u64, how: u64) {
+        let tier = match how {
+            Timing::INTERPRETED => "interpreted",
+            Timing::COMPILED => "compiled",
+            Timing::BOTH => "both",
+            _ => return,
+        };
+        let Some(loaded) = self.image.loaded_at(code) else { return };
+        let name = self.image.program.funcs[loaded.code.func].name.clone();
+        let (microseconds, nanoseconds) = (self.clock.microseconds, self.clock.nanoseconds(ticks));
+        self.recording.calls.entry(name).or_default().push(Call { microseconds, nanoseconds, tier });
+    }
+
+    fn spot(&self, func: FuncId, point: u32) -> Spot {
+        const LONGEST_LINE: usize = 200;
+        let (program, is_watched) = (self.program(), self.jit.watched.contains(&func));
+        let point = if point == 0 { program.funcs[func].span.lo } else { point };
+        let (file, line, source) = program.sources.file(point).map_or(("<autogenerated>", 1, ""), |it| {
+            (&it.name, it.line_of(point), it.line_text(it.line_of(point)).trim())
+        });
+        let source = source[..source.floor_char_boundary(LONGEST_LINE)].into();
+        Spot { function: program.funcs[func].name.clone(), is_watched, file: file.into(), line, source }
     }
 
     pub(crate) fn note(
@@ -165,23 +203,13 @@ impl Host {
         text: String,
         detail: Detail,
     ) {
-        let program = &self.image.program;
-        let point = if point == 0 { program.funcs[func].span.lo } else { point };
-        let place =
-            program.sources.file(point).map(|file| (file.name.clone(), file.line_of(point)));
-        let (file, line) = place.unwrap_or(("<autogenerated>".into(), 1));
-        let microseconds =
-            self.clock.map_or(0, |[first, latest]| latest.saturating_sub(first) / 1000);
-        let function = program.funcs[func].name.clone();
-        self.recording.happenings.push(Happening {
-            topic,
-            microseconds,
-            function,
-            file,
-            line,
-            text,
-            detail,
-        });
+        let (spot, recording) = (self.spot(func, point), &mut self.recording);
+        if recording.happenings.len() == Recording::MOST_HAPPENINGS {
+            return recording.dropped += 1;
+        }
+        let step = recording.steps.len().checked_sub(1).filter(|_| recording.end.is_none());
+        let microseconds = self.clock.microseconds;
+        recording.happenings.push(Happening { topic, microseconds, step, spot, text, detail });
     }
 
     /// Has each compilation of these functions keep the trace of its passes.
@@ -189,8 +217,10 @@ impl Host {
         self.jit.watched = functions;
     }
 
-    pub fn take_compilations(&mut self) -> Vec<Compilation> {
-        std::mem::take(&mut self.jit.compilations)
+    /// All that is known of a run that has ended.
+    pub fn finish(mut self) -> (ir::Program, Recording, Vec<Compilation>) {
+        (self.recording.sites, self.recording.microseconds) = (self.sites(), self.clock.microseconds);
+        (self.image.program, self.recording, self.jit.compilations)
     }
 
     /// A function's bytecode as it is now.

@@ -3,11 +3,11 @@
 use backend::Symbol;
 
 use super::Host;
-use crate::bytecode::Observed;
+use crate::bytecode::{Cache, Observed};
 use crate::image::Loaded;
 use crate::image::memory::{Memory, at};
 use crate::layout::Site;
-use crate::recording::{Detail, Topic};
+use crate::recording::{Detail, SiteState, Topic};
 use crate::table::Opcode;
 
 pub struct Seen {
@@ -64,6 +64,30 @@ impl Host {
             _ => format!("cache: {names}; misses {misses}, backoffs {backoffs}"),
         };
         Some(Observed { opcode, cache })
+    }
+
+    /// Every site of the watched functions, and those of others that have specialized.
+    pub(super) fn sites(&self) -> Vec<SiteState> {
+        let mut all = Vec::new();
+        for loaded in &self.image.functions {
+            let code = &loaded.code;
+            let mut sites = code.caches.iter().filter(|it| matches!(it.1, Cache::Site(..))).peekable();
+            let Some(now) = sites.peek().map(|_| self.read(loaded.start, code.bytes.len())) else {
+                continue;
+            };
+            let is_watched = self.jit.watched.contains(&code.func);
+            all.extend(sites.filter_map(|&(offset, _)| {
+                let Observed { opcode, cache } = self.observe(loaded, &now, offset)?;
+                (is_watched || opcode.family() != Some(opcode)).then(|| SiteState {
+                    spot: self.spot(code.func, code.point(offset)),
+                    offset,
+                    opcode: opcode.row().name,
+                    meaning: opcode.row().meaning,
+                    cache,
+                })
+            }));
+        }
+        all
     }
 
     pub(super) fn specialized(&mut self, instruction: u64, opcode: u8, key: u64, site: &Memory) {

@@ -4,6 +4,7 @@
 //! at its stub. So closures, itabs and `reflect` are as in a native build. The rest is added after.
 
 mod conventions;
+pub(crate) mod handlers;
 pub(crate) mod memory;
 mod objects;
 pub(crate) mod tables;
@@ -40,6 +41,11 @@ pub struct Settings {
     /// What the host wants to hear of.
     pub reports_sites: bool,
     pub reports_tiers: bool,
+    /// Whether the program waits until each event is dealt with, so that a trace keeps its place
+    /// in the output.
+    pub waits_for_host: bool,
+    /// The functions whose calls are timed, in order.
+    pub timed: Vec<FuncId>,
     /// A function, and how many steps to record from its first call.
     pub recorded: Option<(FuncId, u32)>,
     pub passes: passes::Pipeline,
@@ -54,11 +60,12 @@ impl Settings {
         self.threshold.unwrap_or(Settings::THRESHOLD)
     }
 
-    pub fn bytecode(&self) -> bytecode::Options {
+    pub fn bytecode(&self, id: FuncId) -> bytecode::Options {
         bytecode::Options {
             counts: self.compiles,
             fuses: self.fuses,
-            recorded: self.recorded.map(|it| it.0),
+            is_recorded: self.recorded.is_some_and(|it| it.0 == id),
+ is_timed: self.timed.binary_search(&id).is_ok(),
         }
     }
 }
@@ -135,12 +142,16 @@ impl Image {
         let (mut arena, mut functions) =
             (Memory::new(ARENA), load(&program, &reachable, &settings)?);
         arena.reserve(size_of::<Header>());
-        for (index, loaded) in (0..).zip(&mut functions) {
-            loaded.stub = STUBS + index * STUB_BYTES;
+        let mut next_stub = STUBS;
+        for loaded in &mut functions {
+            let is_timed = settings.bytecode(loaded.code.func).is_timed;
+            // A gate takes the room of a second stub.
+            (loaded.stub, next_stub) = (next_stub, next_stub + (STUB_BYTES << u32::from(is_timed)));
+            loaded.timer = is_timed.then(|| arena.reserve(size_of::<Timer>()));
             loaded.address = arena.reserve(size_of::<Code>() + 8 * loaded.code.constants.len());
             loaded.start = arena.reserve(loaded.code.bytes.len());
             arena.align(8);
-            if loaded.stub + STUB_BYTES > ARENA || arena.end() > ARENA + (TABLES - ARENA) / 2 {
+            if next_stub > ARENA || arena.end() > ARENA + (TABLES - ARENA) / 2 {
                 return Err(Error::TooLarge("the program is too large"));
             }
         }
@@ -271,11 +282,9 @@ impl Image {
             (at!(ARENA, Header, deopt_every), settings.deopt_every.unwrap_or(0)),
             (at!(ARENA, Header, waits_for_code), settings.threshold.is_some().into()),
             (at!(ARENA, Header, reports_sites), settings.reports_sites.into()),
-            (
-                at!(ARENA, Header, waits_for_host),
-                (settings.reports_sites || settings.reports_tiers).into(),
-            ),
-            (at!(ARENA, Header, steps_left), settings.recorded.map_or(0, |it| it.1)),
+            (at!(ARENA, Header, reports_tiers), settings.reports_tiers.into()),
+            (at!(ARENA, Header, shows_memory), settings.recorded.is_some().into()),
+            (at!(ARENA, Header, waits_for_host), settings.waits_for_host.into()),
         ] {
             arena.put_32(field, value);
         }
@@ -324,7 +333,7 @@ fn load(
         |&&id: &&FuncId| matches!(program.funcs[id].linkage, Linkage::Go | Linkage::Missing(_));
     let one = |&id: &FuncId| {
         let function = &program.funcs[id].name;
-        let translate = || bytecode::translate(program, id, settings.bytecode());
+        let translate = || bytecode::translate(program, id, settings.bytecode(id));
         let loaded = Loaded::new(program, ir::blame("make bytecode", function, translate));
         if loaded.needed_bytes() > LARGEST_FRAME {
             return Err(backend::Error::FrameTooLarge {

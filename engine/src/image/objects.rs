@@ -9,8 +9,10 @@ use rustc_hash::FxHashMap;
 use super::conventions;
 use super::memory::{Memory, at};
 use crate::bytecode::{Cache, CodeObject, Constant, DeadLocals, Signature, Translation};
-use crate::layout::{self, Code, LINK_WORDS, STUB_BYTES, STUB_CODE_OFFSET, Tier, cache_of};
+use crate::layout::{self, Code, LINK_WORDS, STUB_BYTES, STUB_CODE_OFFSET, Tier, Timer, cache_of};
 use crate::table::Opcode::*;
+
+const BREAKPOINT: u8 = 0xcc;
 
 /// A function of the running program.
 pub struct Loaded {
@@ -20,6 +22,7 @@ pub struct Loaded {
     pub stub: u32,
     pub address: u32,
     pub start: u32,
+    pub timer: Option<u32>,
     /// Offsets in the bytecode, each with the line that tracebacks show from there on.
     pub lines: Vec<(u32, Site)>,
     pub dead: Vec<DeadLocals>,
@@ -47,6 +50,7 @@ impl Loaded {
             stub: 0,
             address: 0,
             start: 0,
+            timer: None,
             lines,
             dead,
         }
@@ -108,6 +112,7 @@ impl Writer<'_> {
     pub fn write(&mut self, loaded: &Loaded) {
         let Loaded { code, signature, address, start, .. } = loaded;
         let (address, interpreter) = (*address, self.stub(loaded));
+        loaded.timer.inspect(|&timer| self.gate(timer, interpreter));
         let convention = self.convention(signature);
         let loop_convention =
             self.convention(&Signature { arguments: vec![Ty::Ptr], ..signature.clone() });
@@ -122,6 +127,7 @@ impl Writer<'_> {
             (at!(address, Code, needed_bytes), loaded.needed_bytes() as u32),
             (at!(address, Code, convention), convention),
             (at!(address, Code, loop_convention), loop_convention),
+            (at!(address, Code, timer), loaded.timer.unwrap_or(0)),
         ] {
             self.arena.put_32(field, value);
         }
@@ -153,9 +159,21 @@ impl Writer<'_> {
         }
     }
 
+    fn gate(&mut self, timer: u32, interpreter: u32) {
+        let stubs = &mut self.stubs;
+        // dec dword [timer.countdown]; js interpreter; jmp [timer.target]
+        let gate = stubs.add(&[0xff, 0x0c, 0x25]);
+        stubs.add(&at!(timer, Timer, countdown).to_le_bytes());
+        let distance = interpreter.wrapping_sub(stubs.add(&[0x0f, 0x88]) + 6);
+        stubs.add(&distance.to_le_bytes());
+        stubs.add(&[0xff, 0x24, 0x25]);
+        stubs.add(&at!(timer, Timer, target).to_le_bytes());
+        stubs.add(&vec![BREAKPOINT; (gate + STUB_BYTES - stubs.end()) as usize]);
+        self.arena.put_32(at!(timer, Timer, gate), gate);
+    }
+
     /// Returns the address of the part that enters the interpreter.
     fn stub(&mut self, loaded: &Loaded) -> u32 {
-        const BREAKPOINT: u8 = 0xcc;
         let stubs = &mut self.stubs;
         // jmp [code.native]
         stubs.add(&[0xff, 0x24, 0x25]);

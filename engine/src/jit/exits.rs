@@ -117,7 +117,8 @@ impl Speculator<'_, '_> {
         let (func, source_point) =
             (self.frames[top].id, self.frames[top].func.position(subject).point);
         let discards = bet != Bet::LoopEnd;
-        self.guards.push(Guard { func, point, source_point, bet, callers, unit: self.unit });
+        let (tests, exits, unit) = (Vec::new(), Vec::new(), self.unit);
+        self.guards.push(Guard { func, point, source_point, bet, callers, unit, tests, exits });
         let (number, mut results) =
             ((self.host.jit.guards.len() + self.guards.len()) as u64, Values::new());
         for (frame, point) in self.points(point) {
@@ -174,7 +175,8 @@ impl Speculator<'_, '_> {
             let inlined = Some(InlineSite { callee: image.resume, call: self.out.pos });
             let position = Position { inlined, ..self.out.positions().get(self.out.pos) };
             self.out.pos = self.out.add_position(position);
-            self.out.effect(Op::Call(image.resume), &[buffer]);
+            let call = self.out.effect(Op::Call(image.resume), &[buffer]);
+            self.guards.last_mut().expect("it was just added").exits.push(call);
             let mut places = (0..).step_by(8);
             let mut load = |this: &mut Self, ty| {
                 let address = this.past(buffer, places.next().expect("it has no end"));

@@ -69,6 +69,7 @@ impl Host {
             bytes: bytes.ok_or("it needs data that the program was not linked with")?,
         };
         let is_final = is_final && unit.header.is_none();
+        let is_timed = image.settings.bytecode(unit.func).is_timed;
         let mut placed =
             code.place(space.code.into(), more_stack, |symbol, is_call, own_entry| match symbol {
                 Symbol::Func(callee) if is_call && is_final && callee == unit.func => own_entry,
@@ -99,7 +100,8 @@ impl Host {
                 );
             }
             tables.add_code(&placed);
-            space.finals.extend(is_final.then_some((unit.func, placed.entry)));
+            // The calls of a timed function must pass its gate.
+            space.finals.extend((is_final && !is_timed).then_some((unit.func, placed.entry)));
         }
         let start = space.code;
         space.data = data.end();

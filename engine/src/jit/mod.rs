@@ -11,7 +11,7 @@ mod report;
 mod speculate;
 
 use ir::clock::Instant;
-use ir::{Block, Cfg, Dominators, FuncId, FunctionTrace, Loops, PassRole};
+use ir::{Block, Cfg, Dominators, FuncId, FunctionTrace, Loops, PassRole, Value};
 use passes::{Pipeline, Session};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -55,13 +55,23 @@ pub struct Guard {
     /// What its function was copied into, innermost first.
     pub callers: Vec<FuncId>,
     pub unit: Unit,
+    /// In the function that was compiled: its tests, and the call that rebuilds each frame.
+    pub tests: Vec<Value>,
+    pub exits: Vec<Value>,
 }
 
 /// One of a watched function. The function that was compiled has an id of its own in the program.
 pub struct Compilation {
     pub number: u32,
-    pub original: FuncId,
     pub trace: FunctionTrace,
+    pub marks: Vec<Mark>,
+}
+
+/// An instruction that belongs to a guard.
+pub struct Mark {
+    pub value: Value,
+    pub label: &'static str,
+    pub text: String,
 }
 
 #[derive(Default)]
@@ -253,11 +263,10 @@ impl Host {
             .map_err(|_| "its frame is too large")?;
         let (entry, bytes) = self.install(unit, &code, needs)?;
         match trace {
-            Some(trace) => self.jit.compilations.push(Compilation {
-                number: unit.serial,
-                original: unit.func,
-                trace,
-            }),
+            Some(trace) => {
+                let marks = self.marks(&guards, trace.latest());
+                self.jit.compilations.push(Compilation { number: unit.serial, trace, marks });
+            }
             None => self.image.program.funcs[id] = ir::Function::default(),
         }
         self.jit.guards.extend(guards);

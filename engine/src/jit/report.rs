@@ -2,12 +2,14 @@
 
 use std::time::Duration;
 
-use super::{Bet, Guard, Unit};
+use ir::{EntityRef, Function, Value};
+
+use super::{Bet, Guard, Mark, Unit};
 use crate::bytecode;
 use crate::host::Host;
 use crate::image::memory::{Memory, at};
 use crate::layout::Resumption;
-use crate::recording::{Detail, Topic};
+use crate::recording::{Detail, Topic, Wager};
 
 impl Host {
     fn report(&mut self, unit: Unit, text: impl FnOnce(&Host, String) -> (String, Detail)) {
@@ -35,10 +37,10 @@ impl Host {
         });
     }
 
-    pub(crate) fn installed(&mut self, code: u64, tier: u32) {
+    pub(crate) fn installed(&mut self, code: u64, tier: u32, compilation: u32) {
         if let Some(unit) = self.unit_at(code, tier) {
             self.report(unit, |_, subject| {
-                (format!("{subject} now runs compiled"), Detail::Installed)
+                (format!("{subject} now runs compiled"), Detail::Installed { compilation, is_loop: unit.header.is_some() })
             });
         }
     }
@@ -47,37 +49,57 @@ impl Host {
         Vec::from_iter(keys.iter().map(|&key| self.name_of_key(key.into()))).join(" or ")
     }
 
-    fn line_of(&self, guard: &Guard) -> u32 {
-        self.program()
-            .sources
-            .file(guard.source_point)
-            .map_or(0, |file| file.line_of(guard.source_point))
+    fn wager(&self, guard: &Guard) -> Option<Wager> {
+        let (program, point) = (self.program(), guard.source_point);
+        let line = program.sources.file(point).map_or(0, |file| file.line_of(point));
+        let within = if guard.callers.is_empty() {
+            String::new()
+        } else {
+            format!(" (in {})", program.funcs[guard.func].name)
+        };
+        let text = match &guard.bet {
+            Bet::Targets(keys) => {
+                format!("the call on line {line}{within} meets only {}", self.expected(keys))
+            }
+            Bet::NeverRuns => format!("line {line}{within} never runs"),
+            Bet::LoopEnd => return None,
+        };
+        Some(Wager { line, text, value: guard.tests.iter().chain(&guard.exits).next()?.index() })
+    }
+
+    /// `func` is as the passes left it. What they copied has the position of its original.
+    pub(super) fn marks(&self, guards: &[Guard], func: &Function) -> Vec<Mark> {
+        let mut made = Vec::new();
+        for guard in guards {
+            let bet = self.wager(guard).map(|it| it.text);
+            let test = format!("Tests the bet that {}.", bet.as_deref().unwrap_or_default());
+            made.extend(guard.tests.iter().map(|&value| (value, "guard", test.clone())));
+            let (label, cause) = match bet {
+                Some(bet) => ("lost bet", format!("The bet was that {bet}")),
+                None => ("loop's end", "The compiled loop is over".into()),
+            };
+            for (&value, &id) in guard.exits.iter().zip([guard.func].iter().chain(&guard.callers)) {
+                let name = &self.program().funcs[id].name;
+                let text = format!("{cause}. This rebuilds the frame of {name} for the interpreter.");
+                made.push((value, label, text));
+            }
+        }
+        let key = |value: Value| (func.pos(value), func.op(value));
+        let mark = |value: Value| {
+            let own = made.iter().find(|it| it.0 == value);
+            let (_, label, text) = own.or_else(|| made.iter().find(|it| key(it.0) == key(value)))?;
+            Some(Mark { value, label, text: text.clone() })
+        };
+        (0..func.value_ids()).map(Value::new).filter_map(mark).collect()
     }
 
     pub(super) fn report_compiled(&mut self, unit: Unit, bytes: usize, time: Duration) {
         self.report(unit, |host, subject| {
-            let mut guards = Vec::new();
-            for guard in host.jit.guards.iter().filter(|guard| guard.unit.serial == unit.serial) {
-                let line = host.line_of(guard);
-                let within = if guard.callers.is_empty() {
-                    String::new()
-                } else {
-                    format!(" (in {})", host.program().funcs[guard.func].name)
-                };
-                let bet = match &guard.bet {
-                    Bet::Targets(keys) => format!(
-                        "the call on line {line}{within} meets only {}",
-                        host.expected(keys)
-                    ),
-                    Bet::NeverRuns => format!("line {line}{within} never runs"),
-                    Bet::LoopEnd => continue,
-                };
-                guards.push((line, bet));
-            }
-            guards.sort();
-            guards.dedup();
-            let bets =
-                Vec::from_iter(guards.iter().map(|guard| guard.1.as_str())).join("; and that ");
+            let own = host.jit.guards.iter().filter(|guard| guard.unit.serial == unit.serial);
+            let mut guards = Vec::from_iter(own.filter_map(|guard| host.wager(guard)));
+            guards.sort_by(|a, b| (a.line, &a.text).cmp(&(b.line, &b.text)));
+            guards.dedup_by(|a, b| a.text == b.text);
+            let bets = Vec::from_iter(guards.iter().map(|it| it.text.as_str())).join("; and that ");
             let bets = if bets.is_empty() {
                 "with no bets".into()
             } else {
@@ -153,11 +175,12 @@ impl Host {
             }
             _ => cause,
         };
-        let view = bytecode::translate(program, func, self.image.settings.bytecode()).view(offset);
+        let options = self.image.settings.bytecode(func);
+        let view = bytecode::translate(program, func, options).view(offset);
         let pairs = (size_of::<Resumption>() as u32..record.end().saturating_sub(15)).step_by(16);
         let word = |pair: u32| {
             let (slot, word) = (record.get_64(pair), record.get_64(pair + 8));
-            let (label, ty) = match slot.checked_sub(loaded.code.frame_words + 1) {
+            let (label, meaning) = match slot.checked_sub(loaded.code.frame_words + 1) {
                 Some(depth) => (format!("stack {depth}"), view.stack.get(depth as usize).copied()),
                 None => (
                     loaded.code.locals[slot as usize]
@@ -165,17 +188,22 @@ impl Host {
                     view.locals.iter().find(|it| u64::from(it.0) == slot).map(|it| it.1),
                 ),
             };
-            (label, self.show_word(ty.flatten(), word))
+            (label, (meaning.unwrap_or_default(), word))
         };
+        let (labels, words): (Vec<_>, Vec<_>) = pairs.map(word).unzip();
+        let is_first = func == guard.func;
         let detail = Detail::Rebuilt {
             compilation: guard.unit.serial,
             discards,
-            words: pairs.map(word).collect(),
+            guard: self.wager(guard).filter(|_| is_first),
+            met: (is_first && matches!(guard.bet, Bet::Targets(_))).then(|| self.name_of_key(seen)),
+            words: labels.into_iter().zip(self.show_words(func, &words)).collect(),
         };
         // The end of a loop's code is no lost bet.
         let topic = if guard.bet == Bet::LoopEnd { Topic::Opt } else { Topic::Deopt };
         let point =
             if func == guard.func { guard.source_point } else { loaded.code.point(offset - 1) };
+        self.steps.rebuilt = Some(func);
         self.note(topic, func, point, text, detail);
     }
 }

@@ -103,7 +103,7 @@ impl<'a> Speculator<'a, '_> {
         let translation = Rc::new(crate::bytecode::translate(
             self.program,
             id,
-            self.host.image.settings.bytecode(),
+            self.host.image.settings.bytecode(id),
         ));
         let cfg = Cfg::new(func);
         let loops = Loops::new(&cfg, &Dominators::new(func, &cfg));
@@ -304,12 +304,13 @@ impl<'a> Speculator<'a, '_> {
         if op != Op::CallClosure {
             direct[0] = self.out.extract(&self.program.types, args[0], part::DATA_WORD);
         }
-        let mut arms = Vec::new();
+        let (mut arms, mut tests) = (Vec::new(), Vec::new());
         let may_pass = (bets && self.host.image.settings.deopt_every.is_some())
             .then(|| self.out.emit(Op::Call(self.host.image.tick), Ty::Bool, &[]));
         for target in &targets {
             let (arm, next) = (self.out.create_block(), self.out.create_block());
             let matches = self.out.emit(target.test, Ty::Bool, &args[..1]);
+            tests.push(matches);
             let passes =
                 may_pass.map_or(matches, |may| self.out.binary(ir::BinOp::And, matches, may));
             self.out.branch(passes, Edge::new(arm, &[]), Edge::new(next, &[]));
@@ -331,6 +332,7 @@ impl<'a> Speculator<'a, '_> {
                 Bet::Targets(targets.iter().map(|it| it.key).collect()),
                 Some(key),
             );
+            self.guards.last_mut().expect("the exit made one").tests = tests;
         } else {
             arms.push((self.out.current_block(), Some(self.out.emit(op, ty, args))));
         }
