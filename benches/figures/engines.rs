@@ -46,6 +46,21 @@ pub fn beside_go() -> Result<String> {
     Ok(table(header, &rows(&ratios)))
 }
 
+pub fn from_cold() -> Result<String> {
+    let mut rows = Vec::new();
+    for Program { name, .. } in Program::all("imports")? {
+        let mut commands = ["native", "vm", "jit"].map(|engine| {
+            let mut command = run_with(&format!("-engine={engine}"), &format!("imports/{name}.go"));
+            command.env("PHISCOPE_CACHE", "off");
+            command
+        });
+        let runs = race(&mut commands, ROUNDS)?;
+        let times = String::from_iter(runs.iter().map(|run| format!(" | {:.0}", 1e3 * run.seconds)));
+        rows.push(name + &times);
+    }
+    Ok(table("Program | `native`, ms | `vm`, ms | `jit`, ms", &rows))
+}
+
 /// It needs `python3.14` and `yaegi`.
 pub fn beside_interpreters() -> Result<String> {
     let mut ratios = Vec::new();

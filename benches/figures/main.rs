@@ -26,6 +26,7 @@ const SECTIONS: &[Section] = &[
     ("passes", programs::worth_of_passes),
     ("engines", engines::beside_go),
     ("interpreters", engines::beside_interpreters),
+    ("starts", engines::from_cold),
     ("library", library::benchmarks),
     ("why", why::times),
     ("explorer", explorer),

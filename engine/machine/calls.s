@@ -213,12 +213,17 @@ loop_is_hot:
     next
 
 # A function that keeps coming here had better be compiled whole, so its own count runs out sooner.
+# One that has been called only once may never be called again.
 run_loop:
     mov eax, [r15 + TIER_ENTRY]
     test eax, eax
     jz 1f
-    sar dword ptr [r14 + CODE_TIER + TIER_COUNTDOWN], 4
-    push r12
+    mov edx, [THRESHOLD]
+    sub edx, 2
+    cmp [r14 + CODE_TIER + TIER_COUNTDOWN], edx
+    jge 2f
+    sar dword ptr [r14 + CODE_TIER + TIER_COUNTDOWN], 6
+2:  push r12
     push rbx
     mov edx, [r14 + CODE_LOOP_CONVENTION]
     mov r13d, OFFSET from_compiled

@@ -160,6 +160,7 @@ pub fn symbols() -> String {
     let others = [
         ("DISPATCH", header(offset_of!(Header, dispatch))),
         ("STUBS_END", header(offset_of!(Header, stubs_end))),
+        ("THRESHOLD", header(offset_of!(Header, threshold))),
         ("STUBS", STUBS as usize),
         ("STUB_CODE_OFFSET", STUB_CODE_OFFSET as usize),
         ("CONSTANTS", size_of::<Code>()),

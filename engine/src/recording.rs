@@ -146,6 +146,9 @@ pub enum Detail {
     /// A frame was rebuilt, with these names and values. Its callers follow, if it was inlined.
     Rebuilt {
         compilation: u32,
+        /// Which of all guards failed, and how many more frames it rebuilds.
+        exit: usize,
+        callers: usize,
         discards: bool,
         /// The bet that was lost, and the type or function that came instead.
         guard: Option<Wager>,

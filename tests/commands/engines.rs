@@ -133,6 +133,57 @@ fn tests_run_on_both_engines() {
 }
 
 #[test]
+fn c_calls_back_on_both_engines() {
+    let main = "package main\n// int twice(int);\nimport \"C\"\n//export next\n\
+                func next(n C.int) C.int { return n + 1 }\nfunc main() {\nn := C.int(0)\n\
+                for range 100 { n = C.twice(n) }\nprintln(n)\n}\n";
+    let c = "int next(int);\nint twice(int n) { return next(next(n)); }\n";
+    let folder = folder_of(&[("go.mod", "module m\ngo 1.25\n"), ("main.go", main), ("c.c", c)]);
+    for flags in ["-engine=vm", "-engine=jit -jit-threshold=2"] {
+        if has("go") && has("gcc") {
+            let mut command = phiscope();
+            command.current_dir(&folder).envs([("CGO_ENABLED", "1"), ("CC", "gcc")]);
+            let output = command.arg("run").args(flags.split(' ')).output().unwrap();
+            assert_eq!(text(&output.stderr), "200\n");
+        }
+    }
+}
+
+/// The record that the pages of a run are made from, and how the command ended.
+fn record(source: &str, flags: &str) -> (serde_json::Value, Output) {
+    let site = tempfile::tempdir().unwrap();
+    let output = run(source, &format!("explore -no-go -run -o {} {flags}", site.path().display()));
+    let script = std::fs::read_to_string(site.path().join("record.js"));
+    let script = script.unwrap_or_else(|_| panic!("{}", text(&output.stderr)));
+    let json = script.lines().find_map(|line| line.split_once(".record = ")?.1.strip_suffix(';'));
+    (serde_json::from_str(json.unwrap()).unwrap(), output)
+}
+
+#[test]
+fn a_record_ends_with_its_call_or_its_budget_or_the_program() {
+    let end = |source: &str, flags: &str| {
+        let record = record(source, &format!("-engine=vm -fuse=false {flags}")).0;
+        (record["end"].as_str().map(String::from), record["steps"].as_array().unwrap().len())
+    };
+    assert_eq!(end(&shapes(), "-record=scale"), (Some("returned".into()), 7));
+    assert_eq!(end(&shapes(), "-record=scale -steps=6"), (Some("budget".into()), 6));
+    let exits = "package main\nimport \"os\"\nfunc unused() {}\nfunc main() { os.Exit(7) }\n";
+    assert!(matches!(end(exits, "-steps=1000"), (None, 1..1000)));
+    assert_eq!(end(exits, "-record=unused"), (None, 0));
+    assert_eq!(record(exits, "-engine=jit").1.status.code(), Some(7));
+}
+
+#[test]
+fn watching_a_run_does_not_change_what_it_computes() {
+    for name in ["examples/engines/tiers.go", "examples/shapes.go"] {
+        let source = std::fs::read_to_string(root().join(name)).unwrap();
+        let (record, output) = record(&source, "-engine=jit -jit-threshold=2 -deopt-every=7");
+        assert!(text(&output.stdout).starts_with(&text(&run(&source, "run").stdout)));
+        assert!(record["happenings"].as_array().unwrap().iter().any(|it| it["topic"] == "deopt"));
+    }
+}
+
+#[test]
 fn flags_need_their_engines() {
     for (flags, advice) in [
         ("-jit-threshold=2", "need -engine=jit"),
@@ -141,6 +192,10 @@ fn flags_need_their_engines() {
         ("-engine=vm -S", "need -engine=native"),
     ] {
         let output = run(&shapes(), &format!("run {flags}"));
+        assert!(!output.status.success() && text(&output.stderr).contains(advice), "{flags}");
+    }
+    for (flags, advice) in [("-engine=vm", "needs -run"), ("-run -steps=5", "-engine=vm or")] {
+        let output = run(&shapes(), &format!("explore {flags}"));
         assert!(!output.status.success() && text(&output.stderr).contains(advice), "{flags}");
     }
 }

@@ -194,6 +194,8 @@ impl Host {
         let is_first = func == guard.func;
         let detail = Detail::Rebuilt {
             compilation: guard.unit.serial,
+            exit: index,
+            callers: guard.callers.iter().rev().take_while(|&&it| it != func).count(),
             discards,
             guard: self.wager(guard).filter(|_| is_first),
             met: (is_first && matches!(guard.bet, Bet::Targets(_))).then(|| self.name_of_key(seen)),
