@@ -41,6 +41,8 @@ browserTest("one Next leads through the course, and then to further reading", as
     await reader.sees(".caption", `Three engines, ${at} of 5`);
   }
   await reader.click("a.next");
+  await reader.sees("h1", "linked both ways");
+  await reader.click("a.next");
   await reader.hasInView("#further");
 });
 

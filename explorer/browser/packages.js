@@ -129,7 +129,7 @@ for (const viewport of [
       await reader.click(".close");
       await reader.click("a.fixes");
       await reader.hasInView("#why .fixes");
-      for (const page of ["index.html", "elf.html", "clamp/02-ssa.html"]) {
+      for (const page of ["index.html", "elf.html", "linking.html", "clamp/02-ssa.html"]) {
         await reader.open(new URL(page, tour()).href);
         await fits();
       }

@@ -21,6 +21,8 @@ pub struct Site<'a> {
     pub functions: Vec<Subject>,
     /// The ELF file, if the program links.
     pub executable: Option<Vec<u8>>,
+    /// For the tour.
+    pub linking: Option<&'a crate::Linking>,
     pub purpose: Purpose,
     pub heat: Heat,
     /// The pages of runs that lie beside these. Those of the tour are its chapters on the engines.
@@ -62,7 +64,7 @@ pub struct Live {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Stop {
     pub function: String,
-    /// The stage or pass that it opens on, `index` for the overview, or `executable`.
+    /// The stage or pass that it opens on, `index` for the overview, `executable` or `linking`.
     pub page: String,
     pub caption: String,
     /// Whether it is a lesson of the course, and not further reading.

@@ -9,8 +9,9 @@ use rustc_hash::FxHashSet;
 use tera::{Context, context};
 
 use crate::function::Folder;
+use crate::linking::{self, LINKING};
 use crate::ranking::{self, Row};
-use crate::tour::Tour;
+use crate::tour::{EXECUTABLE, Tour};
 use crate::{Live, Purpose, SIGNATURE, Site, assets, inspection, templates};
 
 /// The text of each file, by its path from the site's folder.
@@ -34,9 +35,13 @@ pub fn render(site: &Site<'_>) -> Files {
     if let Some(executable) = &site.executable {
         let page_of =
             |symbol: &str| Some(folders.iter().find(|it| it.row.symbol == symbol)?.link_to("asm"));
-        context.insert("example", &tour.caption_of_executable());
+        context.insert("example", &tour.caption_of_page(EXECUTABLE));
         let page = inspection::in_site(&site.title, executable, &page_of, context.clone());
         files.insert("elf.html".into(), page);
+    }
+    if let Some(linking) = site.linking {
+        context.insert("example", &tour.caption_of_page(LINKING));
+        files.extend(linking::pages(linking, context.clone()));
     }
     if let Purpose::Tour(_) = site.purpose {
         context.insert("tour", &tour);

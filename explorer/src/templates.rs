@@ -24,6 +24,7 @@ static TERA: LazyLock<Tera> = LazyLock::new(|| {
         "tour.html",
         "run.html",
         "inspect.html",
+        "linking.html",
         "packed.html",
         "studio.html"
     ];

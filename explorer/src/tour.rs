@@ -3,6 +3,7 @@
 use serde::Serialize;
 
 use crate::function::Folder;
+use crate::linking::LINKING;
 use crate::{Link, Purpose, Site, Stop, lessons};
 
 pub const EXECUTABLE: &str = "executable";
@@ -38,12 +39,15 @@ pub struct Caption<'a> {
     next_title: &'a str,
 }
 
+fn is_of_function(stop: &Stop) -> bool {
+    ![EXECUTABLE, LINKING].contains(&&*stop.page)
+}
+
 impl<'a> Tour<'a> {
     pub fn new(site: &'a Site<'a>, folders: &[Folder<'_>]) -> Tour<'a> {
         let Purpose::Tour(stops) = &site.purpose else { return Tour { cards: Vec::new(), chapters: &[] } };
         let card = |stop: &'a Stop| {
             let folder = folders.iter().find(|folder| folder.row.name == stop.function)?;
-            let is_executable = stop.page == EXECUTABLE;
             let source = site.program.sources.text(site.program.funcs[folder.row.id()].span);
             Some(Card {
                 stop,
@@ -51,10 +55,11 @@ impl<'a> Tour<'a> {
                 pass: site.catalog.iter().map(|pass| pass.0).find(|&pass| pass == stop.page),
                 title: lessons::title(&stop.page)?,
                 caption: &stop.caption,
-                source: if is_executable { "" } else { source },
-                page: match is_executable {
-                    true => site.executable.as_ref().map(|_| "elf.html".into())?,
-                    false => folder.link_to(&stop.page),
+                source: if is_of_function(stop) { source } else { "" },
+                page: match &*stop.page {
+                    EXECUTABLE => site.executable.as_ref().map(|_| "elf.html".into())?,
+                    LINKING => format!("{LINKING}.html"),
+                    page => folder.link_to(page),
                 },
             })
         };
@@ -63,13 +68,12 @@ impl<'a> Tour<'a> {
 
     /// `root` leads from the function's pages to the site's folder.
     pub fn caption(&self, function: &str, root: &str) -> Option<Caption<'a>> {
-        let is_it =
-            |card: &Card<'_>| card.stop.function == function && card.stop.page != EXECUTABLE;
+        let is_it = |card: &Card<'_>| card.stop.function == function && is_of_function(card.stop);
         Some(self.caption_at(self.cards.iter().position(is_it)?, root))
     }
 
-    pub fn caption_of_executable(&self) -> Option<Caption<'a>> {
-        Some(self.caption_at(self.cards.iter().position(|it| it.stop.page == EXECUTABLE)?, ""))
+    pub fn caption_of_page(&self, page: &str) -> Option<Caption<'a>> {
+        Some(self.caption_at(self.cards.iter().position(|it| it.stop.page == page)?, ""))
     }
 
     fn caption_at(&self, at: usize, root: &str) -> Caption<'a> {

@@ -1,5 +1,7 @@
 //! `phiscope tour`: the explorer's pages for the examples in `examples/tour.go`.
 
+mod linking;
+
 use std::path::PathBuf;
 
 use anyhow::Result;
@@ -57,7 +59,7 @@ pub fn pages(passes: &PassFlags, what_if: bool) -> Result<Files> {
         eprintln!("phiscope: leaving out the chapters on the engines: {error:#}");
         Default::default()
     });
-    files.extend(Exploration { what_if, runs, ..exploration }.pages(program)?);
+    files.extend(Exploration { what_if, runs, linking: Some(linking::both_ways()), ..exploration }.pages(program)?);
     Ok(files)
 }
 
@@ -79,7 +81,7 @@ fn stops() -> Vec<Stop> {
         })
     };
     // A checkout on Windows may have other line endings.
-    let text = [SOURCE, BENCHMARK].join("\n").replace('\r', "");
+    let text = [SOURCE, BENCHMARK, linking::SOURCE].join("\n").replace('\r', "");
     let mut stops: Vec<Stop> = text.split("\n\n").filter_map(stop).collect();
     stops.sort_by_key(|stop| {
         COURSE.iter().position(|&it| it == stop.function).unwrap_or(usize::MAX)

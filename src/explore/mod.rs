@@ -38,6 +38,7 @@ pub struct Exploration<'a> {
     pub title: String,
     pub heat: explorer::Heat,
     pub runs: Vec<explorer::Link>,
+    pub linking: Option<explorer::Linking>,
 }
 
 impl<'a> Exploration<'a> {
@@ -58,6 +59,7 @@ impl<'a> Exploration<'a> {
             title,
             heat: explorer::Heat::new(),
             runs: Vec::new(),
+            linking: None,
         }
     }
 
@@ -137,6 +139,7 @@ impl<'a> Exploration<'a> {
             catalog: catalog(),
             executable: executable.map(|executable| executable.bytes),
             title: self.title.clone(),
+            linking: self.linking.as_ref(),
             purpose: self.purpose.clone(),
             heat: self.heat.clone(),
             runs: self.runs.clone(),

@@ -175,3 +175,19 @@ fn reports_show_the_users_own_text_and_run_no_c() {
     fs::write(folder.path().join("m.go"), library.replace("C.f(1)", "C.f(\"\")")).unwrap();
     assert!(failure_of(&mut tool(folder.path(), &["check"])).contains("m.go:8:39: cannot use"));
 }
+
+#[test]
+fn the_tour_links_one_program_both_ways_or_says_what_that_takes() {
+    let site = tempfile::tempdir().unwrap();
+    let page = |name| fs::read_to_string(site.path().join("phiscope-tour").join(name));
+    let mut tour = tool(site.path(), &["tour", "-no-open"]);
+    output_of(tour.env("CC", "no-such-compiler"));
+    assert!(page("linking.html").unwrap().contains("It was not built here"));
+    assert!(page("dynamic.html").is_err());
+    if has_tools() {
+        output_of(tour.env("CC", "gcc").env("CGO_ENABLED", "0"));
+        assert!(page("linking.html").unwrap().contains("libm.so.6"));
+        assert!(page("static.html").unwrap().contains("A static executable"));
+        assert!(page("dynamic.html").unwrap().contains("One call of <code>hypot"));
+    }
+}

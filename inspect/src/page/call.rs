@@ -93,7 +93,8 @@ pub fn follow(file: &File, start: &Start) -> Option<Call> {
     Some(Call { function, hops })
 }
 
-/// The first call through the PLT, by choice one in `main`. Or else one through the GOT alone.
+/// The first call through the PLT, by choice one that the author wrote: in `main`, or in the glue
+/// for a Go program's `C.name(…)`. Or else one through the GOT alone.
 fn route(file: &File) -> Option<Route<'_>> {
     let is_slot = |it: &&Relocation| {
         matches!(it.kind, elf::R_X86_64_JUMP_SLOT | elf::R_X86_64_GLOB_DAT)
@@ -115,10 +116,14 @@ fn route(file: &File) -> Option<Route<'_>> {
         let slot = slot_of(&call).filter(|_| call.is_call_near_indirect())?;
         Some(Route { call, stub: Vec::new(), slot })
     };
-    let main = file.definition("main").map(|it| (it.address, it.size));
+    let glue = file
+        .best_symbols()
+        .iter()
+        .find(|it| it.is_defined && it.name.contains("_Cfunc_") && it.name.starts_with("_cgo_"));
+    let own = [glue, file.definition("main")].map(|it| it.map(|it| (it.address, it.size)));
     let text = file.section(".text").map_or((file.entry, u64::MAX), |it| (it.address, it.size));
     let instructions = || {
-        main.into_iter().chain([text]).flat_map(|(address, size)| {
+        own.into_iter().flatten().chain([text]).flat_map(|(address, size)| {
             let bytes = file.at(address);
             let size = size.min(bytes.len().min(MOST_BYTES) as u64) as usize;
             code::decoder(&bytes[..size], address)
