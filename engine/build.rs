@@ -35,10 +35,7 @@ fn main() -> Result<()> {
     let read = |name: &str| fs::read_to_string(Path::new("machine").join(name));
     let parts = ["macros.s", "probes.s", "sites.s", "calls.s", "slow.s"].map(read);
     let parts: String = parts.into_iter().collect::<std::io::Result<_>>()?;
-    fs::write(
-        out.join("machine.s"),
-        generate::symbols() + &parts + &generate::handlers(),
-    )?;
+    fs::write(out.join("machine.s"), generate::symbols() + &parts + &generate::handlers())?;
     run(Command::new(&rustc)
         .args([
             "machine/lib.rs",

@@ -131,11 +131,7 @@ mod host {
         String::new()
     }
 
-    pub fn run_beside(
-        _: &File,
-        _: &str,
-        _: &[std::ffi::OsString],
-    ) -> io::Result<ExitStatus> {
+    pub fn run_beside(_: &File, _: &str, _: &[std::ffi::OsString]) -> io::Result<ExitStatus> {
         Err(elsewhere())
     }
 

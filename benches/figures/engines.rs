@@ -55,7 +55,8 @@ pub fn from_cold() -> Result<String> {
             command
         });
         let runs = race(&mut commands, ROUNDS)?;
-        let times = String::from_iter(runs.iter().map(|run| format!(" | {:.0}", 1e3 * run.seconds)));
+        let times =
+            String::from_iter(runs.iter().map(|run| format!(" | {:.0}", 1e3 * run.seconds)));
         rows.push(name + &times);
     }
     Ok(table("Program | `native`, ms | `vm`, ms | `jit`, ms", &rows))

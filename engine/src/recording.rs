@@ -140,9 +140,9 @@ pub enum Detail {
     },
     Refused,
     Installed {
- compilation: u32,
- is_loop: bool,
- },
+        compilation: u32,
+        is_loop: bool,
+    },
     /// A frame was rebuilt, with these names and values. Its callers follow, if it was inlined.
     Rebuilt {
         compilation: u32,

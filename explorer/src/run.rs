@@ -59,7 +59,8 @@ impl Run<'_> {
         let Some((site, numbers)) = &self.compiled else { return BTreeMap::new() };
         let layout = Layout::new(site);
         let page = |(subject, &number): (&crate::Subject, &u32)| {
-            let row = layout.with_pages().iter().find(|row| row.id() == subject.compiled.trace.id)?;
+            let row =
+                layout.with_pages().iter().find(|row| row.id() == subject.compiled.trace.id)?;
             Some((number, format!("{COMPILED}{}", Folder::new(&layout, row).link_to("final"))))
         };
         site.functions.iter().zip(numbers).filter_map(page).collect()

@@ -45,7 +45,9 @@ fn is_of_function(stop: &Stop) -> bool {
 
 impl<'a> Tour<'a> {
     pub fn new(site: &'a Site<'a>, folders: &[Folder<'_>]) -> Tour<'a> {
-        let Purpose::Tour(stops) = &site.purpose else { return Tour { cards: Vec::new(), chapters: &[] } };
+        let Purpose::Tour(stops) = &site.purpose else {
+            return Tour { cards: Vec::new(), chapters: &[] };
+        };
         let card = |stop: &'a Stop| {
             let folder = folders.iter().find(|folder| folder.row.name == stop.function)?;
             let source = site.program.sources.text(site.program.funcs[folder.row.id()].span);

@@ -118,7 +118,8 @@ pub fn run(flags: &Flags) -> Result<ExitCode> {
     let exploration = flags.subject.exploration(&request, &flags.passes, Purpose::Report);
     let heat = flags.profile.as_deref().map(|path| Profile::read(path)?.by_line(&program));
     let heat = heat.transpose()?.unwrap_or_default();
-    let link = || Link { title: "The run".into(), caption: String::new(), page: FIRST_OF_A_RUN.into() };
+    let link =
+        || Link { title: "The run".into(), caption: String::new(), page: FIRST_OF_A_RUN.into() };
     let runs = settings.iter().map(|_| link()).collect();
     let exploration =
         Exploration { heat, what_if: flags.what_if, with_go: !flags.no_go, runs, ..exploration };
@@ -130,7 +131,8 @@ pub fn run(flags: &Flags) -> Result<ExitCode> {
         let record = flags.record.as_deref().or(func).unwrap_or("main");
         let focus = Focus { func, times: true, record, steps: flags.steps.unwrap_or(STEPS) };
         let built = crate::driver::load(&flags.subject.target.request())?;
-        let observed = observe(built, settings, &focus, |it| it.run_beside_this_process(&flags.args))?;
+        let observed =
+            observe(built, settings, &focus, |it| it.run_beside_this_process(&flags.args))?;
         status = Some(observed.status);
         files.extend(observed.pages(&flags.subject.title(), &command, "", &[])?);
     }

@@ -59,7 +59,10 @@ pub fn pages(passes: &PassFlags, what_if: bool) -> Result<Files> {
         eprintln!("phiscope: leaving out the chapters on the engines: {error:#}");
         Default::default()
     });
-    files.extend(Exploration { what_if, runs, linking: Some(linking::both_ways()), ..exploration }.pages(program)?);
+    files.extend(
+        Exploration { what_if, runs, linking: Some(linking::both_ways()), ..exploration }
+            .pages(program)?,
+    );
     Ok(files)
 }
 

@@ -37,8 +37,12 @@ const ROUNDS: usize = 2;
 /// The chapters, and their files.
 pub fn pages(passes: &PassFlags) -> Result<(Vec<Link>, Files)> {
     let backend = backend::Options::from_environment()?;
-    let plain =
-        Settings { specializes: true, passes: passes.passes.clone(), backend, ..Settings::default() };
+    let plain = Settings {
+        specializes: true,
+        passes: passes.passes.clone(),
+        backend,
+        ..Settings::default()
+    };
     let fused = Settings { fuses: true, ..plain.clone() };
     let jit = Settings { compiles: true, ..fused.clone() };
     let waiting = Settings { threshold: Some(20_000), ..jit.clone() };
@@ -58,7 +62,8 @@ pub fn pages(passes: &PassFlags) -> Result<(Vec<Link>, Files)> {
     for (engine, settings) in
         [(Engine::Native, None), (Engine::Vm, Some(&fused)), (Engine::Jit, Some(&jit))]
     {
-        let all: Result<Vec<_>> = TURNS.iter().map(|&turns| time(turns, settings, passes)).collect();
+        let all: Result<Vec<_>> =
+            TURNS.iter().map(|&turns| time(turns, settings, passes)).collect();
         times.push((engine, all?));
     }
     let per_turn = |[_, running]: [f64; 2], turns: u64| 1e9 * running / turns as f64;

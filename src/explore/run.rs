@@ -66,7 +66,13 @@ pub fn observe(
 
 impl Observed {
     /// They go in `folder`. `command` is one that writes them.
-    pub fn pages(self, title: &str, command: &str, folder: &str, chapters: &[Link]) -> Result<Files> {
+    pub fn pages(
+        self,
+        title: &str,
+        command: &str,
+        folder: &str,
+        chapters: &[Link],
+    ) -> Result<Files> {
         let Observed { status, recording, mut program, compilations, settings } = self;
         let (recorded, budget) = settings.recorded.context("no function was recorded")?;
         let mut record = serde_json::to_value(recording)?;
@@ -113,6 +119,7 @@ impl Observed {
             catalog: catalog(),
             functions: compilations.into_iter().map(subject).collect(),
             executable: None,
+            linking: None,
             purpose: Purpose::Report,
             heat: explorer::Heat::new(),
             runs: vec![back],

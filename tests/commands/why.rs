@@ -191,7 +191,8 @@ fn what_go_is_spared_changes_no_verdict() {
         // Only the `go` command can compile a package that embeds a file.
         let embeds = "package p\n\nimport _ \"embed\"\n\n//go:embed go.mod\nvar manifest string\n";
         for extra in ["package p\n", embeds] {
-            let folder = module("1.24", &[("a.go", &library), ("b.go", extra), ("a_test.go", &tests)]);
+            let folder =
+                module("1.24", &[("a.go", &library), ("b.go", extra), ("a_test.go", &tests)]);
             assert_eq!(findings(folder.path(), &[])[0]["go"], want, "{call} {extra}");
         }
     }

@@ -6,12 +6,12 @@
 
 use ir::{FuncId, Program, Trace};
 
+use crate::Benchmark;
 use crate::cost::Costs;
 use crate::discover::testing_method;
 use crate::finding::{Cause, Finding, Loss, Remains, Verdict};
 use crate::ledger::{Auditor, Item, Ledger, is_helper};
 use crate::usage::Usage;
-use crate::Benchmark;
 
 /// The causes by which work is done, but not in the loop.
 const ELSEWHERE: [Cause; 3] = [Cause::Constant, Cause::Invariant, Cause::LastOnly];

@@ -123,7 +123,9 @@ pub fn run(
         constants: this.constants,
         parameters: graph.blocks[Function::ENTRY].parameters.len() as u32,
         locals: locals.names.clone(),
-        frame_words: graph.variable_words.saturating_add(locals.names.len() as u64 + u64::from(options.is_timed)),
+        frame_words: graph
+            .variable_words
+            .saturating_add(locals.names.len() as u64 + u64::from(options.is_timed)),
         stack_size: this.deepest,
         points,
         caches: this.caches.into_iter().map(|(item, cache)| (opcode_at(item), cache)).collect(),

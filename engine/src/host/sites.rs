@@ -71,7 +71,8 @@ impl Host {
         let mut all = Vec::new();
         for loaded in &self.image.functions {
             let code = &loaded.code;
-            let mut sites = code.caches.iter().filter(|it| matches!(it.1, Cache::Site(..))).peekable();
+            let mut sites =
+                code.caches.iter().filter(|it| matches!(it.1, Cache::Site(..))).peekable();
             let Some(now) = sites.peek().map(|_| self.read(loaded.start, code.bytes.len())) else {
                 continue;
             };

@@ -104,7 +104,8 @@ impl Host {
         let stack = (code.frame_words + 1..).map_while(word).enumerate();
         all.extend(stack.map(|(at, word)| (view.stack.get(at).copied().unwrap_or_default(), word)));
         let mut shown = self.show_words(func, &all);
-        let stack = all[count..].iter().map(|it| self.label(func, it.0)).zip(shown.split_off(count));
+        let stack =
+            all[count..].iter().map(|it| self.label(func, it.0)).zip(shown.split_off(count));
         Step {
             listing,
             offset,

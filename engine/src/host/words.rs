@@ -29,7 +29,8 @@ impl Host {
     pub(crate) fn show_words(&self, func: FuncId, words: &[(Meaning, u64)]) -> Vec<String> {
         let whole = |meaning: Meaning, word: u64| {
             let (value, index) = meaning.origin?;
-            let other = |index| Some(words.iter().find(|it| it.0.origin == Some((value, index)))?.1);
+            let other =
+                |index| Some(words.iter().find(|it| it.0.origin == Some((value, index)))?.1);
             let ty = self.program().funcs[func].ty(value);
             match innermost(&self.program().types, ty, index as usize) {
                 (Ty::Str, 0) => self.show_string(word, other(index + 1)?),
@@ -55,7 +56,8 @@ impl Host {
             let (value, index) = meaning.origin.filter(|it| func.is_spelled(it.0))?;
             let text = program.sources.text(func.position(value).span);
             let is_short = (1..=LONGEST_LABEL).contains(&text.len()) && !text.contains('\n');
-            is_short.then(|| text.to_owned() + &path(&program.types, func.ty(value), index as usize))
+            is_short
+                .then(|| text.to_owned() + &path(&program.types, func.ty(value), index as usize))
         };
         meaning.name.map(|name| name.text(program)).or_else(of_expression).unwrap_or_default()
     }

@@ -65,7 +65,7 @@ impl Settings {
             counts: self.compiles,
             fuses: self.fuses,
             is_recorded: self.recorded.is_some_and(|it| it.0 == id),
- is_timed: self.timed.binary_search(&id).is_ok(),
+            is_timed: self.timed.binary_search(&id).is_ok(),
         }
     }
 }

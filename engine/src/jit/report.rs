@@ -40,7 +40,10 @@ impl Host {
     pub(crate) fn installed(&mut self, code: u64, tier: u32, compilation: u32) {
         if let Some(unit) = self.unit_at(code, tier) {
             self.report(unit, |_, subject| {
-                (format!("{subject} now runs compiled"), Detail::Installed { compilation, is_loop: unit.header.is_some() })
+                (
+                    format!("{subject} now runs compiled"),
+                    Detail::Installed { compilation, is_loop: unit.header.is_some() },
+                )
             });
         }
     }
@@ -80,14 +83,16 @@ impl Host {
             };
             for (&value, &id) in guard.exits.iter().zip([guard.func].iter().chain(&guard.callers)) {
                 let name = &self.program().funcs[id].name;
-                let text = format!("{cause}. This rebuilds the frame of {name} for the interpreter.");
+                let text =
+                    format!("{cause}. This rebuilds the frame of {name} for the interpreter.");
                 made.push((value, label, text));
             }
         }
         let key = |value: Value| (func.pos(value), func.op(value));
         let mark = |value: Value| {
             let own = made.iter().find(|it| it.0 == value);
-            let (_, label, text) = own.or_else(|| made.iter().find(|it| key(it.0) == key(value)))?;
+            let (_, label, text) =
+                own.or_else(|| made.iter().find(|it| key(it.0) == key(value)))?;
             Some(Mark { value, label, text: text.clone() })
         };
         (0..func.value_ids()).map(Value::new).filter_map(mark).collect()

@@ -94,7 +94,11 @@ impl Case {
                 go.story.split_once(": ").map(|it| it.1)
             }
             _ if !self.finding.benchmark.loops.is_empty() => None,
-            _ => self.finding.benchmark.doubt.filter(|_| self.finding.verdict == why::Verdict::Unknown),
+            _ => self
+                .finding
+                .benchmark
+                .doubt
+                .filter(|_| self.finding.verdict == why::Verdict::Unknown),
         }
     }
 }

@@ -14,7 +14,11 @@ use super::toolchain::path_for_go;
 use super::twin::Twin;
 
 /// `assembly` is that of the package as written.
-pub fn run(analysis: &mut Analysis<'_>, assembler: &Assembler<'_>, assembly: Assembly) -> Result<()> {
+pub fn run(
+    analysis: &mut Analysis<'_>,
+    assembler: &Assembler<'_>,
+    assembly: Assembly,
+) -> Result<()> {
     let Analysis { program, files, cases, request, question, .. } = analysis;
     let program = &*program;
     let name = |file: &Arc<SourceFile>| match files.at(file.base) {
@@ -29,7 +33,8 @@ pub fn run(analysis: &mut Analysis<'_>, assembler: &Assembler<'_>, assembly: Ass
     let funcs = benchmarks.iter().flat_map(|it| &it.loops).map(|it| &program.funcs[it.func]);
     let others: BTreeSet<&str> =
         funcs.filter(|func| !func.attributes.target).map(|func| package_of(&func.name)).collect();
-    let place = |(path, line): &(String, u32)| Some((paths.iter().rposition(|it| it == path)?, *line));
+    let place =
+        |(path, line): &(String, u32)| Some((paths.iter().rposition(|it| it == path)?, *line));
     let stubs: BTreeSet<Line> = assembly.stubs.iter().filter_map(place).collect();
     let (listing, fuller) = (Listing::parse(&assembly.text, &paths, Some), &mut None);
     let mut readings: Vec<Reading<'_>> = read(&listing);
@@ -49,7 +54,8 @@ pub fn run(analysis: &mut Analysis<'_>, assembler: &Assembler<'_>, assembly: Ass
         let mut replaced = request.replaced.clone();
         replaced.extend(twin.files.clone());
         let wanted = |name: &str| roots.contains(name);
-        let extent = if needs_all { Extent::Packages(&others) } else { Extent::Benchmarks(&wanted) };
+        let extent =
+            if needs_all { Extent::Packages(&others) } else { Extent::Benchmarks(&wanted) };
         let text = assembler.assemble(&replaced, extent)?.text;
         anyhow::Ok(Listing::parse(&text, &paths, |line| twin.origin(line)))
     };

@@ -58,7 +58,9 @@ impl<'a> Inquiry<'a> {
         };
         let outcome = match () {
             () if losses.is_empty() => Outcome::Kept,
-            () if losses.iter().all(|it| it.is_whole) && self.written.sites.iter().all(is_spent) => {
+            () if losses.iter().all(|it| it.is_whole)
+                && self.written.sites.iter().all(is_spent) =>
+            {
                 Outcome::Gone
             }
             () => Outcome::Partial,

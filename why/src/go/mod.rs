@@ -21,8 +21,8 @@ use crate::ledger::is_helper;
 use crate::story::{plain_name, quote};
 use crate::usage::{self, Usage};
 use crate::{Benchmark, Cause, Finding, TimedLoop, Verdict};
-pub use listing::{Line, Listing};
 use listing::Routine;
+pub use listing::{Line, Listing};
 use losses::Inquiry;
 use tally::{Tally, bare_name, line_at, line_of};
 
@@ -97,7 +97,11 @@ pub struct Reading<'a> {
 }
 
 impl<'a> Reading<'a> {
-    pub fn new(program: &'a Program, listing: &'a Listing, benchmark: &'a Benchmark) -> Reading<'a> {
+    pub fn new(
+        program: &'a Program,
+        listing: &'a Listing,
+        benchmark: &'a Benchmark,
+    ) -> Reading<'a> {
         let read = |timed: &TimedLoop| {
             let helpers = dropping_helpers(program, timed);
             let tally = Tally::new(program, listing, benchmark, timed, &helpers);

@@ -103,7 +103,8 @@ impl Direct {
             let text = std::fs::read(listing).ok().filter(|_| output.status.success())?;
             Some(String::from_utf8_lossy(&text).into_owned())
         };
-        let inside = compile(path, &[&package.go_files[..], &package.test_go_files].concat(), &own)?;
+        let inside =
+            compile(path, &[&package.go_files[..], &package.test_go_files].concat(), &own)?;
         // External tests matter only if a benchmark is among them.
         let is_needed = |name: &String| {
             files.get(&package.path(name)).is_some_and(|text| text.contains("Benchmark"))
