@@ -36,12 +36,12 @@ browserTest("one Next leads through the course, and then to further reading", as
   }
   await reader.click("a.next");
   await reader.sees("h1", "A static executable");
+  await reader.click("a.next");
+  await reader.sees("h1", "linked both ways");
   for (const at of [1, 2, 3, 4, 5]) {
     await reader.click("a.next");
     await reader.sees(".caption", `Three engines, ${at} of 5`);
   }
-  await reader.click("a.next");
-  await reader.sees("h1", "linked both ways");
   await reader.click("a.next");
   await reader.hasInView("#further");
 });

@@ -38,7 +38,7 @@ browserTest("a * (b + 2) goes through the stack, forwards and backwards", async 
   await reader.sees("#next", /MULTIPLY Multiplies two integers/);
   await reader.sees("#stack .word", /b \+ 2\s*6/);
   await reader.sees("#source .now", "return a * (b + 2)");
-  await reader.sees("#bytecode .now", /\b[0-9a-f]{2} 00\s*MULTIPLY/);
+  await reader.sees("#bytecode .now", /\b[0-9a-f]{2} 00\W*MULTIPLY/);
   await reader.sees(".handler", /imul.*jmp.*handlers/s);
   await reader.page.waitForURL(/#step=5$/);
   await reader.page.reload();

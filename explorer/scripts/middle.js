@@ -11,6 +11,8 @@ import { drawGraph } from "./graph.js";
 import { drawListing } from "./listing.js";
 import { moment } from "./steps.js";
 
+const SETTLING_FRAMES = 8;
+
 const lastDiff = remembered(diffOf);
 const lastDump = remembered(drawDump);
 const lastView = remembered((/** @type {Diff} */ diff, /** @type {string} */ view) => {
@@ -51,10 +53,14 @@ export function showMiddle(scene) {
   }
   const own = section?.querySelector(`.row[data-value="${selection.value?.id}"]`);
   const row = own ?? section?.querySelector(".selected") ?? section;
-  const show = () => row?.isConnected && reveal(row, address.y ? Number(address.y) : undefined);
-  show();
-  // Blocks out of sight have only guessed heights, until a frame has drawn them.
-  requestAnimationFrame(() => requestAnimationFrame(show));
+  // Blocks out of sight have only guessed heights until a frame has drawn them, and each scroll
+  // brings others into sight.
+  const show = (/** @type {number} */ frames) => {
+    if (!row?.isConnected) return;
+    reveal(row, address.y ? Number(address.y) : undefined);
+    if (frames > 0) requestAnimationFrame(() => show(frames - 1));
+  };
+  show(SETTLING_FRAMES);
 }
 
 /** @param {() => Scene} scene */

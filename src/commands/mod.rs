@@ -32,7 +32,7 @@ pub enum Command {
     /// Parse and type-check
     Check(TargetFlags),
     /// Run tests, examples and benchmarks, as `go test` does
-    Test(test::Flags),
+    Test(Box<test::Flags>),
     /// Say whether each benchmark measures its work, and why not
     Why(why::Flags),
     /// List the checks, allocations and calls that Go leaves in the hot code

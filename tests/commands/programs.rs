@@ -1,6 +1,6 @@
 //! Runs each `tests/programs/NAME.go` with no passes, and with the default ones. Those run with
 //! and without `-verify`, whose assertions keep some passes from firing. Each also runs on the
-//! bytecode machine, and on the JIT with its guards made to fail.
+//! bytecode machine, and on the JIT with its guards made to fail, unless a comment says `Native only`.
 //!
 //! `NAME.out` is its standard output. If there is a `NAME.err`, it exits with status 2, and its
 //! standard error contains each line of that file. Those in `std/` need Go's own library.
@@ -45,8 +45,10 @@ fn run_all(folder: &str, with_go: bool) {
     let mut sources = files(folder, "go");
     sources.retain(|path| path.to_string_lossy().contains(&filter));
     let faults = sources.par_iter().flat_map_iter(|path| {
-        ["-verify -passes=none", "-verify", "-passes=default", ENGINES[0], ENGINES[2]]
+        let is_native_only = fs::read_to_string(path).unwrap().contains("// Native only");
+        ["-verify -passes=none", "-verify", "-passes=default"]
             .into_iter()
+            .chain([ENGINES[0], ENGINES[2]].into_iter().filter(move |_| !is_native_only))
             .filter_map(move |flags| {
                 Some(format!(
                     "{} under {flags}: {}",

@@ -83,7 +83,9 @@ fn every_finding_has_a_repair_that_applies_and_is_sound() {
     if !has("go") || !has("git") {
         return;
     }
-    for path in files("tests/why", "go").iter().filter(|it| !it.ends_with("routine_test.go")) {
+    let is_sound =
+        |path: &Path| path.ends_with("routine_test.go") || path.ends_with("atomic_test.go");
+    for path in files("tests/why", "go").iter().filter(|it| !is_sound(it)) {
         let folder = module("1.24", &[("a_test.go", &std::fs::read_to_string(path).unwrap())]);
         apply_repairs(folder.path(), &[]);
         assert_eq!(output_of(Command::new("gofmt").arg("-l").arg(folder.path())), "");

@@ -1,4 +1,5 @@
 // A pointer that the code will not use again keeps nothing alive, wherever a copy of it lies.
+// Native only: the collector knows less of what is dead in an interpreted frame.
 package main
 
 import (

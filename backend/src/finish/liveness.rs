@@ -238,5 +238,5 @@ fn clear_registers(items: &mut [Item], steps: &[Step], live: &[Set]) {
 
 /// `xor` of a 32-bit register with itself. No flag lives across a call.
 fn clear(register: u8) -> impl Iterator<Item = u8> {
-    (register >= 8).then_some(0x45).into_iter().chain([0x31, 0xc0 | (register & 7) * 0b1001])
+    (register >= 8).then_some(0x45).into_iter().chain([0x31, 0xc0 | ((register & 7) * 0b1001)])
 }

@@ -141,8 +141,10 @@ impl Writer<'_> {
             match cache {
                 Cache::Site(_, detail) => {
                     let detail = detail.as_ref().map_or(0, |detail| self.word(detail));
-                    self.arena
-                        .put_32(at!(record, layout::Site, countdown), layout::Site::WARM_UP as u32);
+                    // A site must have specialized by the time that its function is compiled.
+                    let warm_up =
+                        (layout::Site::WARM_UP as u32).min(self.threshold.saturating_sub(2));
+                    self.arena.put_32(at!(record, layout::Site, countdown), warm_up);
                     self.arena.put_32(at!(record, layout::Site, detail), detail as u32);
                     (0..4).for_each(|way| {
                         self.arena.put_64(

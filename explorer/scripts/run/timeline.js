@@ -51,7 +51,7 @@ export function startTimeline(main, run, pages) {
   if (others.length > 0) main.append(folded(more, () => section(others)));
 
   const follow = () => {
-    const index = Number(readAddress().event);
+    const index = causeOf(run, Number(readAddress().event));
     opened.hidden = !run.happenings[index];
     if (opened.hidden) return;
     opened.replaceChildren(...eventCard(run, index, pages).filter((part) => part !== null));
@@ -59,6 +59,20 @@ export function startTimeline(main, run, pages) {
   };
   addEventListener("popstate", follow);
   follow();
+}
+
+/**
+ * The rebuilding of a caller's frame is shown with the failure of the guard that led to it.
+ * @param {Run} run
+ * @param {number} index
+ */
+function causeOf({ happenings }, index) {
+  const later = happenings[index]?.detail;
+  if (later?.kind !== "rebuilt" || later.guard) return index;
+  const isCause = (/** @type {Happening} */ { detail }) =>
+    detail.kind === "rebuilt" && detail.exit === later.exit && Boolean(detail.guard);
+  const cause = happenings.slice(0, index).map(isCause).lastIndexOf(true);
+  return cause < 0 ? index : cause;
 }
 
 /** @param {Run} run */

@@ -48,8 +48,11 @@ pub fn read_directives(source: &SourceFile) -> Vec<Diagnostic> {
     errors
 }
 
+/// A file, a line, and perhaps a column.
+type Place<'a> = (&'a str, u32, Option<u32>);
+
 /// Without a colon it is an ordinary comment.
-fn parse(place: &str) -> Option<Result<(&str, u32, Option<u32>), String>> {
+fn parse(place: &str) -> Option<Result<Place<'_>, String>> {
     let (before, last) = place.rsplit_once(':')?;
     let is_number = |text: &str| !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit());
     let number = |what, text: &str| {

@@ -171,5 +171,6 @@ pub unsafe extern "C" fn read_heap(into: *mut usize, room: usize) -> usize {
     let words = heap.buckets.iter().flat_map(|(stack, bucket)| {
         heap.counts[*bucket].into_iter().chain([stack.len()]).chain(stack.iter().copied())
     });
-    words.enumerate().map(|(at, word)| (at < room).then(|| *into.add(at) = word)).count()
+    words.clone().take(room).enumerate().for_each(|(at, word)| *into.add(at) = word);
+    words.count()
 }

@@ -61,7 +61,8 @@ fn linger() -> Option<&'static Goroutine> {
     skipped.update(|count| count.saturating_add(1));
     if skipped.get() < 1 << misses.get() || !poller::has_waiters() || idle::limit() == 1 {
         return None;
-    } else if idle::is_another_working() || current_thread().is_searching.get() {
+    }
+    if idle::is_another_working() || current_thread().is_searching.get() {
         return None;
     }
     let end = monotonic() + 2 * PATIENCE;

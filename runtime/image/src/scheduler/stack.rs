@@ -145,7 +145,10 @@ impl Stack {
         // SAFETY: the goroutine is suspended, so all below its stack pointer is dead.
         let release_from = |start| unsafe { sys::release(start, (pointer & !(PAGE - 1)) - start) };
         if pointer < SMALL_BASE {
-            return always.then(|| release_from(self.large.get().0)).unwrap_or(());
+            if always {
+                release_from(self.large.get().0);
+            }
+            return;
         }
         self.drop_large();
         if pointer > self.small.get() + SMALL - SHALLOW && self.is_deep.take() {
