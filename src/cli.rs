@@ -60,6 +60,9 @@ pub struct BuildFlags {
     /// Read this file in place of go.mod
     #[arg(long, value_name = "FILE")]
     modfile: Option<PathBuf>,
+    /// A CPU profile to optimize by, or `off` [default: `auto`, the main package's default.pgo]
+    #[arg(long, value_name = "FILE")]
+    pgo: Option<PathBuf>,
     /// Test at most N packages at once [default: the number of processors]
     #[arg(short = 'p', value_name = "N")]
     pub processes: Option<std::num::NonZeroUsize>,
@@ -85,6 +88,7 @@ impl BuildFlags {
             trims_paths: self.trimpath,
             module_mode: self.module_mode,
             module_file: self.modfile.clone(),
+            profile: self.pgo.clone(),
             c_cache: crate::cache::FOR_C,
             ..Request::default()
         }

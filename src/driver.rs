@@ -28,9 +28,14 @@ pub struct Compilation {
     request: Option<frontend::Request>,
 }
 
-/// Runs the frontend.
+/// Runs the frontend, and marks what a profile found hot.
 pub fn load(request: &frontend::Request) -> Result<frontend::Built> {
-    Ok(progress::during("loading", || frontend::build(request)).map_err(InputError::from)?)
+    let built = progress::during("loading", || frontend::build(request));
+    let mut built = built.map_err(InputError::from)?;
+    if let Some(path) = &built.profile {
+        crate::pgo::apply(path, &mut built.program)?;
+    }
+    Ok(built)
 }
 
 fn c_tools() -> Result<&'static cgo::Tools> {

@@ -8,6 +8,7 @@ mod engines;
 mod explore;
 mod launch;
 mod output;
+mod pgo;
 pub mod playground;
 mod profile;
 mod progress;

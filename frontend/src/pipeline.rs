@@ -20,6 +20,8 @@ pub struct Built {
     pub name: String,
     /// The user's source files.
     pub inputs: Vec<PathBuf>,
+    /// The CPU profile that should guide the optimizer.
+    pub profile: Option<PathBuf>,
 }
 
 /// Parses and type-checks the targets, with their tests.
@@ -50,7 +52,16 @@ pub fn build(request: &Request) -> Result<Built, Failure> {
     let inputs = inputs.collect();
     // Freeing the syntax takes as long as linking, and nothing has to wait for it.
     rayon::spawn(|| drop(workspace));
-    Ok(Built { program, timings, name: output_name(request, &targets), inputs })
+    let is_command = program.entry.is_some() && !request.test_main && !request.in_memory;
+    let profile = match request.profile.as_deref().unwrap_or(Path::new("auto")) {
+        word if word.as_os_str() == "off" => None,
+        word if word.as_os_str() == "auto" => {
+            let beside = targets.first().map(|target| target.dir.join("default.pgo"));
+            beside.filter(|path| is_command && path.is_file())
+        }
+        path => Some(path.to_owned()),
+    };
+    Ok(Built { program, timings, name: output_name(request, &targets), inputs, profile })
 }
 
 fn check_workspace(workspace: &Workspace, timings: &mut Timings) -> Result<(), Vec<Diagnostic>> {

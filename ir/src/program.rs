@@ -31,6 +31,9 @@ pub struct Program {
     /// Types that the runtime must be able to name, by the names that it knows them by.
     pub runtime_types: Vec<(String, TypeId)>,
     pub foreign: crate::foreign::Foreign,
+    /// The calls that a profile found hot, by their [points](crate::Position::point). A dynamic one
+    /// has the functions that it went to, the likeliest first.
+    pub hot_calls: FxHashMap<u32, Vec<FuncId>>,
     strings: PrimaryMap<StrId, Arc<[u8]>>,
     string_ids: FxHashMap<Arc<[u8]>, StrId>,
 }
@@ -73,6 +76,10 @@ pub enum Address {
 }
 
 impl Program {
+    pub fn is_hot(&self, func: &Function, call: crate::Value) -> bool {
+        self.hot_calls.contains_key(&func.position(call).point)
+    }
+
     pub fn intern_string(&mut self, bytes: &[u8]) -> StrId {
         self.string_ids.get(bytes).copied().unwrap_or_else(|| {
             let bytes: Arc<[u8]> = bytes.into();

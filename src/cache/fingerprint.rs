@@ -127,6 +127,9 @@ impl Survey<'_> {
 
         let mut mentions = func.mentions();
         for inst in func.blocks().flat_map(|block| func.insts(block)) {
+            if func.op(inst).is_call() && program.is_hot(func, inst) {
+                digest.add(inst);
+            }
             let Some(targets) = self.plan.targets.few(program, func, inst) else { continue };
             digest.add((inst, targets.len()));
             for mut target in targets {

@@ -19,7 +19,7 @@ const LACKING: &[(&str, &str)] = &[
         "phiscope profiles only time and memory",
     ),
     ("cover covermode coverpkg", "only `phiscope test` measures coverage"),
-    ("overlay pgo json", "this command has nothing like it"),
+    ("overlay json", "this command has nothing like it"),
 ];
 
 /// Flags of Go's that change nothing here, and whether each takes a value.
@@ -36,8 +36,6 @@ const DEFAULTS: &[&str] = &[
     "buildmode=exe",
     "buildmode=default",
     "compiler=gc",
-    "pgo=off",
-    "pgo=auto",
     "gcflags=",
     "race=false",
     "msan=false",

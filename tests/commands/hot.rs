@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use crate::common::{folder_of, has, output_of, phiscope, root, text};
 
-fn number(field: u8, mut value: usize) -> Vec<u8> {
+pub fn number(field: u8, mut value: usize) -> Vec<u8> {
     let mut bytes = vec![field << 3];
     while value >= 128 {
         bytes.push(value as u8 | 128);
@@ -16,7 +16,7 @@ fn number(field: u8, mut value: usize) -> Vec<u8> {
     [bytes, vec![value as u8]].concat()
 }
 
-fn message(field: u8, parts: &[Vec<u8>]) -> Vec<u8> {
+pub fn message(field: u8, parts: &[Vec<u8>]) -> Vec<u8> {
     let mut bytes = [number(field, parts.concat().len()), parts.concat()].concat();
     bytes[0] |= 2;
     bytes

@@ -19,6 +19,7 @@ mod like_go;
 mod limits;
 mod manual;
 mod modules;
+mod pgo;
 mod programs;
 mod second_opinion;
 mod serve;

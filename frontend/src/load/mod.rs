@@ -63,6 +63,8 @@ pub struct Request {
     pub c_link_flags: Vec<String>,
     /// Where to keep what Go's `cgo` tool writes.
     pub c_cache: Option<cgo::Cache>,
+    /// A CPU profile for the optimizer, `off`, or `auto`. None means `auto`.
+    pub profile: Option<PathBuf>,
 }
 
 /// Where required modules come from. By default it is `vendor`, if that is there.

@@ -46,16 +46,37 @@ impl Targets {
         self.closures.values_mut().for_each(|all| all.retain(|&code| is_present(code)));
     }
 
-    /// The targets of a call through an interface or a function value, if they are few.
+    /// The targets of a call through an interface or a function value, if they are few, or if a
+    /// profile has seen a few of them take most calls.
     pub fn few(&self, program: &Program, func: &Function, call: Value) -> Option<Vec<Target>> {
         const MAX_CANDIDATES: usize = 64;
+        let is_dynamic = matches!(func.op(call), Op::CallMethod { .. } | Op::CallClosure);
+        let seen = is_dynamic.then(|| program.hot_calls.get(&func.position(call).point))?;
+        let most = if seen.is_some() { usize::MAX } else { MAX_CANDIDATES };
+        let all = self.all(program, func, call, most)?;
+        let likely = seen
+            .into_iter()
+            .flatten()
+            .flat_map(|&code| all.iter().filter(move |it| it.code == code));
+        let likely: Vec<Target> = likely.take(MAX_TARGETS).copied().collect();
+        if likely.is_empty() { (all.len() <= MAX_TARGETS).then_some(all) } else { Some(likely) }
+    }
+
+    /// Gives up if there are more candidates than `most`.
+    fn all(
+        &self,
+        program: &Program,
+        func: &Function,
+        call: Value,
+        most: usize,
+    ) -> Option<Vec<Target>> {
         let types = &program.types;
-        let found: Vec<Target> = match func.op(call) {
+        Some(match func.op(call) {
             Op::CallMethod { interface, method } => {
                 let InterfaceMethod { name, ty } =
                     &types.interface_methods(interface)[method as usize];
                 let all = self.methods.get(&(name.clone(), *ty)).map_or(&[][..], Vec::as_slice);
-                let all = (all.len() <= MAX_CANDIDATES).then_some(all)?.iter();
+                let all = (all.len() <= most).then_some(all)?.iter();
                 all.filter(|&&(ty, _)| types.implements(ty, interface))
                     .map(|&(concrete, code)| Target {
                         code,
@@ -70,14 +91,13 @@ impl Targets {
                 };
                 let key = (scalars(types, &args), scalars(types, &[func.ty(call)]));
                 let all = self.closures.get(&key).map_or(&[][..], Vec::as_slice);
-                let all = (all.len() <= MAX_CANDIDATES).then_some(all)?.iter();
+                let all = (all.len() <= most).then_some(all)?.iter();
                 all.filter(takes_args)
                     .map(|&code| Target { code, guard: Op::HasCode(code) })
                     .collect()
             }
             _ => return None,
-        };
-        (found.len() <= MAX_TARGETS).then_some(found)
+        })
     }
 }
 

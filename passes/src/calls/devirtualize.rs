@@ -2,7 +2,7 @@
 //!
 //! We see the whole program, so we know every type that has a method, and every function that
 //! becomes a value. Where a call has only a few targets, each gets a guard and a call that `inline`
-//! can then open. Compare Dean, Grove and Chambers, "Optimization of Object-Oriented Programs Using
+//! can then open. Where it has many, a profile may name the few that count. Compare Dean, Grove and Chambers, "Optimization of Object-Oriented Programs Using
 //! Static Class Hierarchy Analysis" (1995).
 //!
 //! Soundness: the original call stays as the last resort, so nothing rests on the list being whole.
@@ -66,7 +66,8 @@ fn pays(func: &Function, cx: &Context<'_>, call: Value, target: &Target, is_in_l
     // Guards for all but the simplest targets would only make it too large for that.
     let may_become_known =
         func.op(call) == Op::CallClosure && func.op(func.arg(call, 0)) != Op::Load;
-    super::inline::is_worth_a_guard(summary.weight, is_in_loop)
+    let is_hot = cx.program.is_hot(func, call);
+    super::inline::is_worth_a_guard(summary.weight, is_in_loop, is_hot)
         && (summary.weight.is_leaf() || !may_become_known)
         && gives(cx.types, callee, func.ty(call))
 }

@@ -22,6 +22,7 @@ const RECURSIVE: Budget =
 const IN_LOOP: Budget = Budget { most: 100, kind: "a call in a loop" };
 const CLOSURE: Budget =
     Budget { most: 300, kind: "a call that is of, or is passed, a known function value" };
+const HOT: Budget = Budget { most: 400, kind: "a call that the profile found hot" };
 
 const QUICK: Budget = Budget { most: quick_way::BUDGET, kind: "the quick ways through a function" };
 
@@ -79,8 +80,13 @@ impl Reason for Refusal {
 }
 
 /// Whether a direct call would be inlined, so that testing for its target first can pay.
-pub fn is_worth_a_guard(weight: Weight, is_in_loop: bool) -> bool {
-    !weight.needs_frame && weight.cost <= if is_in_loop { IN_LOOP.most } else { RARE.most }
+pub fn is_worth_a_guard(weight: Weight, is_in_loop: bool, is_hot: bool) -> bool {
+    let budget = match () {
+        () if is_hot => HOT,
+        () if is_in_loop => IN_LOOP,
+        () => RARE,
+    };
+    !weight.needs_frame && weight.cost <= budget.most
 }
 
 pub struct Model<'a> {
@@ -124,6 +130,7 @@ impl<'a> Model<'a> {
         let budget = match () {
             () if site.is_cold || func.attributes.initializer && site.depth == 0 => RARE,
             () if id == cx.id => RECURSIVE,
+            () if site.is_hot && cx.summary(id).is_some() => HOT,
             () if has_closure && cx.summary(id).is_some() => CLOSURE,
             () if site.depth > 0 => IN_LOOP,
             () => PLAIN,
@@ -148,7 +155,7 @@ impl<'a> Model<'a> {
 
     /// The calls in a callee.
     pub fn sites(&mut self, id: FuncId) -> &[Site] {
-        self.sites.entry(id).or_insert_with(|| call_sites(self.cx.callee(id)))
+        self.sites.entry(id).or_insert_with(|| call_sites(self.cx.program, self.cx.callee(id)))
     }
 }
 

@@ -30,16 +30,18 @@ struct Site {
     /// How many loops the call is in.
     depth: u32,
     is_cold: bool,
+    /// Whether a profile says so.
+    is_hot: bool,
 }
 
 pub fn run(edit: &mut Editor<'_>, cx: &Context<'_>) {
-    let mut sites = call_sites(edit);
+    let mut sites = call_sites(cx.program, edit);
     let mut model = Model::new(edit, cx);
     let (mut refused, mut settled) = (Vec::new(), Vec::new());
     for _ in 0..MAX_ROUNDS {
         // The hottest calls get the room first. Going backward keeps each split of a block short.
         sites.reverse();
-        sites.sort_by_key(|site| std::cmp::Reverse(site.depth));
+        sites.sort_by_key(|site| std::cmp::Reverse((site.is_hot, site.depth)));
         let mut progress = false;
         refused.clear();
         for site in std::mem::take(&mut sites) {
@@ -84,6 +86,8 @@ fn try_inline(
         call: copier.value(inner.call),
         depth: site.depth + inner.depth,
         is_cold: site.is_cold || inner.is_cold,
+        // A profile does not show wrappers.
+        is_hot: inner.is_hot || site.is_hot && cx.program.funcs[id].attributes.wrapper,
     };
     Ok(model.sites(id).iter().map(copied).collect())
 }
@@ -111,7 +115,7 @@ fn copy<'a>(
     })
 }
 
-fn call_sites(func: &ir::Function) -> Vec<Site> {
+fn call_sites(program: &ir::Program, func: &ir::Function) -> Vec<Site> {
     let mut insts = func.blocks().flat_map(|block| func.insts(block));
     if !insts.any(|inst| func.op(inst).is_call()) {
         return Vec::new();
@@ -123,7 +127,13 @@ fn call_sites(func: &ir::Function) -> Vec<Site> {
         let is_cold = func.is_cold(block)
             || matches!(func.op(func.terminator(block)), ir::Op::Panic | ir::Op::Unreachable);
         let calls = func.insts(block).filter(|&inst| func.op(inst).is_call());
-        sites.extend(calls.map(|call| Site { call, depth: loops.depth(block), is_cold }));
+        let depth = loops.depth(block);
+        sites.extend(calls.map(|call| Site {
+            call,
+            depth,
+            is_cold,
+            is_hot: program.is_hot(func, call),
+        }));
     }
     sites
 }
