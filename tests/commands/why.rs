@@ -175,6 +175,72 @@ fn a_benchmark_may_call_a_test_and_have_its_loop_in_another_package() {
 }
 
 #[test]
+fn an_empty_loop_is_not_blamed_on_a_result_that_took_no_work() {
+    if !has("go") {
+        return;
+    }
+    let source = r#"package m
+
+import "testing"
+
+type Meters uint16
+
+func wrap(x uint16) Meters  { return Meters(x) }
+func scale(x uint16) Meters { return Meters(x*x*x/7 + 3) }
+
+type Logger interface{ Log(n int) int }
+type quiet struct{}
+type busy struct{}
+
+func (quiet) Log(n int) int { return 0 }
+func (busy) Log(n int) int  { return n*n*n/7 + 3 }
+
+var input uint16
+var sink Meters
+
+func BenchmarkConversion(b *testing.B) {
+	x, last := input, Meters(0)
+	for i := 0; i < b.N; i++ {
+		last = wrap(x)
+	}
+	sink = last
+}
+
+func BenchmarkConvertedWork(b *testing.B) {
+	for i := 0; i < b.N; i++ {
+		wrap(uint16(scale(input)))
+	}
+}
+
+func BenchmarkEmptyMethod(b *testing.B) {
+	var logger Logger = quiet{}
+	for i := 0; i < b.N; i++ {
+		logger.Log(i)
+	}
+}
+
+func BenchmarkBusyMethod(b *testing.B) {
+	var logger Logger = busy{}
+	for i := 0; i < b.N; i++ {
+		logger.Log(i)
+	}
+}
+"#;
+    let found = findings(module("1.24", &[("a_test.go", source)]).path(), &[]);
+    let wanted = [
+        ("kept", "keeps the work"),
+        ("gone", "nothing uses its result"),
+        ("gone", "no call through the interface"),
+        ("gone", "nothing uses its result"),
+    ];
+    assert_eq!(found.len(), wanted.len());
+    for (finding, (outcome, story)) in found.iter().zip(wanted) {
+        assert_eq!(finding["go"], outcome, "{finding}");
+        assert!(finding["go_reason"].as_str().unwrap().contains(story), "{finding}");
+    }
+}
+
+#[test]
 fn what_go_is_spared_changes_no_verdict() {
     if !has("go") {
         return;

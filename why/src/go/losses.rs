@@ -219,15 +219,22 @@ impl<'a> Inquiry<'a> {
 
     /// The last call or operation of a loop that Go compiles to nothing at all.
     fn emptied(&self) -> Option<Loss> {
+        if !self.written.sites.is_empty() {
+            return None;
+        }
         let func = &self.program.funcs[self.timed.func];
         let is_counting = |inst: Value| {
             self.line(self.timed.func, inst)
                 == self.line(self.timed.func, func.arg(self.timed.test, 0))
         };
-        let mut work = self.timed.work.iter().rev().copied();
+        // A function that only converts its argument, or does nothing, has no work to lose.
+        let is_free = |inst: Value| {
+            let callee = self.timed.callees.iter().find(|it| it.0 == inst);
+            callee.is_some_and(|it| Costs::new(self.program).of_body(it.1) == 0.0)
+        };
+        let mut work = self.timed.work.iter().rev().copied().filter(|&it| !is_free(it));
         let call = work.clone().find(|&it| func.op(it).is_call());
-        let last = call.or(work.find(|&it| is_work(func, it) && !is_counting(it)));
-        let last = last.filter(|_| self.written.sites.is_empty())?;
+        let last = call.or(work.find(|&it| is_work(func, it) && !is_counting(it)))?;
         let is_constant = matches!(func.op(last), Op::Compare(_))
             && func.args(last).all(|it| self.is_fixed(func, it, false, MAX_CHAIN));
         Some(self.whole(last, if is_constant { Cause::Constant } else { Cause::Unused }))

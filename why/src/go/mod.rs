@@ -220,6 +220,10 @@ fn story(inquiry: &Inquiry<'_>, losses: &[Loss], outcome: Outcome) -> String {
     let subject =
         if func.op(loss.value).is_call() { format!("inlines {name} and ") } else { String::new() };
     let object = if subject.is_empty() { name.as_str() } else { "it" };
+    // Where even the twin has nothing of a method, using its result would not help.
+    let is_bypassed = matches!(func.op(loss.value), Op::CallMethod { .. })
+        && line_of(program, func, loss.value)
+            .is_some_and(|line| inquiry.kept.at(line).all(|it| it.0.is_empty()));
     let what = match loss.cause {
         Cause::OffHeap => {
             return format!(
@@ -238,6 +242,7 @@ fn story(inquiry: &Inquiry<'_>, losses: &[Loss], outcome: Outcome) -> String {
                 if loss.is_whole { "" } else { "part of " }
             )
         }
+        _ if is_bypassed => "makes no call through the interface, as it knows the method".into(),
         _ if loss.is_whole => format!("drops {object}, as nothing uses its result"),
         _ if subject.is_empty() => format!("drops work of {object}, as nothing uses its result"),
         _ => format!("drops the part of {object} that serves a result which nothing uses"),
