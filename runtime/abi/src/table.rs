@@ -202,6 +202,7 @@ macro_rules! routines {
             /// Panics with a value.
             Panic: rt_panic = panic::raise(value: Any) -> Never;
             AllowNilPanics: rt_allow_nil_panics = panic::errors::allow_nil_panics();
+            NoteGodebug: rt_note_godebug = panic::errors::note_godebug(settings: List);
             Goexit: rt_goexit = panic::rt_goexit() -> Never;
             /// Stops a panic, and gives its value.
             Recover: rt_recover = panic::rt_recover() -> Any;

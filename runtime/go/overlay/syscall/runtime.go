@@ -77,10 +77,15 @@ type environmentChange struct {
 //phiscope:runtime rt_change_environment
 func changeForC(*environmentChange)
 
+//go:noescape
+//phiscope:runtime rt_note_godebug
+func noteGodebug(settings string)
+
 func changeEnvironment(change environmentChange) {
 	changeForC(&change)
 	if change.key == "GODEBUG" || change.key == "" {
 		godebug.Changed(change.value)
+		noteGodebug(change.value)
 	}
 }
 

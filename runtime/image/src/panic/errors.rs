@@ -76,12 +76,23 @@ pub extern "C" fn allow_nil_panics() {
     NIL_PANICS_BY_DEFAULT.store(true, Relaxed);
 }
 
+/// Whether GODEBUG allows them, once the program has changed that variable.
+static NIL_PANICS_CHOSEN: Lock<Option<bool>> = Lock::new(None);
+
+pub extern "C" fn note_godebug(settings: Str) {
+    *NIL_PANICS_CHOSEN.lock() = Some(allows_nil_panics(types::text(settings)));
+}
+
+fn allows_nil_panics(godebug: &str) -> bool {
+    let chosen = godebug.rsplit(',').find_map(|setting| setting.strip_prefix("panicnil="));
+    chosen.map_or(NIL_PANICS_BY_DEFAULT.load(Relaxed), |it| it == "1")
+}
+
 /// What `recover` gives for a panic's value.
 pub fn as_recovered(value: Any) -> Any {
     let is_allowed = || {
-        let settings = crate::os::start::environment_variable("GODEBUG").unwrap_or("");
-        let chosen = settings.rsplit(',').find_map(|setting| setting.strip_prefix("panicnil="));
-        chosen.map_or(NIL_PANICS_BY_DEFAULT.load(Relaxed), |it| it == "1")
+        let at_start = crate::os::start::environment_variable("GODEBUG").unwrap_or("");
+        NIL_PANICS_CHOSEN.lock().unwrap_or_else(|| allows_nil_panics(at_start))
     };
     // SAFETY: the value of a panic has a type.
     let name = types::text(unsafe { (*value.ty).string });
