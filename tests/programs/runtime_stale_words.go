@@ -53,6 +53,31 @@ func throughChannel() bool {
 	return extend(<-links)
 }
 
+// Leaves copies of l where the next call will have its frame.
+//
+//go:noinline
+func smear(l *link) bool {
+	var copies [32]*link
+	for i := range copies {
+		copies[i] = l
+	}
+	return pick(&copies) == nil
+}
+
+//go:noinline
+func pick(links *[32]*link) *link { return links[len(links)-1].next }
+
+// It saves one register, so its frame is padded with a word that it never writes.
+//
+//go:noinline
+func padded(l *link, wanted bool) bool { return extend(l) == wanted }
+
+//go:noinline
+func inPadding() bool {
+	head := first()
+	return padded(head, smear(head))
+}
+
 // The near miss: a variable in the frame that is reached only through a pointer.
 //
 //go:noinline
@@ -73,7 +98,7 @@ func count(heads *[3]*link) (n int) {
 }
 
 func main() {
-	fmt.Println(extend(first()), afterUse(), throughChannel(), stillInUse())
+	fmt.Println(extend(first()), afterUse(), throughChannel(), inPadding(), stillInUse())
 	for range length {
 		select {
 		case <-time.After(time.Hour):

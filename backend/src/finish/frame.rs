@@ -1,5 +1,7 @@
 //! A function's frame, as the linker and the collector need to know it.
 
+use std::ops::Range;
+
 use cranelift_codegen::ir as cl;
 use cranelift_codegen::{Final, MachBufferFinalized};
 use iced_x86::{Code, Mnemonic, OpKind, Register};
@@ -44,8 +46,8 @@ fn argument_bytes(signature: &cl::Signature) -> u32 {
         .next_multiple_of(16)
 }
 
-/// The variables and the spill slots, from the lowest address up. The rest of the frame, where
-/// arguments are passed and the caller's registers are saved, is always live.
+/// The variables, the spill slots and the padding, from the lowest address up. The rest of the
+/// frame, where arguments are passed and the caller's registers are saved, is always live.
 pub(super) struct Regions<'a> {
     func: &'a Function,
     regions: Vec<Region>,
@@ -55,9 +57,16 @@ struct Region {
     /// From the stack pointer.
     offset: u32,
     size: u32,
-    is_variable: bool,
+    holds: Holds,
     /// Where a variable's lifetime starts, until the first instruction there that names it is seen.
     birthplace: Option<Block>,
+}
+
+#[derive(PartialEq)]
+enum Holds {
+    Variable,
+    Spill,
+    Nothing,
 }
 
 impl<'a> Regions<'a> {
@@ -68,11 +77,11 @@ impl<'a> Regions<'a> {
         legend: &Legend,
         items: &[Item],
     ) -> Regions<'a> {
-        let places = &emitted.frame_layout().expect("every function has a frame").stackslots;
+        let layout = emitted.frame_layout().expect("every function has a frame");
         let variable = |(slot, data): (cl::StackSlot, &cl::StackSlotData)| Region {
-            offset: places[slot].offset,
+            offset: layout.stackslots[slot].offset,
             size: data.size.next_multiple_of(8),
-            is_variable: true,
+            holds: Holds::Variable,
             birthplace: legend.slots.get(&slot).and_then(|&value| func.block_of(value)),
         };
         let mut regions: Vec<Region> = clif.sized_stack_slots.iter().map(variable).collect();
@@ -82,7 +91,7 @@ impl<'a> Regions<'a> {
         let spill = |item: &Item| Region {
             offset: item.decoded.memory_displacement32(),
             size: (item.decoded.memory_size().size() as u32).next_multiple_of(8),
-            is_variable: false,
+            holds: Holds::Spill,
             birthplace: None,
         };
         regions.extend(
@@ -92,6 +101,7 @@ impl<'a> Regions<'a> {
                 .map(spill)
                 .filter(|it| spills.contains(&it.offset)),
         );
+        regions.extend(padding(&regions, items, outgoing..layout.frame_to_fp_offset));
         regions.sort_by_key(|region| (region.offset, std::cmp::Reverse(region.size)));
         regions.dedup_by_key(|region| region.offset);
         // An access that this could not attribute to one region would go unseen.
@@ -125,16 +135,42 @@ impl<'a> Regions<'a> {
                 instruction.mnemonic(),
                 Mnemonic::Mov | Mnemonic::Movdqu | Mnemonic::Vmovdqu
             );
-        let fills = !region.is_variable && instruction.memory_size().size() as u32 == region.size;
+        let fills =
+            region.holds == Holds::Spill && instruction.memory_size().size() as u32 == region.size;
         (!only_writes || fills).then_some((index, !only_writes))
     }
 
     pub fn list(&self, frame: &Frame) -> Vec<abi::Region> {
         self.regions
             .iter()
-            .map(|it| abi::Region { depth: frame.size - it.offset, size: it.size })
+            .map(|it| abi::Region {
+                depth: frame.size - it.offset,
+                size: it.size,
+                is_padding: (it.holds == Holds::Nothing).into(),
+            })
             .collect()
     }
+}
+
+/// The words `within` the frame that are in no region, and that no instruction names. Alignment
+/// leaves them, and they keep whatever an earlier call had there. With no access they are never live.
+fn padding(regions: &[Region], items: &[Item], within: Range<u32>) -> Vec<Region> {
+    let on_stack =
+        items.iter().map(|item| &item.decoded).filter(|it| it.memory_base() == Register::RSP);
+    let named =
+        on_stack.map(|it| (it.memory_displacement32(), it.memory_size().size().max(8) as u32));
+    let mut used: Vec<(u32, u32)> = regions.iter().map(|it| (it.offset, it.size)).collect();
+    used.extend(named.filter(|(offset, _)| within.contains(offset)).chain([(within.end, 0)]));
+    used.sort_unstable();
+    let (mut gaps, mut free) = (Vec::new(), within.start);
+    for (offset, size) in used {
+        let gap = offset.saturating_sub(free) / 8 * 8;
+        if gap != 0 {
+            gaps.push(Region { offset: free, size: gap, holds: Holds::Nothing, birthplace: None });
+        }
+        free = free.max((offset + size).next_multiple_of(8));
+    }
+    gaps
 }
 
 /// Where the prologue saves the first of its caller's registers. The others lie above it.

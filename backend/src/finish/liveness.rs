@@ -111,8 +111,8 @@ pub fn run(
     // Between the frame and the saved registers lie the return address and a frame pointer.
     let saved = |count: usize| frame.size + 16 + 8 * count as u32;
     let floats = abi::COLD_FLOAT_BYTES as u32;
-    let floats = abi::Region { depth: saved(abi::COLD_SAVED.len()) + floats, size: floats };
-    let words = (1..COLD_REGIONS).rev().map(|count| abi::Region { depth: saved(count), size: 8 });
+    let floats = abi::Region::new(saved(abi::COLD_SAVED.len()) + floats, floats);
+    let words = (1..COLD_REGIONS).rev().map(|count| abi::Region::new(saved(count), 8));
     [floats].into_iter().chain(words).chain(listed).collect()
 }
 

@@ -96,6 +96,7 @@ impl Linker<'_> {
         self.put_records::<abi::Region, _>(list, regions.into_iter(), |this, at, region| {
             this.sections.put_u32(field!(at, Region, depth), region.depth);
             this.sections.put_u32(field!(at, Region, size), region.size);
+            this.sections.put_u32(field!(at, Region, is_padding), region.is_padding);
         });
     }
 

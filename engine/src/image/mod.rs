@@ -239,8 +239,7 @@ impl Image {
             let site = tables.add_site(program, site, arena);
             tables.add_line(loaded.start + offset, site);
         }
-        let regions =
-            bytecode::region_depths().map(|depth| Region { depth: depth as u32, size: 8 });
+        let regions = bytecode::region_depths().map(|depth| Region::new(depth as u32, 8));
         let first = tables.add_regions(regions);
         for (start, dead) in
             functions.iter().flat_map(|it| it.dead.iter().map(|dead| (it.start, dead)))

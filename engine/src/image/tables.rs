@@ -113,6 +113,7 @@ impl Tables {
             let (regions, record) = self.push(REGIONS);
             regions.put_32(at!(record, abi::Region, depth), region.depth);
             regions.put_32(at!(record, abi::Region, size), region.size);
+            regions.put_32(at!(record, abi::Region, is_padding), region.is_padding);
         }
         first
     }

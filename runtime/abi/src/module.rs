@@ -70,7 +70,7 @@ pub struct CallSite {
     pub dead: u64,
 }
 
-/// A variable or a spill slot. Those of one function are listed from the lowest address up.
+/// A variable, a spill slot or padding. Those of one function are listed from the lowest address up.
 #[repr(C)]
 #[derive(Clone, Copy)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
@@ -78,6 +78,14 @@ pub struct Region {
     /// How far below the frame pointer it starts.
     pub depth: u32,
     pub size: u32,
+    /// Not zero if no pointer can lead to it, though one may end there, as a frame pointer does.
+    pub is_padding: u32,
+}
+
+impl Region {
+    pub const fn new(depth: u32, size: u32) -> Self {
+        Self { depth, size, is_padding: 0 }
+    }
 }
 
 #[repr(C)]

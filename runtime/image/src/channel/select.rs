@@ -47,7 +47,8 @@ impl Channel {
 /// The index of the chosen case, or -1 if none is ready and there is no `reason` to wait. And
 /// whether a value passed.
 pub unsafe fn run(cases: &[SelectCase], reason: Option<&'static str>) -> (isize, bool) {
-    let (mut few, mut many) = ([const { MaybeUninit::uninit() }; FEW_CASES], Vec::new());
+    // The collector reads unused room too, where a word of an earlier call would pin its object.
+    let (mut few, mut many) = ([const { MaybeUninit::zeroed() }; FEW_CASES], Vec::new());
     let room = if cases.len() <= FEW_CASES {
         &mut few[..]
     } else {

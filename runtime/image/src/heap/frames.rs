@@ -17,9 +17,15 @@ use crate::scheduler::switch::FRAME_OFFSET;
 /// The rest of a stack with more dead regions than this is read whole.
 const MOST_REGIONS: usize = 1 << 16;
 
+struct Dead {
+    start: usize,
+    end: usize,
+    is_padding: bool,
+}
+
 struct Scanner {
     /// By address. One that is found to be in use is emptied.
-    dead: Vec<Range<usize>>,
+    dead: Vec<Dead>,
     pending: Vec<Range<usize>>,
     /// Recent searches of the table. Goroutines mostly wait in the same few places.
     recent: [(usize, &'static [CallSite]); 64],
@@ -90,7 +96,8 @@ impl Scanner {
                     let region = &regions[(site.first_region + bits.trailing_zeros()) as usize];
                     // What a caller pushed lies above the frame pointer.
                     let start = caller.wrapping_sub(region.depth as i32 as usize);
-                    self.dead.push(start..start + region.size as usize);
+                    let end = start + region.size as usize;
+                    self.dead.push(Dead { start, end, is_padding: region.is_padding != 0 });
                     bits &= bits - 1;
                 }
             }
@@ -110,8 +117,10 @@ impl Scanner {
 
     fn revive(&mut self, address: usize) {
         let after = self.dead.partition_point(|dead| dead.start <= address);
-        if let Some(dead) = self.dead[..after].last_mut().filter(|dead| address < dead.end) {
-            self.pending.push(dead.clone());
+        if let Some(dead) = self.dead[..after].last_mut().filter(|dead| address < dead.end)
+            && !dead.is_padding
+        {
+            self.pending.push(dead.start..dead.end);
             dead.end = dead.start;
         }
     }
