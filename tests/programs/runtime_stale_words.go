@@ -78,6 +78,28 @@ func inPadding() bool {
 	return padded(head, smear(head))
 }
 
+// Its record of deferred calls has room for more, and its result takes one byte of a word.
+//
+//go:noinline
+func deferring(wanted bool) bool {
+	defer look()
+	return extend(take()) == wanted
+}
+
+var handed *link
+
+//go:noinline
+func take() (l *link) {
+	l, handed = handed, nil
+	return l
+}
+
+//go:noinline
+func amongDeferred() bool {
+	handed = first()
+	return deferring(smear(handed))
+}
+
 // The near miss: a variable in the frame that is reached only through a pointer.
 //
 //go:noinline
@@ -98,7 +120,7 @@ func count(heads *[3]*link) (n int) {
 }
 
 func main() {
-	fmt.Println(extend(first()), afterUse(), throughChannel(), inPadding(), stillInUse())
+	fmt.Println(extend(first()), afterUse(), throughChannel(), inPadding(), amongDeferred(), stillInUse())
 	for range length {
 		select {
 		case <-time.After(time.Hour):

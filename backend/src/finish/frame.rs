@@ -66,7 +66,8 @@ struct Region {
 enum Holds {
     Variable,
     Spill,
-    Nothing,
+    /// Padding, or a variable narrower than a pointer, whose word is mostly padding.
+    NoPointer,
 }
 
 impl<'a> Regions<'a> {
@@ -81,7 +82,7 @@ impl<'a> Regions<'a> {
         let variable = |(slot, data): (cl::StackSlot, &cl::StackSlotData)| Region {
             offset: layout.stackslots[slot].offset,
             size: data.size.next_multiple_of(8),
-            holds: Holds::Variable,
+            holds: if data.size < 8 { Holds::NoPointer } else { Holds::Variable },
             birthplace: legend.slots.get(&slot).and_then(|&value| func.block_of(value)),
         };
         let mut regions: Vec<Region> = clif.sized_stack_slots.iter().map(variable).collect();
@@ -123,7 +124,8 @@ impl<'a> Regions<'a> {
             .then(|| instruction.memory_displacement32())?;
         let index =
             self.regions.partition_point(|region| region.offset <= offset).checked_sub(1)?;
-        let region = Some(&mut self.regions[index]).filter(|it| offset < it.offset + it.size)?;
+        let region = Some(&mut self.regions[index])
+            .filter(|it| offset < it.offset + it.size && it.holds != Holds::NoPointer)?;
         // A branch's moves may be placed far from its block.
         let value = item.value.filter(|&value| !self.func.op(value).is_terminator());
         let block = value.and_then(|value| self.func.block_of(value));
@@ -146,7 +148,7 @@ impl<'a> Regions<'a> {
             .map(|it| abi::Region {
                 depth: frame.size - it.offset,
                 size: it.size,
-                is_padding: (it.holds == Holds::Nothing).into(),
+                is_padding: (it.holds == Holds::NoPointer).into(),
             })
             .collect()
     }
@@ -166,7 +168,12 @@ fn padding(regions: &[Region], items: &[Item], within: Range<u32>) -> Vec<Region
     for (offset, size) in used {
         let gap = offset.saturating_sub(free) / 8 * 8;
         if gap != 0 {
-            gaps.push(Region { offset: free, size: gap, holds: Holds::Nothing, birthplace: None });
+            gaps.push(Region {
+                offset: free,
+                size: gap,
+                holds: Holds::NoPointer,
+                birthplace: None,
+            });
         }
         free = free.max((offset + size).next_multiple_of(8));
     }

@@ -78,7 +78,7 @@ pub struct Region {
     /// How far below the frame pointer it starts.
     pub depth: u32,
     pub size: u32,
-    /// Not zero if no pointer can lead to it, though one may end there, as a frame pointer does.
+    /// Not zero if it can hold no pointer. Then it is skipped even where a pointer leads to it.
     pub is_padding: u32,
 }
 

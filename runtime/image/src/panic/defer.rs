@@ -26,15 +26,21 @@ pub unsafe extern "C" fn enter(frame: *mut DeferFrame) -> usize {
         "mov rax, [rsp]; mov [rdi + 56], rax",
         "mov rcx, fs:[{current}]; add rcx, {defers}; mov [rdi + {list}], rcx",
         "mov rax, [rcx]; mov [rdi + {previous}], rax; mov [rcx], rdi",
-        "xor eax, eax; mov [rdi + {count}], rax",
+        // The collector reads the unused places too, where a stale word would pin its object.
+        "xor eax, eax; mov [rdi + {count}], rax; mov [rdi + {rest}], rax",
+        "mov [rdi + {first}], rax; mov [rdi + {first} + 8], rax; mov [rdi + {first} + 16], rax",
         "ret",
         current = const scheduler::local::GOROUTINE.offset(),
         defers = const offset_of!(scheduler::Goroutine, defers),
         previous = const offset_of!(DeferFrame, previous),
         list = const offset_of!(DeferFrame, list),
         count = const offset_of!(DeferFrame, count),
+        first = const offset_of!(DeferFrame, first),
+        rest = const offset_of!(DeferFrame, rest),
     )
 }
+
+const _: () = assert!(abi::FIRST_DEFERS == 3, "`enter` clears three");
 
 /// Cuts the stack back to the call of [`enter`], runs the remaining calls, and returns 1 from it.
 #[unsafe(naked)]
