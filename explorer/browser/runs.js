@@ -38,7 +38,7 @@ browserTest("a * (b + 2) goes through the stack, forwards and backwards", async 
   await reader.sees("#next", /MULTIPLY Multiplies two integers/);
   await reader.sees("#stack .word", /b \+ 2\s*6/);
   await reader.sees("#source .now", "return a * (b + 2)");
-  await reader.sees("#bytecode .now", /\b[0-9a-f]{2} 00\W*MULTIPLY/);
+  await reader.sees("#bytecode .now", /[0-9a-f]{2} 00\W*MULTIPLY/);
   await reader.sees(".handler", /imul.*jmp.*handlers/s);
   await reader.page.waitForURL(/#step=5$/);
   await reader.page.reload();
@@ -91,8 +91,8 @@ browserTest(
     await reader.sees("#event .guards", "meets only *main.square");
     await reader.sees("#event .met", "*main.strip");
     await reader.sees("#event .rebuilt", /main.double.*&main.strip\{width: 3, gap: 4\}/s);
-    // Twice the squares of 0 to 899.
-    await reader.sees("#event .rebuilt", /main.total.*sum\s*485190300/s);
+    // Twice the squares of 0 to 899, which wait on the stack for the call's result.
+    await reader.sees("#event .rebuilt", /main.total.*stack 0\s*485190300/s);
     await reader.click("#event .guards a");
     await reader.isOn("final");
     await reader.sees("#listing .row.selected .guard", "guard");

@@ -53,6 +53,8 @@ export function showMiddle(scene) {
   }
   const own = section?.querySelector(`.row[data-value="${selection.value?.id}"]`);
   const row = own ?? section?.querySelector(".selected") ?? section;
+  // A row that lies past its section's guessed end could never bring that section into sight.
+  if (section instanceof HTMLElement) section.style.contentVisibility = "visible";
   // Blocks out of sight have only guessed heights until a frame has drawn them, and each scroll
   // brings others into sight.
   const show = (/** @type {number} */ frames) => {

@@ -5,9 +5,26 @@
 
 import { inflate } from "./compression.js";
 
+/** @param {string} json Pieces of an ASCII text, each spelled out or copied from earlier in it. */
+function joined(json) {
+  /** @type {(string | [from: number, length: number])[]} */
+  const pieces = JSON.parse(json);
+  const lengthOf = (/** @type {(typeof pieces)[0]} */ it) =>
+    Array.isArray(it) ? it[1] : it.length;
+  const bytes = new Uint8Array(pieces.reduce((sum, it) => sum + lengthOf(it), 0));
+  const encoder = new TextEncoder();
+  let at = 0;
+  for (const it of pieces) {
+    if (Array.isArray(it)) bytes.copyWithin(at, it[0], it[0] + it[1]);
+    else encoder.encodeInto(it, bytes.subarray(at));
+    at += lengthOf(it);
+  }
+  return new TextDecoder().decode(bytes);
+}
+
 addEventListener("DOMContentLoaded", async () => {
   const packed = document.getElementById("files")?.textContent;
-  const unpacked = packed && Object.fromEntries(JSON.parse(await inflate(packed)));
+  const unpacked = packed && Object.fromEntries(JSON.parse(joined(await inflate(packed))));
   /** @type {() => Record<string, string>} */
   const files = () => unpacked || Reflect.get(parent, "phiscopePages");
   const wanted = new URLSearchParams(location.search).get("page") ?? "";

@@ -35,13 +35,13 @@ pub fn style() -> String {
 
 /// The whole site as one page.
 pub fn pack(files: &Files) -> String {
-    // Pages of one stage are much alike, and deflate finds only what is near.
+    // Pages of one stage are much alike, and what is near packs best.
     let mut sorted: Vec<_> =
         files.iter().map(|(path, text)| (path, with_scripts(path, text))).collect();
     sorted.sort_by_key(|(path, _)| path.ends_with(".html").then(|| path.rsplit('/').next()));
-    let json = serde_json::to_vec(&sorted).expect("these are strings");
+    let json = data::json(&data::delta::without_repeats(&data::json(&sorted)));
     let mut encoder = ZlibEncoder::new(Vec::new(), Compression::default());
-    let deflated = encoder.write_all(&json).and_then(|()| encoder.finish());
+    let deflated = encoder.write_all(json.as_bytes()).and_then(|()| encoder.finish());
     let packed = BASE64_STANDARD.encode(deflated.expect("writing to memory cannot fail"));
     let script = bundle(&sources!("scripts", ".js": "compression" "packed"));
     templates::render(
