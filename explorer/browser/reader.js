@@ -27,8 +27,8 @@ export function browserTest(name, body, { skip, ...options } = {}) {
     const faults = [];
     page.on("pageerror", (error) => faults.push(error.stack));
     page.on("console", (message) => {
-      // Some tests stop their server. Firefox logs a link that is cut short, though it is handled.
-      const isExpected = /ERR_(CONNECTION|EMPTY)_|reaching the stream end/.test(message.text());
+      // Some tests stop their server.
+      const isExpected = /ERR_(CONNECTION|EMPTY)_/.test(message.text());
       if (["error", "warning"].includes(message.type()) && !isExpected) faults.push(message.text());
     });
     page.on(

@@ -4,15 +4,15 @@
 export async function inflate(base64, most = Infinity) {
   const binary = atob(base64.replaceAll("-", "+").replaceAll("_", "/"));
   const bytes = Uint8Array.from(binary, (letter) => letter.charCodeAt(0));
-  let size = 0;
-  const limit = new TransformStream({
-    transform(chunk, out) {
-      if ((size += chunk.length) > most) out.error(new RangeError("too large"));
-      else out.enqueue(chunk);
-    },
-  });
   const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"));
-  return new Response(stream.pipeThrough(limit)).text();
+  // Through a Response, Firefox would report a damaged stream even where it is caught.
+  const [reader, decoder] = [stream.getReader(), new TextDecoder()];
+  let [text, size] = ["", 0];
+  for (let read = await reader.read(); !read.done; read = await reader.read()) {
+    if ((size += read.value.length) > most) throw new RangeError("too large");
+    text += decoder.decode(read.value, { stream: true });
+  }
+  return text + decoder.decode();
 }
 
 /** In the alphabet that a URL can hold. @param {string} text */
