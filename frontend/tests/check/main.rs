@@ -93,15 +93,14 @@ fn type_arguments_cannot_nest_without_bound() {
 fn an_unknown_name_gets_a_guess_only_when_one_is_near() {
     let folder = tempfile::tempdir().unwrap();
     let file = folder.path().join("p.go");
-    let body = "_ = conut; _ = other; strings.Fields(``); _ = strings; errors.Nwe(``)";
-    fs::write(&file, format!("package p\nimport `errors`\nfunc f(count int) {{ {body} }}"))
-        .unwrap();
+    let body = "_ = conut; _ = other; strings.Fields(``); _ = strings; _ = sync.Mutx{}";
+    fs::write(&file, format!("package p\nimport `sync`\nfunc f(count int) {{ {body} }}")).unwrap();
     let request = Request { targets: vec![file.to_str().unwrap().into()], ..Request::default() };
     let errors = check(&request).unwrap_err().diagnostics;
     let help: Vec<_> = errors.iter().map(|error| error.help.as_deref().unwrap_or("")).collect();
     let import = "add `import \"strings\"` to this file";
     assert_eq!(
         help,
-        ["did you mean `count`?", "", import, "did you mean `string`?", "did you mean `New`?"]
+        ["did you mean `count`?", "", import, "did you mean `string`?", "did you mean `Mutex`?"]
     );
 }
