@@ -11,6 +11,7 @@ use abi::CallSite;
 
 use super::Marker;
 use crate::os::start::module;
+use crate::panic::defer;
 use crate::scheduler::Goroutine;
 use crate::scheduler::switch::FRAME_OFFSET;
 
@@ -63,7 +64,13 @@ impl Scanner {
             self.pending.push(start..segment.end);
         }
         // A panic finds the records of deferred calls through the goroutine.
-        self.revive(goroutine.defers.get() as usize);
+        // The marker does not follow a pointer from the heap into a stack, so that is done here.
+        let mut record = goroutine.defers.get();
+        while segments.iter().any(|segment| segment.contains(&(record as usize))) {
+            self.revive(record as usize);
+            defer::overflowed(&*record).for_each(|closure| self.revive(closure as usize));
+            record = (*record).previous;
+        }
         while let Some(words) = self.pending.pop() {
             marker.root_bytes += words.len();
             for word in words.step_by(8).map(|address| *(address as *const usize)) {

@@ -81,6 +81,16 @@ pub unsafe fn pop(frame: *mut DeferFrame) -> Option<*const Closure> {
     }))
 }
 
+/// The closures that only the heap points to. They may lie in the function's own frame.
+pub unsafe fn overflowed(frame: &DeferFrame) -> impl Iterator<Item = *const Closure> {
+    let mut next = frame.rest;
+    (abi::FIRST_DEFERS..frame.count).map(move |_| {
+        let node = next.cast::<Overflow>().read();
+        next = node.earlier;
+        node.closure
+    })
+}
+
 pub unsafe extern "C" fn run(frame: *mut DeferFrame) {
     while let Some(closure) = pop(frame) {
         call::closure(closure);
